@@ -41,6 +41,8 @@ class Evidence:
     done_with_it: set[int] = field(default_factory=set)
     """The accounts that will not be given the item again."""
     ruling: int | None = None
+    reopened: bool = False
+    excluded: bool = False
 
     @property
     def sorted_votes(self) -> Votes:
@@ -65,8 +67,12 @@ def disagreement(grades: Sequence[int], scale: Sequence[int]) -> Fraction:
 
 
 def decide(asked: int, evidence: Evidence, rule: Rule) -> Verdict:
+    if evidence.excluded and (asked or evidence.reopened or evidence.ruling is not None):
+        return Verdict(ItemStatus.EXCLUDED)
     if evidence.ruling is not None:
         return Verdict(ItemStatus.SETTLED, evidence.ruling, "ruling")
+    if evidence.reopened:
+        return Verdict(ItemStatus.DISPUTED, basis=Cause.REOPENED)
     if not asked:
         return Verdict(ItemStatus.DROPPED)
     if evidence.flags:

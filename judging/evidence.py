@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterable, Sequence
 
 from judging import fitting
 from judging.consensus import Evidence, Rule
-from judging.models import Assignment, Dispute, State
+from judging.models import Assignment, State
 from judging.weighing import Weights
+from pooling.models import Item
 from projects.members import holders_of
 from projects.models import Consensus, Project, Role
 from projects.rubrics import current_rubric
@@ -44,9 +45,12 @@ def gather(item_ids: Iterable[int]) -> dict[int, Evidence]:
             evidence.done_with_it.add(user_id)
         if state == State.JUDGED and grade is not None:
             evidence.votes[assessor_id] = grade
-    ruled = Dispute.objects.filter(item__in=list(found), ruling__isnull=False)
-    for item_id, grade in ruled.values_list("item_id", "ruling__grade"):
-        found[item_id].ruling = grade
+    items = Item.objects.filter(pk__in=list(found))
+    for item_id, excluded, reopened, grade in items.values_list(
+        "pk", "excluded", "dispute__reopened", "dispute__ruling__grade"
+    ):
+        evidence = found[item_id]
+        evidence.excluded, evidence.reopened, evidence.ruling = excluded, bool(reopened), grade
     return found
 
 

@@ -2,9 +2,12 @@ from django.urls import path
 
 from judging.agreement import urls as agreement
 from judging.api import assignments, disputes, own_terms, releases, welfare
+from judging.corrections import urls as corrections
 from judging.pages import adjudication, desk, exchange, own_record, review
 from judging.pages import releases as release_pages
 from judging.quality import urls as quality
+from judging.questions import urls as questions
+from judging.staffing import urls as staffing
 from projects.web.pages import PROJECT as P
 
 RELEASE = f"{P}/releases/<str:name>"
@@ -26,6 +29,9 @@ pages = [
         path(f"{RELEASE}/{part}/", release_pages.release_file, {"part": part}, f"release-{part}")
         for part in releases.FILES
     ),
+    *staffing.pages,
+    *questions.pages,
+    *corrections.pages,
 ]
 
 api = [
@@ -53,4 +59,7 @@ api = [
     path(f"{RELEASE}/", releases.OneRelease.as_view()),
     path(f"{RELEASE}/base/", releases.ReleaseBase.as_view()),
     *(path(f"{RELEASE}/{part}/", view.as_view()) for part, view in releases.FILES.items()),
+    *staffing.api,
+    *questions.api,
+    *corrections.api,
 ]

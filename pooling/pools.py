@@ -22,7 +22,10 @@ def start_pool(job: Job, choice: dict[str, Any], runs: Sequence[Run]) -> Pool:
         number=job.project.pools.count() + 1,
         job=job,
         choice=choice,
-        runs=[{"name": run.name, "team": run.team_name, "digest": run.digest} for run in runs],
+        runs=[
+            {"id": run.pk, "name": run.name, "team": run.team_name, "digest": run.digest}
+            for run in runs
+        ],
     )
 
 
@@ -35,6 +38,21 @@ def add_to_pool(
     present = set(entered.values_list("item_id", flat=True))
     rows = [(item.pk, asks[key]) for key, item in items.items() if item.pk not in present]
     insert_rows(PoolItem, ("item_id", "asks"), rows, pool=pool)
+
+
+@transaction.atomic
+def add_by_hand(
+    project: Project, rubric: Rubric, asks: Mapping[Key, int], pins: Mapping[Key, Pin] | None = None
+) -> Pool:
+    """Queue items that someone picked. They share a pool, so that every ask has one."""
+    pool = next(
+        (each for each in pools_of(project).filter(state=PoolState.OPEN) if each.by_hand), None
+    )
+    pool = pool or project.pools.create(
+        number=project.pools.count() + 1, state=PoolState.OPEN, choice={"by_hand": True}, runs=[]
+    )
+    add_to_pool(pool, rubric, asks, pins)
+    return pool
 
 
 def lower_targets(item_ids: Sequence[int]) -> list[Item]:

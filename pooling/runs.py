@@ -13,17 +13,17 @@ from django.db.models import QuerySet
 from django.http import Http404
 
 from pooling import run_details
+from pooling.coverage import DEFAULT_DEPTH, coverage_findings, require_a_common_topic
 from pooling.models import Run
 from pooling.run_names import fits_in_address, free_name, whole_name
-from projects import audit, documents, jobs, members
+from projects import audit, jobs, members
 from projects.access import Member, Permission
 from projects.errors import Refusal
 from projects.job_execution import RunningJob
 from projects.jobs import JobKind
 from projects.models import Job, Lane, NamedTopics, Project
-from projects.topics import topic_ids
 from qrelsmith import run_checks
-from qrelsmith.errors import InputError, quoted
+from qrelsmith.errors import quoted
 from qrelsmith.formats.ranked import read_ranked, write_ranked
 from qrelsmith.formats.runs import parse_run
 from qrelsmith.wording import count_of
@@ -33,8 +33,6 @@ IMPORT_RUN = JobKind("pooling.import_run", "Import a run", Permission.SEE_RUNS)
 RECHECK_RUNS = JobKind(
     "pooling.recheck_runs", "Check the runs again", Permission.SEE_RUNS, Lane.FIGURES
 )
-
-DEFAULT_DEPTH = 50
 
 
 def submit_runs(
@@ -82,7 +80,7 @@ def import_run(job: RunningJob) -> None:
         _report_twin(job, twin)
         return
     topics = set(parsed.ranking["topic"].unique())
-    _require_a_common_topic(project, topics, filename)
+    require_a_common_topic(project, topics, filename)
     run = Run(
         project=project,
         name=free_name(by, asked_name, parsed.tag, filename),
@@ -92,7 +90,7 @@ def import_run(job: RunningJob) -> None:
         topics=len(topics),
         results=parsed.ranking.height,
         file_findings=[asdict(finding) for finding in run_checks.check_file(parsed)],
-        coverage_findings=_coverage(project, parsed.ranking),
+        coverage_findings=coverage_findings(project, parsed.ranking),
         latency=run_details.for_topics(details.get("latency", {}), topics),
         cost=details.get("cost"),
         notes=details.get("notes", ""),
@@ -113,7 +111,7 @@ def recheck_runs(job: RunningJob) -> None:
     runs = list(job.project.runs.all())
     for done, run in enumerate(runs):
         if (ranking := ranking_if_kept(run, depth=DEFAULT_DEPTH)) is not None:
-            findings = _coverage(job.project, ranking)
+            findings = coverage_findings(job.project, ranking)
             Run.objects.filter(pk=run.pk).update(coverage_findings=findings)
         job.report_progress(done / len(runs))
     with job.finishing() as result:
@@ -162,26 +160,6 @@ def remove_run(by: Member, run: Run) -> None:
     upload.delete()
     jobs.announce(by.project, RUN_REMOVED)
     audit.record(by.project, by.user, "run removed")
-
-
-def _coverage(project: Project, ranking: pl.DataFrame) -> list[dict[str, Any]]:
-    findings = run_checks.check_coverage(
-        ranking,
-        topics=topic_ids(project),
-        without_text=partial(documents.without_text, project),
-        depth=DEFAULT_DEPTH,
-    )
-    return [asdict(finding) for finding in findings]
-
-
-def _require_a_common_topic(project: Project, topics: set[str], filename: str) -> None:
-    known = topic_ids(project)
-    if known and topics.isdisjoint(known):
-        raise InputError(
-            f"none of its topics is in the project: it has ids like {quoted(min(topics))}, "
-            f"and the project like {quoted(min(known))}",
-            file=filename,
-        )
 
 
 def _team_for(by: Member, asked: str) -> str:

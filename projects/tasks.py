@@ -1,12 +1,12 @@
 from celery import shared_task
 
-from projects import documents, topics, traits
+from projects import documents, topic_import, traits
 from projects.job_execution import run_job
 
 
-@shared_task(name=topics.IMPORT_TOPICS.name)
+@shared_task(name=topic_import.IMPORT_TOPICS.name)
 def import_topics(job_id: int) -> None:
-    run_job(job_id, topics.import_topics)
+    run_job(job_id, topic_import.import_topics)
 
 
 @shared_task(name=traits.IMPORT_TRAITS.name)

@@ -1,11 +1,13 @@
 from django.urls import path
 
-from projects.api import accounts, activity, collection, display, people, splits
+from projects.api import accounts, activity, collection, display, documents, people, splits
 from projects.pages import accounts as account_pages
 from projects.pages import display as display_pages
+from projects.pages import documents as document_pages
 from projects.pages import people as people_pages
 from projects.pages import setup
 from projects.pages import splits as split_pages
+from projects.pages import topics as topic_pages
 from projects.web.pages import PROJECT as P
 
 pages = [
@@ -17,9 +19,9 @@ pages = [
     path(f"{P}/purpose/", setup.purpose, name="purpose"),
     path(f"{P}/policy/", setup.consensus_policy, name="policy"),
     path(f"{P}/welfare/", setup.welfare, name="welfare"),
-    path(f"{P}/topics/", setup.topic_list, name="topics"),
+    path(f"{P}/topics/", topic_pages.topic_list, name="topics"),
     path(f"{P}/splits/", split_pages.splits_page, name="splits"),
-    path(f"{P}/documents/", setup.document_list, name="documents"),
+    path(f"{P}/documents/", document_pages.document_list, name="documents"),
     path(f"{P}/display/", display_pages.display_page, name="display"),
     path(f"{P}/activity/", setup.activity, name="activity"),
     path(f"{P}/people/", people_pages.people, name="people"),
@@ -52,6 +54,6 @@ api = [
     path(f"{P}/splits/folds/", splits.Folds.as_view()),
     path(f"{P}/splits/seal/", splits.Seal.as_view()),
     path(f"{P}/splits/open/", splits.Open.as_view()),
-    path(f"{P}/documents/", collection.Documents.as_view()),
+    path(f"{P}/documents/", documents.Documents.as_view()),
     path(f"{P}/display/", display.DisplaySettings.as_view()),
 ]

@@ -11,8 +11,11 @@ app.autodiscover_tasks(
         "judging",
         "judging.agreement",
         "judging.quality",
+        "judging.corrections",
         "evaluation",
         "workflows",
+        "workflows.topics",
+        "workflows.undoing",
     ],
     force=True,
 )

@@ -3,7 +3,7 @@ from typing import Any
 
 from rest_framework import serializers
 
-from pooling.runs import DEFAULT_DEPTH
+from pooling.coverage import DEFAULT_DEPTH
 from projects.inputs import SettingsInput
 from projects.web.api import Shape
 from projects.web.fields import Number

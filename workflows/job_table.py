@@ -15,7 +15,7 @@ from projects.jobs import JobKind
 from projects.members import ROLES_CHANGED
 from projects.named_topics import TOPICS_ADOPTED
 from projects.policy import CONSENSUS_RULE_CHANGED
-from projects.topics import IMPORT_TOPICS
+from projects.topic_import import IMPORT_TOPICS
 from workflows.pool_jobs import BUILD_POOL, CANCEL_POOL
 
 FOLLOWERS: dict[str, tuple[JobKind, ...]] = {

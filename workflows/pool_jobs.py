@@ -20,7 +20,8 @@ from projects.models import Job, Lane
 from projects.rubrics import current_rubric, require_open
 from projects.topics import topic_ids
 from qrelsmith.wording import count_of
-from workflows.pool_plan import Plan, PoolChoice, find_contributors, plan_pool
+from workflows.pool_choice import PoolChoice, find_contributors
+from workflows.pool_plan import Plan, plan_pool
 from workflows.pool_preview import preview_of
 
 BUILD_POOL = JobKind("workflows.build_pool", "Build a pool", Permission.POOL)

@@ -5,9 +5,12 @@ from judging.pages import adjudication
 from projects.web.pages import PROJECT as P
 from workflows.api import pools, projects, rubrics
 from workflows.demo import entrances
+from workflows.finding import urls as finding
 from workflows.pages import pools as pool_pages
 from workflows.pages import projects as project_pages
 from workflows.pages import rubric as rubric_pages
+from workflows.topics import urls as topics
+from workflows.undoing import urls as undoing
 
 pages = [
     path("", project_pages.home, name="home"),
@@ -16,11 +19,13 @@ pages = [
     path(f"{P}/", project_pages.project_home, name="overview"),
     path(f"{P}/rubric/", rubric_pages.rubric, name="rubric"),
     path(f"{P}/rubric/versions/", rubric_pages.history, name="rubric-history"),
-    path(f"{P}/topics/<path:topic>/guidance/", rubric_pages.topic_guidance, name="topic-guidance"),
     path(f"{P}/disputes/<uuid:id>/example/", adjudication.example, name="dispute-example"),
     path(f"{P}/pools/", pool_pages.pool_list, name="pools"),
     path(f"{P}/pools/new/", pool_pages.new_pool, name="new-pool"),
     path(f"{P}/pools/<int:id>/cancel/", pool_pages.cancel_pool, name="cancel-pool"),
+    *finding.pages,
+    *topics.pages,
+    *undoing.pages,
 ]
 
 api = [
@@ -30,9 +35,11 @@ api = [
     path(f"{P}/rubric/versions/", rubrics.RubricVersions.as_view()),
     path(f"{P}/rubric/scale/", rubrics.Scale.as_view()),
     path(f"{P}/rubric/scale/resume/", rubrics.ResumeScale.as_view()),
-    path(f"{P}/topics/<path:topic>/", rubrics.OneTopic.as_view()),
     path("disputes/<uuid:id>/example/", disputes.DisputeExample.as_view()),
     path(f"{P}/pools/", pools.Pools.as_view()),
     path(f"{P}/pools/preview/", pools.PoolPreview.as_view()),
     path(f"{P}/pools/<int:id>/cancel/", pools.CancelPool.as_view()),
+    *finding.api,
+    *topics.api,
+    *undoing.api,
 ]

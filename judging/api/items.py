@@ -7,7 +7,8 @@ from rest_framework import serializers
 
 from judging import models
 from pooling.models import Item
-from projects.api.collection import Document, Topic
+from projects.api.collection import Topic
+from projects.api.documents import Document
 from projects.display import display_of, shown_fields
 from projects.models import Unit
 from projects.models.collection import Display

@@ -14,6 +14,7 @@ class Cause(models.TextChoices):
     CANNOT_JUDGE = "cannot_judge", "Assessors could not judge it."
     FLAGGED = "flagged", "An assessor has flagged it."
     UNSURE = "unsure", "Weighing the votes leaves the grade in doubt."
+    REOPENED = "reopened", "It has been sent for another look."
 
 
 class Dispute(models.Model):
@@ -27,6 +28,7 @@ class Dispute(models.Model):
     times_skipped = models.PositiveIntegerField(default=0)
     ruling = models.OneToOneField("Ruling", models.SET_NULL, null=True, related_name="+")
     flagged = models.BooleanField(default=False)  # The votes or the target changed since.
+    reopened = models.BooleanField(default=False)  # It needs a ruling, whatever the votes say.
 
 
 class Ruling(models.Model):
@@ -42,6 +44,7 @@ class Ruling(models.Model):
     )
     votes = models.JSONField()  # Sorted [assessor, grade] pairs, as the adjudicator saw them.
     asked = models.PositiveIntegerField()
+    blind = models.BooleanField(default=True)  # False if its maker may have known systems or ranks.
     created = models.DateTimeField(auto_now_add=True)
 
     def is_outdated(self, votes: list[list[int]], asked: int) -> bool:

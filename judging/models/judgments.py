@@ -45,6 +45,7 @@ class State(models.TextChoices):
     TESTED = "tested"  # The grade is compared with a known answer, and is no vote.
     SET_ASIDE = "set_aside"  # The owner has taken the grade out of the vote.
     RETIRED = "retired"  # The answer belongs to a scale that is no longer in force.
+    WITHDRAWN = "withdrawn"  # The import that brought the grade has been undone.
 
 
 class Purpose(models.TextChoices):
@@ -89,6 +90,7 @@ class Judgment(models.Model):
     comment = models.TextField(blank=True)
     seconds = models.FloatField(null=True)
     evidence = models.JSONField(default=list)  # Passages, each a `quote` and its `start`.
+    blind = models.BooleanField(default=True)  # False if its maker may have known ranks or votes.
     submission_key = models.CharField(max_length=200, blank=True)
     rubric_version = models.ForeignKey(
         RubricVersion, models.PROTECT, related_name="+", db_index=False

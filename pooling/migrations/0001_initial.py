@@ -1,6 +1,6 @@
 import django.db.models.deletion
 import django.db.models.expressions
-import pooling.models
+import pooling.models.runs
 from django.conf import settings
 from django.db import migrations, models
 
@@ -34,9 +34,11 @@ class Migration(migrations.Migration):
                 ('leases', models.PositiveIntegerField(default=0)),
                 ('shown', models.BooleanField(default=False)),
                 ('closed', models.BooleanField(default=False)),
-                ('status', models.CharField(choices=[('open', 'Open'), ('settled', 'Settled'), ('disputed', 'Disputed'), ('dropped', 'Dropped')], default='open', max_length=10)),
+                ('ceiling', models.PositiveIntegerField(null=True)),
+                ('excluded', models.BooleanField(default=False)),
+                ('status', models.CharField(choices=[('open', 'Open'), ('settled', 'Settled'), ('disputed', 'Disputed'), ('dropped', 'Dropped'), ('excluded', 'Excluded')], default='open', max_length=10)),
                 ('changed', models.BooleanField(default=False)),
-                ('wanted', models.GeneratedField(db_persist=True, expression=models.ExpressionWrapper(models.Q(('closed', False), ('unit__isnull', False), ('votes__lt', django.db.models.expressions.CombinedExpression(django.db.models.expressions.CombinedExpression(models.F('asked'), '+', models.F('extra')), '-', models.F('leases')))), output_field=models.BooleanField()), output_field=models.BooleanField())),
+                ('wanted', models.GeneratedField(db_persist=True, expression=models.ExpressionWrapper(models.Q(('closed', False), ('unit__isnull', False), ('votes__lt', django.db.models.expressions.CombinedExpression(django.db.models.expressions.CombinedExpression(models.F('asked'), '+', models.F('extra')), '-', models.F('leases'))), ('excluded', False), models.Q(('ceiling', None), ('votes__lt', django.db.models.expressions.CombinedExpression(models.F('ceiling'), '-', models.F('leases'))), _connector='OR')), output_field=models.BooleanField()), output_field=models.BooleanField())),
                 ('project', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='items', to='projects.project')),
                 ('rubric', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='projects.rubric')),
                 ('topic', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='items', to='projects.topic')),
@@ -48,9 +50,10 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('number', models.PositiveIntegerField()),
-                ('state', models.CharField(choices=[('building', 'Building'), ('open', 'Open'), ('cancelled', 'Cancelled')], default='building', max_length=10)),
+                ('state', models.CharField(choices=[('building', 'Building'), ('open', 'Open'), ('paused', 'Paused'), ('cancelled', 'Cancelled')], default='building', max_length=10)),
                 ('choice', models.JSONField()),
                 ('runs', models.JSONField()),
+                ('due', models.DateField(null=True)),
                 ('created', models.DateTimeField(auto_now_add=True)),
                 ('job', models.OneToOneField(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='projects.job')),
                 ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='pools', to='projects.project')),
@@ -71,7 +74,7 @@ class Migration(migrations.Migration):
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('name', models.CharField(max_length=255)),
                 ('tag', models.CharField(max_length=255)),
-                ('ranked', models.FileField(upload_to=pooling.models.ranked_path)),
+                ('ranked', models.FileField(upload_to=pooling.models.runs.ranked_path)),
                 ('digest', models.CharField(max_length=64)),
                 ('topics', models.PositiveIntegerField()),
                 ('results', models.PositiveIntegerField()),

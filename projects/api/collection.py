@@ -5,9 +5,9 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from projects import documents, jobs, models, topics, traits
+from projects import jobs, models, topic_import, topics, traits
 from projects.access import Permission
-from projects.inputs import FileInput, TopicsInput, TraitsInput
+from projects.inputs import TopicsInput, TraitsInput
 from projects.traits_download import download_traits
 from projects.web.api import PAGING, Accepted, ProjectView, Shape, accepted, paged
 
@@ -33,12 +33,6 @@ class ListedTopic(Topic):
         return topic.split or None
 
 
-class Document(Shape):
-    id = serializers.CharField(source="doc")
-    title = serializers.CharField()
-    text = serializers.CharField()
-
-
 @extend_schema(tags=TAGS)
 class Topics(ProjectView):
     rules = {"GET": Permission.SEE_COLLECTION, "POST": Permission.MANAGE}
@@ -60,7 +54,9 @@ class Topics(ProjectView):
     def post(self, request: Request, slug: str) -> Response:
         asked = self.read(TopicsInput)
         file = asked.pop("file")
-        return accepted(jobs.request(topics.IMPORT_TOPICS, self.member, file=file, arguments=asked))
+        return accepted(
+            jobs.request(topic_import.IMPORT_TOPICS, self.member, file=file, arguments=asked)
+        )
 
 
 @extend_schema(tags=TAGS)
@@ -79,23 +75,3 @@ class Traits(ProjectView):
         asked = self.read(TraitsInput)
         file = asked.pop("file")
         return accepted(jobs.request(traits.IMPORT_TRAITS, self.member, file=file, arguments=asked))
-
-
-@extend_schema(tags=TAGS)
-class Documents(ProjectView):
-    rules = {"GET": Permission.SEE_COLLECTION, "POST": Permission.MANAGE}
-
-    @extend_schema(
-        summary="List documents",
-        parameters=[OpenApiParameter("q", description="A document's id."), *PAGING],
-        responses=paged(Document),
-    )
-    def get(self, request: Request, slug: str) -> Response:
-        found = documents.current_documents(self.project, request.GET.get("q", ""))
-        return self.page(found, Document)
-
-    @extend_schema(summary="Upload documents", request=FileInput, responses={202: Accepted})
-    def post(self, request: Request, slug: str) -> Response:
-        return accepted(
-            jobs.request(documents.IMPORT_DOCUMENTS, self.member, **self.read(FileInput))
-        )

@@ -151,6 +151,17 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Exclusion',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('doc', models.CharField(blank=True, max_length=255)),
+                ('reason', models.TextField()),
+                ('created', models.DateTimeField(auto_now_add=True)),
+                ('made_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('topic', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='exclusions', to='projects.topic')),
+            ],
+        ),
+        migrations.CreateModel(
             name='Upload',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -252,6 +263,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='exemplar',
             constraint=models.UniqueConstraint(fields=('topic', 'doc'), name='exemplar_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='exclusion',
+            constraint=models.UniqueConstraint(fields=('topic', 'doc'), name='excluded_once'),
         ),
         migrations.AddIndex(
             model_name='unit',

@@ -1,12 +1,14 @@
+from projects.models import imports
 from projects.models.accounts import AccessLink, ApiToken, User
 from projects.models.collection import NamedTopics, Split, Topic, Unit, Upload
+from projects.models.exclusions import Exclusion
 from projects.models.jobs import Job, JobState, Lane
 from projects.models.projects import AuditEvent, Consensus, Membership, OnTie, Project, Role, Team
 from projects.models.rubrics import Exemplar, Rubric, RubricVersion
 
 __all__ = [
-    "AccessLink", "ApiToken", "AuditEvent", "Consensus", "Exemplar",
+    "AccessLink", "ApiToken", "AuditEvent", "Consensus", "Exclusion", "Exemplar",
     "Job", "JobState", "Lane", "Membership",
     "NamedTopics", "OnTie", "Project", "Role", "Rubric", "RubricVersion", "Split", "Team", "Topic",
-    "Unit", "Upload", "User",
+    "Unit", "Upload", "User", "imports",
 ]  # fmt: skip

@@ -1,11 +1,11 @@
-"""A project's purpose, policy, topics, documents and activity."""
+"""A project's purpose, policy and activity, and the frame of an upload page."""
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 
-from projects import audit, documents, jobs, policy, topics
+from projects import audit, jobs, policy
 from projects.access import Member, Permission
-from projects.inputs import FileInput, PolicyInput, PurposeInput, TopicsPageInput, WelfareInput
+from projects.inputs import FileInput, PolicyInput, PurposeInput, WelfareInput
 from projects.web.api import Shape
 from projects.web.forms import Form
 from projects.web.pages import go_to, page_of, project_page, show
@@ -24,19 +24,6 @@ def consensus_policy(request: HttpRequest, member: Member) -> HttpResponse:
 @project_page(get=Permission.MANAGE, post=Permission.MANAGE)
 def welfare(request: HttpRequest, member: Member) -> HttpResponse:
     return _settings_page(request, member, "welfare", WelfareInput)
-
-
-@project_page(get=Permission.SEE_COLLECTION, post=Permission.MANAGE)
-def topic_list(request: HttpRequest, member: Member) -> HttpResponse:
-    page = page_of(request, topics.listed_topics(member.project, request.GET))
-    return upload_page(request, member, "topics", topics.IMPORT_TOPICS, TopicsPageInput, page=page)
-
-
-@project_page(get=Permission.SEE_COLLECTION, post=Permission.MANAGE)
-def document_list(request: HttpRequest, member: Member) -> HttpResponse:
-    found = documents.current_documents(member.project, request.GET.get("q", "").strip())
-    page = page_of(request, found)
-    return upload_page(request, member, "documents", documents.IMPORT_DOCUMENTS, page=page)
 
 
 @project_page(get=Permission.MANAGE)

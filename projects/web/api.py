@@ -7,7 +7,7 @@ from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
 from django.db.models import QuerySet
-from django.http import HttpRequest, JsonResponse
+from django.http import HttpRequest, JsonResponse, QueryDict
 from django.views.decorators.csrf import csrf_exempt
 from drf_spectacular.authentication import TokenScheme
 from drf_spectacular.utils import OpenApiParameter, inline_serializer
@@ -68,7 +68,10 @@ class ProjectView(BaseView):
     """Sets `member`. A method that `rules` does not name is refused."""
 
     rules: Mapping[str, Permission] = {}
+    previews: tuple[str, ...] = ()
+    """The methods that look at `is_preview`."""
     member: Member
+    is_preview = False
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
@@ -77,6 +80,19 @@ class ProjectView(BaseView):
         if method not in self.rules:
             raise MethodNotAllowed(method)
         self.member.require(self.rules[method])
+        if method != "GET":
+            self.is_preview = self._asks_for_preview(request.GET, offered=method in self.previews)
+
+    @staticmethod
+    def _asks_for_preview(query: QueryDict, *, offered: bool) -> bool:
+        """A preview that is misspelt, or not offered, must not make the change."""
+        if not offered:
+            if "preview" in query:
+                raise Refusal("This call has no preview. Nothing was changed.", field="preview")
+            return False
+        if query and dict(query.lists()) not in ({"preview": ["true"]}, {"preview": ["false"]}):
+            raise Refusal("This call takes only ?preview=true or false. Nothing was changed.")
+        return query.get("preview") == "true"
 
     @property
     def project(self) -> Project:

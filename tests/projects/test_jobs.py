@@ -15,7 +15,7 @@ from projects import job_execution, jobs
 from projects.job_execution import next_due, requeue_overdue, run_job
 from projects.job_runner import JobRunner, run_next
 from projects.models import Job, Lane, Project, Upload
-from projects.topics import import_topics
+from projects.topic_import import import_topics
 from qrelsmith_site.celery import app
 from tests.campaign import Campaign, run_jobs, upload
 from workflows.job_table import FOLLOWERS
@@ -245,7 +245,7 @@ def test_the_runner_settles_votes_while_a_long_job_runs_and_beats(transactional_
     campaign.do("pools/", depth=1)
     monkeypatch.setattr(job_execution, "HEARTBEAT_SECONDS", 0.02)
     monkeypatch.setattr(
-        "projects.topics.import_topics", lambda job: may_end.wait(60) and import_topics(job)
+        "projects.topic_import.import_topics", lambda job: may_end.wait(60) and import_topics(job)
     )
 
     with JobRunner(app):

@@ -10,7 +10,8 @@ from projects.access import Permission
 from projects.web.api import PAGING, Accepted, ProjectView, Shape, accepted, paged
 from workflows import pool_jobs
 from workflows.inputs import PoolInput
-from workflows.pool_plan import PoolChoice, plan_pool
+from workflows.pool_choice import PoolChoice
+from workflows.pool_plan import plan_pool
 from workflows.pool_preview import MOST_LISTED, preview_of
 
 TAGS = ["Pools"]

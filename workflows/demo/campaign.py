@@ -19,7 +19,7 @@ from judging.assessors import assessor_for
 from judging.models.quality import Use
 from judging.quality import known
 from pooling import run_details, runs
-from projects import accounts, documents, jobs, members, topics
+from projects import accounts, documents, jobs, members, topic_import, topics
 from projects.access import Member
 from projects.errors import Refusal
 from projects.job_runner import run_until_idle
@@ -27,7 +27,7 @@ from projects.models import JobState, Project, Role
 from workflows import pool_jobs, setting_up
 from workflows.demo.entrances import SLUG, username_of
 from workflows.demo.rankers import make_runs
-from workflows.pool_plan import PoolChoice
+from workflows.pool_choice import PoolChoice
 
 COLLECTION = files("workflows.demo") / "collection"
 # How many topics each simulated assessor has finished. The rest is left for the visitor.
@@ -82,7 +82,10 @@ def _set_up() -> Member:
     setting_up.change_rubric(owner, levels)
     for role in (Role.RESEARCHER, Role.ADJUDICATOR, Role.ASSESSOR):
         members.add_roles(owner.project, accounts.create_user(username_of(role)), [role], by=user)
-    for kind, name in ((topics.IMPORT_TOPICS, "topics"), (documents.IMPORT_DOCUMENTS, "documents")):
+    for kind, name in (
+        (topic_import.IMPORT_TOPICS, "topics"),
+        (documents.IMPORT_DOCUMENTS, "documents"),
+    ):
         content = (COLLECTION / f"{name}.jsonl").read_bytes()
         jobs.request(kind, owner, file=ContentFile(content, name=f"{name}.jsonl"))
     return owner

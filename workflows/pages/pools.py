@@ -11,7 +11,8 @@ from projects.web.forms import Form
 from projects.web.pages import go_to, posted, project_page, show
 from workflows import pool_jobs
 from workflows.inputs import PoolPageInput
-from workflows.pool_plan import PoolChoice, plan_pool
+from workflows.pool_choice import PoolChoice
+from workflows.pool_plan import plan_pool
 from workflows.pool_preview import preview_of
 
 

@@ -1,61 +1,13 @@
-import uuid
-
-import numpy as np
 from django.db import models
 from django.db.models import F, Q
 
-from projects.models import Job, Project, Rubric, Team, Topic, Unit, Upload, User
-
-
-def ranked_path(run: "Run", filename: str) -> str:
-    return f"projects/{run.project_id}/runs/{uuid.uuid4().hex}.parquet"
-
-
-class Run(models.Model):
-    project = models.ForeignKey(Project, models.CASCADE, related_name="runs")
-    name = models.CharField(max_length=255)
-    tag = models.CharField(max_length=255)
-    team = models.ForeignKey(Team, models.PROTECT, null=True, related_name="runs")
-    upload = models.OneToOneField(Upload, models.PROTECT, related_name="+")
-    ranked = models.FileField(upload_to=ranked_path)
-    digest = models.CharField(max_length=64)
-    topics = models.PositiveIntegerField()
-    results = models.PositiveIntegerField()
-    file_findings = models.JSONField()
-    coverage_findings = models.JSONField()  # They change with the topics and the documents.
-    latency = models.JSONField(default=dict)  # Milliseconds, by topic id.
-    cost = models.FloatField(null=True)  # For a thousand queries.
-    notes = models.TextField(blank=True)  # How it was tuned.
-    shown_to_all = models.BooleanField(default=False)  # Even where teams do not see each other.
-    submitted_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
-    created = models.DateTimeField(auto_now_add=True)
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["project", "name"], name="run_name_once")]
-
-    @property
-    def findings(self) -> list[dict[str, object]]:
-        return [*self.coverage_findings, *self.file_findings]
-
-    @property
-    def latency_p50(self) -> float | None:
-        return self._latency_percentile(50)
-
-    @property
-    def latency_p95(self) -> float | None:
-        return self._latency_percentile(95)
-
-    @property
-    def team_name(self) -> str:
-        return self.team.name if self.team else ""
-
-    def _latency_percentile(self, percent: int) -> float | None:
-        return float(np.percentile(list(self.latency.values()), percent)) if self.latency else None
+from projects.models import Job, Project, Rubric, Topic, Unit
 
 
 class PoolState(models.TextChoices):
     BUILDING = "building"
     OPEN = "open"
+    PAUSED = "paused"
     CANCELLED = "cancelled"
 
 
@@ -65,11 +17,17 @@ class Pool(models.Model):
     job = models.OneToOneField(Job, models.SET_NULL, null=True, related_name="+")
     state = models.CharField(max_length=10, choices=PoolState, default=PoolState.BUILDING)
     choice = models.JSONField()  # What the owner asked for, with the seed.
-    runs = models.JSONField()  # Name, team and digest, which outlive a run that is removed.
+    runs = models.JSONField()  # Id, name, team and digest, which outlive a run that is removed.
+    due = models.DateField(null=True)  # The last day for judging it.
     created = models.DateTimeField(auto_now_add=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "number"], name="pool_once")]
+
+    @property
+    def by_hand(self) -> bool:
+        """Its items were picked one by one, and not taken from runs."""
+        return bool(self.choice.get("by_hand"))
 
 
 KNOWN_ANSWER_ROUND = 0
@@ -81,6 +39,7 @@ class ItemStatus(models.TextChoices):
     SETTLED = "settled"
     DISPUTED = "disputed"
     DROPPED = "dropped"
+    EXCLUDED = "excluded"
 
 
 class Item(models.Model):
@@ -108,12 +67,17 @@ class Item(models.Model):
     shown = models.BooleanField(default=False)  # From then on it keeps its text.
     # Closed to assessors though votes are missing, because an adjudicator has taken it over.
     closed = models.BooleanField(default=False)
+    # Set while a pool that asks for more is paused: the most votes that the others ask for.
+    ceiling = models.PositiveIntegerField(null=True)
+    excluded = models.BooleanField(default=False)  # Repeats `Exclusion`, for the queue's index.
     status = models.CharField(max_length=10, choices=ItemStatus, default=ItemStatus.OPEN)
     changed = models.BooleanField(default=False)  # Since `status` was worked out.
     # A stored column, so that SQLite can match the queue's query to the partial index.
     wanted = models.GeneratedField(
         expression=models.ExpressionWrapper(
-            Q(votes__lt=F("asked") + F("extra") - F("leases"), closed=False, unit__isnull=False),
+            Q(votes__lt=F("asked") + F("extra") - F("leases"), closed=False, unit__isnull=False)
+            & Q(excluded=False)
+            & (Q(ceiling=None) | Q(votes__lt=F("ceiling") - F("leases"))),
             output_field=models.BooleanField(),
         ),
         output_field=models.BooleanField(),

@@ -1,0 +1,1 @@
+"""Assessors' questions about topics."""

@@ -1,0 +1,1 @@
+"""Who judges which topics, and how far they are."""

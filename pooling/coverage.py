@@ -1,0 +1,35 @@
+"""Whether a run fits the project's topics and documents."""
+
+from dataclasses import asdict
+from functools import partial
+from typing import Any
+
+import polars as pl
+
+from projects import documents
+from projects.models import Project
+from projects.topics import topic_ids
+from qrelsmith import run_checks
+from qrelsmith.errors import InputError, quoted
+
+DEFAULT_DEPTH = 50
+
+
+def coverage_findings(project: Project, ranking: pl.DataFrame) -> list[dict[str, Any]]:
+    findings = run_checks.check_coverage(
+        ranking,
+        topics=topic_ids(project),
+        without_text=partial(documents.without_text, project),
+        depth=DEFAULT_DEPTH,
+    )
+    return [asdict(finding) for finding in findings]
+
+
+def require_a_common_topic(project: Project, topics: set[str], filename: str) -> None:
+    known = topic_ids(project)
+    if known and topics.isdisjoint(known):
+        raise InputError(
+            f"none of its topics is in the project: it has ids like {quoted(min(topics))}, "
+            f"and the project like {quoted(min(known))}",
+            file=filename,
+        )

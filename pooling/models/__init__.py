@@ -1,0 +1,4 @@
+from pooling.models.pools import KNOWN_ANSWER_ROUND, Item, ItemStatus, Pool, PoolItem, PoolState
+from pooling.models.runs import Run
+
+__all__ = ["KNOWN_ANSWER_ROUND", "Item", "ItemStatus", "Pool", "PoolItem", "PoolState", "Run"]

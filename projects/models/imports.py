@@ -1,0 +1,1 @@
+"""What it takes to undo an import."""

@@ -1,0 +1,1 @@
+"""Search, and the history of an item."""

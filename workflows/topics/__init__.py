@@ -1,0 +1,1 @@
+"""A topic's page: writing, renaming and removing it."""

@@ -32,35 +32,12 @@ class ProjectInput(SettingsInput):
     )
 
 
-class PoolInput(Shape):
-    depth = serializers.IntegerField(
-        default=DEFAULT_DEPTH,
-        min_value=1,
-        max_value=1_000_000,
-        help_text="How many of each run's top results to take, for each topic.",
-    )
+class OverlapInput(Shape):
     judgments_per_item = serializers.IntegerField(
         default=1,
         min_value=1,
         max_value=MOST_JUDGMENTS,
         help_text="With two or more, agreement is measured and disputes are found.",
-    )
-    runs = _names(allow_null=True, help_text="Run names. All by default.")
-    teams = _names(allow_null=True, help_text="Take only these teams' runs.")
-    max_runs_per_team = serializers.IntegerField(
-        required=False,
-        allow_null=True,
-        min_value=1,
-        max_value=1_000_000,
-        label="At most this many runs a team",
-        help_text="Those submitted first are taken.",
-    )
-    releases = _names(help_text="Earlier qrels, whose relevant pairs join the pool.")
-    topics = _names(
-        allow_null=True,
-        allow_empty=False,
-        label="Topic ids",
-        help_text="All topics by default.",
     )
     overlap_share = Number(
         required=False,
@@ -80,6 +57,42 @@ class PoolInput(Shape):
         max_value=MOST_JUDGMENTS,
         label="Judgments for that share",
         help_text="By default one more than the rest.",
+    )
+
+    def validate(self, asked: dict[str, Any]) -> dict[str, Any]:
+        if more := asked.get("overlap_judgments"):
+            if not asked.get("overlap_share"):
+                message = f"Say which share is to get {more} judgments."
+                raise serializers.ValidationError({"overlap_share": message})
+            if more <= asked["judgments_per_item"]:
+                message = "The overlap must get more judgments than the other items."
+                raise serializers.ValidationError({"overlap_judgments": message})
+        return asked
+
+
+class PoolInput(OverlapInput):
+    depth = serializers.IntegerField(
+        default=DEFAULT_DEPTH,
+        min_value=1,
+        max_value=1_000_000,
+        help_text="How many of each run's top results to take, for each topic.",
+    )
+    runs = _names(allow_null=True, help_text="Run names. All by default.")
+    teams = _names(allow_null=True, help_text="Take only these teams' runs.")
+    max_runs_per_team = serializers.IntegerField(
+        required=False,
+        allow_null=True,
+        min_value=1,
+        max_value=1_000_000,
+        label="At most this many runs a team",
+        help_text="Those submitted first are taken.",
+    )
+    releases = _names(help_text="Earlier qrels, whose relevant pairs join the pool.")
+    topics = _names(
+        allow_null=True,
+        allow_empty=False,
+        label="Topic ids",
+        help_text="All topics by default.",
     )
     rejudge = serializers.BooleanField(
         default=False,
@@ -115,20 +128,13 @@ class PoolInput(Shape):
     )
 
     def validate(self, asked: dict[str, Any]) -> dict[str, Any]:
-        if more := asked.get("overlap_judgments"):
-            if not asked.get("overlap_share"):
-                message = f"Say which share is to get {more} judgments."
-                raise serializers.ValidationError({"overlap_share": message})
-            if more <= asked["judgments_per_item"]:
-                message = "The overlap must get more judgments than the other items."
-                raise serializers.ValidationError({"overlap_judgments": message})
         if not asked["chunks"] and (asked["chunk_size"], asked["roll_up"]) != (
             DEFAULT_SIZE,
             HIGHEST,
         ):
             message = "A chunk size or a roll-up applies only if documents are split into chunks."
             raise serializers.ValidationError({"chunks": message})
-        return asked
+        return super().validate(asked)
 
 
 class PoolPageInput(PoolInput):

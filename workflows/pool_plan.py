@@ -82,7 +82,7 @@ def plan_pool(project: Project, choice: PoolChoice) -> Plan:
     else:
         items = _whole_documents(queued, choice.rejudge)
     # Drawn by pair, so that all the chunks of a document get as many votes.
-    asks = queued.select(PAIR).with_columns(asks=_asks(queued, choice))
+    asks = queued.select(PAIR).with_columns(asks=draw_asks(queued, choice))
     items = items.join(asks, on=PAIR, maintain_order="left")
     return Plan(contributors.runs, pairs.height, items, choice)
 
@@ -115,7 +115,7 @@ def _state_of_pairs(project: Project) -> pl.DataFrame:
     return frame.group_by(PAIR).agg(latest=pl.col("round").max()).join(whole, on=PAIR, how="left")
 
 
-def _asks(items: pl.DataFrame, choice: PoolChoice) -> pl.Series:
+def draw_asks(items: pl.DataFrame, choice: PoolChoice) -> pl.Series:
     """The votes asked for each item. The overlap is a seeded draw of items or of topics."""
     by_topic = choice.overlap_of == "topics"
     groups = items["topic"].rle_id().to_numpy() if by_topic else np.arange(items.height)

@@ -76,7 +76,7 @@ def next_dispute(member: Member) -> Dispute | None:
     if dispute is not None:
         dispute.holder, dispute.held_until = adjudicator, now + leases.LEASE
         dispute.save(update_fields=["holder", "held_until"])
-        _show_votes(adjudicator, dispute.item)
+        show_votes(adjudicator, dispute.item)
     return dispute
 
 
@@ -96,7 +96,7 @@ def find_dispute(member: Member, public_id: UUID) -> Dispute:
 def open_dispute(member: Member, public_id: UUID) -> Dispute:
     """Find a dispute in order to show its votes."""
     dispute = find_dispute(member, public_id)
-    _show_votes(assessor_for(member), dispute.item)
+    show_votes(assessor_for(member), dispute.item)
     return dispute
 
 
@@ -163,6 +163,21 @@ def skip(dispute: Dispute) -> None:
     )
 
 
+@transaction.atomic
+def show_votes(adjudicator: Assessor, item: Item) -> Votes:
+    """Note what they see. Whoever has seen an item's votes can no longer judge it blind."""
+    assignment = item.assignments.filter(assessor=adjudicator).first()
+    assignment = assignment or Assignment(item=item, assessor=adjudicator)
+    assignment.votes_seen = votes = _votes_now(item)
+    if assignment.state in (*FINAL_STATES, State.TESTED, State.RETIRED, State.WITHDRAWN):
+        assignment.save(update_fields=["votes_seen"])
+        return votes
+    leases.end_lease(assignment, State.BARRED)
+    # The item may have been waiting for this very person, or for the slot that they held.
+    leases.settle_again(item)
+    return votes
+
+
 def _front(unskipped: QuerySet[Dispute], project: Project) -> QuerySet[Dispute]:
     """Those of the first batch that has any to read. Past the last batch, all the rest."""
     if not Priority.objects.filter(project=project).exists():
@@ -190,18 +205,4 @@ def _votes_now(item: Item) -> Votes:
 def _votes_seen(adjudicator: Assessor, item: Item) -> Votes:
     own = item.assignments.filter(assessor=adjudicator).values_list("votes_seen", flat=True)
     seen: Votes | None = own.first()
-    return _show_votes(adjudicator, item) if seen is None else seen
-
-
-def _show_votes(adjudicator: Assessor, item: Item) -> Votes:
-    """Note what they see. Whoever has seen an item's votes can no longer judge it blind."""
-    assignment = item.assignments.filter(assessor=adjudicator).first()
-    assignment = assignment or Assignment(item=item, assessor=adjudicator)
-    assignment.votes_seen = votes = _votes_now(item)
-    if assignment.state in FINAL_STATES:
-        assignment.save(update_fields=["votes_seen"])
-        return votes
-    leases.end_lease(assignment, State.BARRED)
-    # The item may have been waiting for this very person, or for the slot that they held.
-    leases.settle_again(item)
-    return votes
+    return show_votes(adjudicator, item) if seen is None else seen

@@ -15,6 +15,7 @@ class Cause(models.TextChoices):
     FLAGGED = "flagged", "An assessor has flagged it."
     UNSURE = "unsure", "Weighing the votes leaves the grade in doubt."
     REOPENED = "reopened", "It has been sent for another look."
+    CORRECTED = "corrected", "An owner has graded it directly."
 
 
 class Dispute(models.Model):
@@ -29,6 +30,8 @@ class Dispute(models.Model):
     ruling = models.OneToOneField("Ruling", models.SET_NULL, null=True, related_name="+")
     flagged = models.BooleanField(default=False)  # The votes or the target changed since.
     reopened = models.BooleanField(default=False)  # It needs a ruling, whatever the votes say.
+    # The ruling that stood when it was reopened, and stands again if that is taken back.
+    suspended = models.OneToOneField("Ruling", models.SET_NULL, null=True, related_name="+")
 
 
 class Ruling(models.Model):

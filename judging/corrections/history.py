@@ -1,0 +1,41 @@
+"""What has been reopened, corrected, undone and added, and who may read why."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+from judging.models.corrections import CorrectedPair
+from projects.access import Member, Permission
+from projects.models import Topic, User
+
+
+class Event(NamedTuple):
+    when: datetime
+    by: str
+    """A username, or empty if the account is gone."""
+    what: str
+    reason: str
+    """Show it only where `may_read_reasons` holds."""
+
+
+def may_read_reasons(member: Member) -> bool:
+    """A reason may name any team's run, and an event tells a judge that the pair is special."""
+    return member.can(Permission.POOL)
+
+
+def events_of(topic: Topic, doc: str) -> list[Event]:
+    """Oldest first, with the reopenings of the whole topic that reached the document."""
+    pairs = CorrectedPair.objects.filter(topic=topic.pk or 0, doc=doc)
+    events = []
+    for pair in pairs.select_related("correction__made_by", "correction__taken_back_by"):
+        act = pair.correction
+        what = act.get_kind_display() + ("" if act.doc else ", with its whole topic")
+        events.append(Event(act.created, _name(act.made_by), what, act.reason))
+        if pair.withdrawn and act.taken_back:
+            events.append(
+                Event(act.taken_back, _name(act.taken_back_by), f"Taken back: {what}", "")
+            )
+    return sorted(events)
+
+
+def _name(user: User | None) -> str:
+    return user.username if user else ""

@@ -4,24 +4,30 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from judging import leases, welfare
 from judging.models import Assessor, Assignment, State
+from judging.staffing.reach import Reach, reach_of
 from pooling.models import Item
 from projects.access import dev_topics
 from projects.prepared import first, prepared
 
 
 def choose_item(assessor: Assessor, *, dev_only: bool) -> Item | None:
-    """Finish the topic; then take one that nobody is on. What was put off twice comes last."""
+    """Finish the topic; then take one that nobody is on. What was put off twice comes last.
+
+    A person's own topics come before those that anyone may take.
+    """
     who, topic = (assessor.project_id, assessor.pk, dev_only), assessor.topic_id or 0
-    if item := first(_fresh_in_topic(*who, topic)):
+    reach = reach_of(assessor)
+    if reach.has(topic) and (item := first(_fresh_in_topic(*who, topic))):
         return item
-    put_off = _put_off(*who)
+    put_off = [each for each in _put_off(*who) if reach.has(each.item.topic_id)]
     for each in put_off:
         if each.item.topic_id == topic and each.times_put_off == 1:
             return each.item
-    # Onwards before round again: earlier topics are full of items that the person has judged.
-    for after, alone in ((topic, True), (0, True), (0, False)):
-        if item := first(_fresh_after_topic(*who, after, alone)):
-            return item
+    for within in (reach.own, reach) if reach.allocated and reach.shared else (reach,):
+        # Onwards before round again: earlier topics are full of items that the person has judged.
+        for after, alone in ((topic, True), (0, True), (0, False)):
+            if item := first(_fresh_after_topic(*within, assessor.pk, dev_only, after, alone)):
+                return item
     return put_off[0].item if put_off else None
 
 
@@ -54,9 +60,17 @@ def _fresh_in_topic(project: int, assessor: int, dev_only: bool, topic: int) -> 
 
 @prepared
 def _fresh_after_topic(
-    project: int, assessor: int, dev_only: bool, after: int, alone: bool
+    project: int,
+    user: int,
+    allocated: bool,
+    shared: bool,
+    assessor: int,
+    dev_only: bool,
+    after: int,
+    alone: bool,
 ) -> QuerySet[Item]:
-    fresh = _fresh(project, assessor, dev_only).filter(topic__gt=after)
+    within = Reach(project, user, allocated, shared).over("topic")
+    fresh = _fresh(project, assessor, dev_only).filter(within, topic__gt=after)
     busy = leases.held(project).values("item__topic")
     return (fresh.exclude(topic__in=busy) if alone else fresh)[:1]
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Count, QuerySet
+from django.db.models import Count, Q, QuerySet
 from django.http import Http404
 
 from judging import leases, welfare
@@ -12,8 +12,9 @@ from judging.assessors import assessor_for
 from judging.halts import Halt
 from judging.judgments import SCALE_CHANGED
 from judging.models import Assessor, Assignment, Purpose, State
-from judging.next_item import available, choose_item, open_to, wanted
+from judging.next_item import available, choose_item, open_to
 from judging.quality import trials
+from judging.staffing.reach import out_of_reach, reach_in, reach_of
 from pooling.models import Item, ItemStatus
 from projects.access import Member, dev_topics
 from projects.errors import Conflict
@@ -49,6 +50,10 @@ def deal(member: Member, size: int = leases.HAND) -> Hand:
     held = _held(assessor.pk, member.judges_only_dev)
     for assignment in held:
         assignment.assessor = assessor
+    # A topic can pass to someone else by being tagged, which frees no lease.
+    if lost := out_of_reach(reach_of(assessor), held):
+        leases.expire(member.project, lost)
+        held = [each for each in held if each not in lost]
     try:
         size = min(size, welfare.room_today(member.project, assessor))
         if current_rubric(member.project).rubric.closed:
@@ -127,36 +132,47 @@ def answered_after(member: Member, assignment: Assignment) -> Assignment | None:
 def progress_in_topic(assignment: Assignment) -> Progress:
     assessor, topic = assignment.assessor, assignment.item.topic_id
     states = dict(_states_in_topic(assessor.pk, topic))
-    left = sum(_available_in_topic(assessor.project_id, assessor.pk, topic))
+    is_theirs = reach_of(assessor).has(topic)
+    left = sum(_available_in_topic(assessor.project_id, assessor.pk, topic)) if is_theirs else 0
     done = sum(states.get(state, 0) for state in ANSWERED)
     return _as_told(assessor, done, left + states.get(State.LEASED, 0))
 
 
-def progress_in_project(member: Member) -> Progress:
+def progress_in_project(member: Member, *, most: int | None = None) -> Progress:
+    """With `most`, each count stops soon after that, and takes no longer in a big project."""
     assessor = member.project.assessors.filter(user=member.user).first()
-    topics = member.topics_to_judge("topic")
-    # Asking for the next item would free these.
-    overdue = leases.overdue(member.project).filter(purpose=Purpose.WORK)
-    abandoned = Item.objects.filter(
-        topics, pk__in=overdue.values("item"), wanted=False, closed=False
-    )
+    left = sum(items[:most].count() for items in items_left_for(member))
     if assessor is None:
-        return Progress(0, wanted(member.project.pk).filter(topics).count() + abandoned.count())
+        return Progress(0, left)
     mine = assessor.assignments.filter(member.topics_to_judge("item__topic"))
-    left = (
-        available(assessor.project_id, assessor.pk).filter(topics).count()
-        + mine.filter(state=State.LEASED).count()
-    )
-    left += open_to(abandoned, assessor.pk).count()
-    return _as_told(assessor, mine.filter(state__in=ANSWERED).count(), left)
+    return _as_told(assessor, mine.filter(state__in=ANSWERED)[:most].count(), left)
+
+
+def items_left_for(member: Member) -> list[QuerySet[Item]]:
+    """Those that are free, those whose leases have run out, and those in the caller's hand."""
+    project, topics = member.project, _topics_for(member)
+    assessor = project.assessors.filter(user=member.user).values_list("pk", flat=True).first() or 0
+    # Asking for the next item would free these.
+    overdue = leases.overdue(project).filter(purpose=Purpose.WORK).values("item")
+    abandoned = Item.objects.filter(topics, pk__in=overdue, wanted=False, closed=False)
+    in_hand = leases.held(project).filter(assessor=assessor).values("item")
+    return [
+        available(project.pk, assessor).filter(topics),
+        open_to(abandoned, assessor),
+        Item.objects.filter(member.topics_to_judge("topic"), pk__in=in_hand),
+    ]
 
 
 def held_by_others(member: Member) -> int:
     """Items that would come to the caller if the people who hold them let go."""
-    held = Item.objects.filter(
-        member.topics_to_judge("topic"), pk__in=leases.held(member.project).values("item")
-    )
+    in_hand = leases.held(member.project).values("item")
+    held = Item.objects.filter(_topics_for(member), pk__in=in_hand)
     return open_to(held.filter(status=ItemStatus.OPEN), assessor_for(member).pk).count()
+
+
+def _topics_for(member: Member) -> Q:
+    reach = reach_in(member.project.pk, member.user.pk)
+    return member.topics_to_judge("topic") & reach.over("topic")
 
 
 def _as_told(assessor: Assessor, done: int, left: int) -> Progress:

@@ -2,7 +2,9 @@ import uuid
 
 import numpy as np
 from django.db import models
+from django.utils import timezone
 
+from pooling.models.submissions import Receipt
 from projects.models import Project, Team, Upload, User
 
 
@@ -11,6 +13,8 @@ def ranked_path(run: "Run", filename: str) -> str:
 
 
 class Run(models.Model):
+    """Its ranking never changes: a replacement is a new row, so no cached score can be stale."""
+
     project = models.ForeignKey(Project, models.CASCADE, related_name="runs")
     name = models.CharField(max_length=255)
     tag = models.CharField(max_length=255)
@@ -27,6 +31,9 @@ class Run(models.Model):
     notes = models.TextField(blank=True)  # How it was tuned.
     shown_to_all = models.BooleanField(default=False)  # Even where teams do not see each other.
     submitted_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    priority = models.PositiveIntegerField(default=0)  # Within a team, the lowest comes first.
+    receipt = models.OneToOneField(Receipt, models.SET_NULL, null=True, related_name="+")
+    received = models.DateTimeField(default=timezone.now)  # The file, before it waited for its job.
     created = models.DateTimeField(auto_now_add=True)
 
     class Meta:

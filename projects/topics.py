@@ -1,25 +1,28 @@
-"""Advising on and finding topics."""
+"""Finding topics, advising on them, and what a release records of them."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import Http404
 
 from projects import audit, examples
 from projects.access import Member
 from projects.errors import Refusal
-from projects.models import Project, Split, Topic
+from projects.models import Exclusion, Project, Split, Topic
+from projects.searching import containing
 from qrelsmith.errors import quoted
 
 WORDING = ("query", "description", "narrative")
 ADVICE = ("guidance", "warning")
-LONGEST_SEARCH = 1000
 
 
 def find_topic(project: Project, key: str) -> Topic:
-    topic = project.topics.filter(key=key).first()
+    """By its id, or by one that it had before."""
+    topics = project.topics
+    topic = topics.filter(key=key).first() or topics.filter(earlier_ids__key=key).first()
     if topic is None:
         raise Http404(f"There is no topic {quoted(key)}.")
     return topic
@@ -32,23 +35,33 @@ def advise(by: Member, key: str, **advice: str) -> Topic:
     earlier = {name: getattr(topic, name) for name in advice}
     if earlier := {name: text for name, text in earlier.items() if text != advice[name]}:
         by.project.topics.filter(pk=topic.pk).update(**advice)
-        audit.record(by.project, by.user, "topics reworded", earlier_wording={key: earlier})
+        audit.record(by.project, by.user, "topics reworded", earlier_wording={topic.key: earlier})
         examples.withdraw_warned(by.project, by.user)
         topic.refresh_from_db()
     return topic
 
 
 def search_topics(project: Project, words: str = "") -> QuerySet[Topic]:
-    # SQLite's LIKE fails on very long text, and reads only as far as a NUL.
-    if len(words) > LONGEST_SEARCH or "\0" in words:
-        raise Refusal(f"Search for plain text of up to {LONGEST_SEARCH:,} characters.", field="q")
+    """Those with all the words in their own text, or in one of their wordings."""
     topics = project.topics.order_by("pk")
-    return topics.filter(Q(key=words) | Q(query__icontains=words)) if words else topics
+    if not (in_own_text := containing(words, "key", *WORDING, *ADVICE)):
+        return topics.filter(key=words) if words else topics
+    worded = project.wordings.filter(containing(words, "key", "query")).values("topic")
+    renamed = project.earlier_ids.filter(key=words).values("topic")
+    return topics.filter(in_own_text | Q(key=words) | Q(pk__in=worded) | Q(pk__in=renamed))
 
 
 def listed_topics(project: Project, asked: Mapping[str, Any]) -> "QuerySet[Topic] | list[Topic]":
-    """Those that fit `q`, `split` and `segment`, where these are given."""
+    """Those that fit `q`, `split`, `segment` and `excluded`, where these are given."""
     topics = search_topics(project, asked.get("q", "").strip())
+    topics = topics.prefetch_related("wordings", "earlier_ids")
+    topics = topics.annotate(
+        excluded=Exists(Exclusion.objects.filter(topic=OuterRef("pk"), doc=""))
+    )
+    if excluded := asked.get("excluded"):
+        if excluded not in ("true", "false"):
+            raise Refusal("Write true or false.", field="excluded")
+        topics = topics.filter(Q(excluded=excluded == "true"))
     if split := asked.get("split"):
         if split not in Split.values:
             raise Refusal("The split is dev or test.", field="split")
@@ -61,3 +74,23 @@ def listed_topics(project: Project, asked: Mapping[str, Any]) -> "QuerySet[Topic
 def topic_ids(project: Project) -> dict[str, int]:
     """From a topic's id in files to its row, in the order of upload."""
     return dict(project.topics.order_by("pk").values_list("key", "pk"))
+
+
+def manifest_entry(project: Project) -> list[dict[str, Any]]:
+    """A release is scored with the wordings that it finds here, whatever becomes of them."""
+    wordings, earlier_ids = defaultdict(list), defaultdict(list)
+    for topic, key, query in project.wordings.order_by("pk").values_list("topic", "key", "query"):
+        wordings[topic].append({"id": key, "query": query})
+    for topic, key in project.earlier_ids.order_by("-pk").values_list("topic", "key"):
+        earlier_ids[topic].append(key)
+    return [
+        {
+            "id": topic.key,
+            **{name: getattr(topic, name) for name in (*WORDING, "guidance", "segments", "fold")},
+            "split": topic.split or None,
+            "date": topic.date and topic.date.isoformat(),
+            "wordings": wordings[topic.pk],
+            "earlier_ids": earlier_ids[topic.pk],
+        }
+        for topic in project.topics.order_by("key")
+    ]

@@ -93,15 +93,12 @@ class Scorer:
         run = self._graded_lists(parts)
         extra_topics = sorted({topic for part in parts for topic in part.extra_topics})
         if not run.lengths.any():
-            raise NothingInCommon(self._nothing_in_common(extra_topics), file=name)
-        cutoffs = {measure.cutoff for measure in measures}
-        shares = {cutoff: judged(run.judged, self._ideal, cutoff=cutoff) for cutoff in cutoffs}
+            raise self._nothing_in_common(extra_topics, name)
         return RunScores(
-            values={measure.name: measure.compute(run, self._ideal) for measure in measures},
-            judged={measure.name: shares[measure.cutoff] for measure in measures},
+            *list_scores(run, self._ideal, measures),
             missing_topics=_chosen(self.topics, run.lengths == 0),
             extra_topics=extra_topics,
-            looks_reversed=_looks_reversed(run),
+            looks_reversed=looks_reversed(run),
         )
 
     def score_stored(self, data: bytes, measures: Sequence[Measure], *, name: str) -> RunScores:
@@ -139,16 +136,30 @@ class Scorer:
         order = np.argsort(topic.astype(np.int64) << 32 | rank)
         return GradedLists(topic[order], rank[order], grade[order], lengths)
 
-    def _nothing_in_common(self, run_topics: list[str]) -> str:
+    def _nothing_in_common(self, run_topics: list[str], name: str) -> NothingInCommon:
         if not self.topics or not run_topics:
-            return "the run is empty" if self.topics else "the qrels are empty"
-        return (
-            "the run and the qrels have no topic in common: the qrels have ids like "
-            f"{quoted(self.topics[0])}, and the run like {quoted(run_topics[0])}"
-        )
+            cause = "the run is empty" if self.topics else "the qrels are empty"
+        else:
+            cause = (
+                "the run and the qrels have no topic in common: the qrels have ids like "
+                f"{quoted(self.topics[0])}, and the run like {quoted(run_topics[0])}"
+            )
+        return NothingInCommon(cause, file=name)
 
 
-def _looks_reversed(run: GradedLists) -> bool:
+def list_scores(
+    run: GradedLists, ideal: GradedLists, measures: Sequence[Measure]
+) -> tuple[dict[str, Scores], dict[str, Scores]]:
+    """Each list's score and its judged share, by the measure's name."""
+    cutoffs = {measure.cutoff for measure in measures}
+    shares = {cutoff: judged(run.judged, ideal, cutoff=cutoff) for cutoff in cutoffs}
+    return (
+        {measure.name: measure.compute(run, ideal) for measure in measures},
+        {measure.name: shares[measure.cutoff] for measure in measures},
+    )
+
+
+def looks_reversed(run: GradedLists) -> bool:
     """In a random order, the mean depth of so many is 0.5, give or take 0.05."""
     relevant = run.at_least(1)
     depths = (relevant.rank - 0.5) / run.lengths[relevant.topic]

@@ -57,6 +57,30 @@ class Topic(models.Model):
         constraints = [models.UniqueConstraint(fields=["project", "key"], name="topic_id_once")]
 
 
+class Wording(models.Model):
+    """Another query for a topic. Runs list results under its id; judgments are the topic's."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="wordings", db_index=False)
+    topic = models.ForeignKey(Topic, models.CASCADE, related_name="wordings")
+    key = models.CharField(max_length=255)
+    query = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "key"], name="wording_id_once")]
+
+
+class EarlierId(models.Model):
+    """An id that a topic had before it was renamed."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="earlier_ids", db_index=False)
+    topic = models.ForeignKey(Topic, models.CASCADE, related_name="earlier_ids")
+    key = models.CharField(max_length=255)
+    released = models.BooleanField(default=False)  # Then no other topic can ever have it.
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "key"], name="earlier_id_once")]
+
+
 class Unit(models.Model):
     """One version of a document. It never changes; the newest published one is current."""
 

@@ -6,6 +6,7 @@ from workflows.pages import rubric as rubric_pages
 
 pages = [
     path(f"{P}/topics/<path:topic>/guidance/", rubric_pages.topic_guidance, name="topic-guidance"),
+    path(f"{P}/topics/<path:topic>/", rubric_pages.topic_guidance, name="topic"),
 ]
 
 api = [

@@ -1,7 +1,7 @@
 """The consensus rule: what an item's votes, and the lack of them, amount to."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from statistics import median_low
@@ -27,6 +27,11 @@ class Rule:
     """The accounts that hold the assessor's role."""
     weights: Weights | None = None
     """Only under Dawid-Skene."""
+    people_by_topic: Mapping[int, frozenset[int]] = field(default_factory=dict)
+    """For the topics that not every assessor may judge."""
+
+    def has_nobody_left(self, evidence: "Evidence") -> bool:
+        return self.people_by_topic.get(evidence.topic, self.assessors) <= evidence.done_with_it
 
 
 @dataclass
@@ -43,6 +48,7 @@ class Evidence:
     ruling: int | None = None
     reopened: bool = False
     excluded: bool = False
+    topic: int = 0
 
     @property
     def sorted_votes(self) -> Votes:
@@ -98,12 +104,11 @@ def decide(asked: int, evidence: Evidence, rule: Rule) -> Verdict:
         return Verdict(ItemStatus.SETTLED, median_low(grades), "lower_median")
     if rule.on_tie != OnTie.EXTRA_VOTE or len(grades) > asked:
         return Verdict(ItemStatus.DISPUTED, basis=Cause.UNSURE if weighed else Cause.TIE)
-    if _is_given_up(evidence, rule) or rule.assessors <= evidence.done_with_it:
+    if _is_given_up(evidence, rule) or rule.has_nobody_left(evidence):
         return Verdict(ItemStatus.DISPUTED, basis=Cause.NO_EXTRA_VOTER)
     return Verdict(ItemStatus.OPEN, wants_extra_vote=True)
 
 
 def _is_given_up(evidence: Evidence, rule: Rule) -> bool:
     """One "cannot judge" is enough where nobody is left to give a second, as in a team of one."""
-    nobody_left = rule.assessors <= evidence.done_with_it
-    return evidence.cannot_judge >= (1 if nobody_left else CANNOT_JUDGE_LIMIT)
+    return evidence.cannot_judge >= (1 if rule.has_nobody_left(evidence) else CANNOT_JUDGE_LIMIT)

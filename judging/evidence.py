@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from judging import fitting
 from judging.consensus import Evidence, Rule
 from judging.models import Assignment, State
+from judging.staffing.allocations import people_by_topic
 from judging.weighing import Weights
 from pooling.models import Item
 from projects.members import holders_of
@@ -46,11 +47,12 @@ def gather(item_ids: Iterable[int]) -> dict[int, Evidence]:
         if state == State.JUDGED and grade is not None:
             evidence.votes[assessor_id] = grade
     items = Item.objects.filter(pk__in=list(found))
-    for item_id, excluded, reopened, grade in items.values_list(
-        "pk", "excluded", "dispute__reopened", "dispute__ruling__grade"
+    for item_id, topic, excluded, reopened, grade in items.values_list(
+        "pk", "topic", "excluded", "dispute__reopened", "dispute__ruling__grade"
     ):
         evidence = found[item_id]
-        evidence.excluded, evidence.reopened, evidence.ruling = excluded, bool(reopened), grade
+        evidence.topic, evidence.excluded = topic, excluded
+        evidence.reopened, evidence.ruling = bool(reopened), grade
     return found
 
 
@@ -64,5 +66,6 @@ def _rule(project: Project, fit: Callable[[Project, Sequence[int]], Weights | No
         threshold=threshold,
         on_tie=on_tie,
         assessors=frozenset(holders_of(project, Role.ASSESSOR)),
+        people_by_topic=people_by_topic(project),
         weights=fit(project, scale) if consensus == Consensus.DAWID_SKENE else None,
     )

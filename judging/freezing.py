@@ -21,6 +21,7 @@ from projects import audit, splits
 from projects.database import snapshot
 from projects.display import display_of
 from projects.errors import Conflict
+from projects.exclusions import excluded_in
 from projects.job_execution import RunningJob
 from projects.models import NamedTopics, Project
 from projects.rubrics import current_rubric
@@ -43,28 +44,46 @@ def freeze(job: RunningJob) -> None:
         rule = rule_of(project)
         settle_everything(project, rule, contents)
         circumstances = _circumstances(project, rule)
+        excluded = excluded_in(project)
     job.report_progress(0.7)
-    if not job.arguments["provisional"]:
+    contents.leave_out(excluded.reason_for)
+    unfinished = contents.unfinished if job.arguments.get("finished_topics") else set()
+    if unfinished:
+        contents.leave_out(lambda topic, _: topic in unfinished)
+        if not contents.lines:
+            raise Conflict("No topic is finished yet: each has an open item or dispute.")
+    elif not job.arguments["provisional"]:
         releases.require_finished(contents.statuses)
     if contents.chunks and not contents.lines:
         raise Conflict("There is nothing to release yet: no document has a grade for every chunk.")
     if not contents.lines:
         raise Conflict("There is nothing to release yet: no item has a grade.")
-    contents.sources.update(source for base in bases for source in base.sources)
-    circumstances["extends"] = [{"release": base.name, "sha256": base.sha256} for base in bases]
-    circumstances["assessors"] = sorted(contents.assessors)
-    _publish(job, _write(job, contents, circumstances), notes=[])
+    sources = {source for _, _, source in contents.labellers}
+    sources.update(source for base in bases for source in base.sources)
+    circumstances |= {
+        "extends": [{"release": base.name, "sha256": base.sha256} for base in bases],
+        "assessors": sorted({key for _, key, _ in contents.labellers}),
+        "exclusions": excluded.manifest_entry(),
+        "unfinished_topics": sorted(unfinished),
+    }
+    left_out = {
+        "excluded_topics": len(excluded.topics),
+        "excluded_documents": len(excluded.pairs),
+        "unfinished_topics": len(unfinished),
+    }
+    _publish(job, _write(job, contents, sources, circumstances, left_out), notes=[])
 
 
 def import_qrels(job: RunningJob) -> None:
     with job.open_upload() as file:
         qrels = read_qrels(file, name=job.upload.filename)
-    contents = Contents(sources={job.arguments["source"]})
+    contents = Contents()
     for topic, doc, grade in qrels.iter_rows():
         contents.add(topic, doc, grade, UPLOADED)
     with snapshot():
         topics_now = _topics_and_splits(Project.objects.get(pk=job.project.pk))
-    release = _write(job, contents, {"uploaded_file": job.upload.filename, **topics_now})
+    circumstances = {"uploaded_file": job.upload.filename, **topics_now}
+    release = _write(job, contents, {job.arguments["source"]}, circumstances, {})
     release.upload = job.upload
     why_not = releases.why_not_a_base(release, current_rubric(job.project).rubric.scale)
     release.is_base = not why_not
@@ -124,7 +143,13 @@ def _topics_and_splits(project: Project) -> dict[str, Any]:
     }
 
 
-def _write(job: RunningJob, contents: Contents, circumstances: dict[str, Any]) -> Release:
+def _write(
+    job: RunningJob,
+    contents: Contents,
+    sources: set[str],
+    circumstances: dict[str, Any],
+    left_out: dict[str, int],
+) -> Release:
     """Store the files, and return the row that would publish them."""
     pairs = sorted(contents.lines)
     lines = [contents.lines[pair] for pair in pairs]
@@ -136,7 +161,7 @@ def _write(job: RunningJob, contents: Contents, circumstances: dict[str, Any]) -
         project=job.project,
         name=job.arguments["name"],
         provisional=job.arguments["provisional"],
-        sources=sorted(contents.sources),
+        sources=sorted(sources),
         sha256=hashlib.sha256(qrels).hexdigest(),
         created=contents.as_of,
         counts={
@@ -146,6 +171,8 @@ def _write(job: RunningJob, contents: Contents, circumstances: dict[str, Any]) -
             "basis": dict(sorted(bases.items())),
             "open_by_lower_median": bases[PROVISIONAL],
             "unjudged_left_out": len(contents.unjudged - contents.lines.keys()),
+            "not_blind": sum(not line.blind for line in lines),
+            **left_out,
         },
     )
     chunk_level = _write_chunks(release, contents) if contents.chunks else {}

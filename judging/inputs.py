@@ -72,6 +72,11 @@ class FreezeInput(Shape):
         help_text="Release before the work is done: unjudged items are left out, and open ones "
         "get the lower median of their votes.",
     )
+    finished_topics = serializers.BooleanField(
+        default=False,
+        label="Only the finished topics",
+        help_text="A topic with an open item or dispute is left out whole.",
+    )
 
 
 class QrelsInput(Shape):
@@ -94,6 +99,26 @@ class ReleaseInput(FreezeInput, QrelsInput):
 class BaseInput(Shape):
     is_base = serializers.BooleanField(
         help_text="Whether later releases extend these uploaded qrels, and pools skip their pairs."
+    )
+
+
+class ExcludedInput(Shape):
+    topic = serializers.CharField(max_length=255, label="Topic id")
+    doc = serializers.CharField(
+        default="",
+        allow_blank=True,
+        max_length=255,
+        label="Document id (optional)",
+        help_text="Leave it out for the whole topic.",
+    )
+
+
+class ExclusionInput(ExcludedInput):
+    reason = Prose(
+        required=True,
+        allow_blank=False,
+        max_length=2000,
+        help_text="It goes into the manifest of later releases, which every researcher can read.",
     )
 
 

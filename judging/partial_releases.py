@@ -17,7 +17,13 @@ from pooling.runs import visible_runs
 from projects.access import Member
 from qrelsmith.formats.qrels import format_qrels
 
-_COLUMNS = {"topic": pl.String, "doc": pl.String, "grade": pl.Int64, "basis": pl.String}
+_COLUMNS = {
+    "topic": pl.String,
+    "doc": pl.String,
+    "grade": pl.Int64,
+    "basis": pl.String,
+    "blind": pl.Boolean,
+}
 
 
 class Part(NamedTuple):
@@ -61,6 +67,7 @@ def unsealed_part(release: Release, sealed: frozenset[str]) -> Part:
         "grades": {str(grade): lines for grade, lines in sorted(grades.items())},
         "basis": dict(sorted(bases.items())),
         "open_by_lower_median": bases[PROVISIONAL],
+        "not_blind": rows["blind"].eq(False).sum(),
     }
     topics, chunk_level = set(whole["topic"].unique()), None
     if release.chunks:
@@ -75,7 +82,7 @@ def unsealed_part(release: Release, sealed: frozenset[str]) -> Part:
 
 def partial_manifest(member: Member, seen: Release, part: Part | None) -> bytes | None:
     """None if the member may have the stored manifest as it is."""
-    if part is None and member.sees_all_runs:
+    if part is None and member.sees_all_runs and not member.sealed_topics:
         return None
     with seen.manifest.open("rb") as stored:
         manifest = json.load(stored.file)
@@ -94,11 +101,15 @@ def partial_manifest(member: Member, seen: Release, part: Part | None) -> bytes 
         manifest.get("consensus", {}).pop("fit", None)
         for base in manifest.get("extends", []):
             base["sha256"] = None
+    exclusions = manifest.get("exclusions", [])
+    if any(each["topic"] in member.sealed_topics for each in exclusions):
+        reasons.append("Exclusions in sealed topics are left out, as a reason may tell a grade.")
+        manifest["exclusions"] = [e for e in exclusions if e["topic"] not in member.sealed_topics]
     if not member.sees_all_runs and manifest.get("pools"):
         reasons.append("Teams do not see each other's runs, so pools list only yours.")
-        in_sight = set(visible_runs(member).values_list("name", "digest"))
+        in_sight = set(visible_runs(member).values_list("pk", flat=True))
         for pool in manifest["pools"]:
-            pool["runs"] = [run for run in pool["runs"] if (run["name"], run["digest"]) in in_sight]
+            pool["runs"] = [run for run in pool["runs"] if run["id"] in in_sight]
             pool.pop("teams", None)
     if not reasons:
         return None

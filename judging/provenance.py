@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from statistics import median_low
@@ -32,6 +32,7 @@ class Line(NamedTuple):
     """The line of provenance.jsonl."""
     round: int
     """0 for an uploaded grade."""
+    blind: bool
 
 
 @dataclass
@@ -42,25 +43,39 @@ class Contents:
     chunks: dict[tuple[str, str], ChunkSet] = field(default_factory=dict)
     statuses: Counter[str] = field(default_factory=Counter)
     unjudged: set[tuple[str, str]] = field(default_factory=set)
-    assessors: set[str] = field(default_factory=set)
-    sources: set[str] = field(default_factory=set)
+    unfinished: set[str] = field(default_factory=set)
+    """Topics with an open item or dispute."""
+    labellers: set[tuple[str, str, str]] = field(default_factory=set)
+    """Topic, assessor's key and source."""
     as_of: datetime = field(default_factory=timezone.now)
     """From before the snapshot, so that every answer that it lacks is dated later."""
 
     def add(self, topic: str, doc: str, grade: int, basis: str, **account: Any) -> None:
+        earlier = self.lines.get((topic, doc))
+        # A settled or uploaded grade stands until the round that asks again is settled.
+        if basis == PROVISIONAL and earlier and earlier.basis != PROVISIONAL:
+            return
         whole = {"topic": topic, "doc": doc, "grade": grade, "basis": basis, **account}
         line = json.dumps(whole, ensure_ascii=False)
-        self.lines[topic, doc] = Line(grade, basis, line, account.get("round", 0))
+        self.lines[topic, doc] = Line(
+            grade, basis, line, account.get("round", 0), account.get("blind", True)
+        )
+
+    def leave_out(self, is_out: Callable[[str, str], object]) -> None:
+        """`is_out` takes a topic and a document, or "" for the whole topic."""
+        self.lines = {pair: line for pair, line in self.lines.items() if not is_out(*pair)}
+        self.chunks = {pair: some for pair, some in self.chunks.items() if not is_out(*pair)}
+        self.unjudged = {pair for pair in self.unjudged if not is_out(*pair)}
+        self.labellers = {each for each in self.labellers if not is_out(each[0], "")}
 
     def add_chunks(self, topic: str, doc: str, chunks: ChunkSet) -> None:
         """Call it round by round, after `add`. Only a finished set gives its document a grade."""
         earlier, line = self.chunks.get((topic, doc)), self.lines.get((topic, doc))
-        if chunks.is_finished or not (earlier and earlier.is_finished):
+        if earlier is None or _firmness(chunks) >= _firmness(earlier):
             self.chunks[topic, doc] = chunks
         # Within a round, a grade for the whole document comes before a roll-up.
         if chunks.is_finished and (line is None or line.round < chunks.round):
-            is_open = any(chunk["basis"] == PROVISIONAL for chunk in chunks.accounts)
-            basis = PROVISIONAL if is_open else ROLLED_UP
+            basis = ROLLED_UP if all(_firmness(chunks)) else PROVISIONAL
             self.add(topic, doc, chunks.grade, basis, **chunks.summary())
 
 
@@ -80,6 +95,12 @@ def settle_everything(project: Project, rule: Rule, contents: Contents) -> None:
         contents.add_chunks(topic, doc, chunks)
 
 
+def _firmness(chunks: ChunkSet) -> tuple[bool, bool]:
+    """Whether every chunk has a grade, and whether every one is settled."""
+    is_settled = all(chunk["basis"] != PROVISIONAL for chunk in chunks.accounts)
+    return chunks.is_finished, chunks.is_finished and is_settled
+
+
 def _graded_items(
     project: Project, rule: Rule, contents: Contents
 ) -> Iterator[tuple[Any, dict[str, Any]]]:
@@ -88,13 +109,17 @@ def _graded_items(
     items = items_in_force(project).order_by("round", "start", "pk")
     for batch in batches(list(items.values_list(*_COLUMNS, named=True))):
         ids = [item.pk for item in batch]
-        evidence, versions = gather(ids), _rubric_versions(ids)
+        evidence, given = gather(ids), _circumstances_of_votes(ids)
         ruled = Dispute.objects.filter(item__in=ids, ruling__isnull=False)
         rulings = {d.item_id: d.ruling for d in ruled.select_related("ruling__rubric_version")}
         for item in batch:
             pk = item.pk
             votes, verdict = evidence[pk].votes, decide(item.asked, evidence[pk], rule)
             contents.statuses[verdict.status] += 1
+            if verdict.status in (ItemStatus.OPEN, ItemStatus.DISPUTED):
+                contents.unfinished.add(item.topic__key)
+            if verdict.status == ItemStatus.EXCLUDED:
+                continue
             if verdict.grade is None and not votes:
                 if verdict.status != ItemStatus.DROPPED:
                     contents.unjudged.add((item.topic__key, item.doc))
@@ -106,7 +131,7 @@ def _graded_items(
                 account["confidence"] = verdict.confidence
             account |= {"round": item.round, "content_sha256": item.unit__digest}
             account["votes"] = [
-                {"assessor": people[by].key, "grade": votes[by], "rubric_version": versions[pk, by]}
+                {"assessor": people[by].key, "grade": votes[by], **given[pk, by]}
                 for by in sorted(votes, key=lambda by: people[by].key)
             ]
             account["ruling"], involved = None, [people[by] for by in votes]
@@ -118,17 +143,19 @@ def _graded_items(
                     "rubric_version": ruling.rubric_version.number,
                     "flagged": ruling.is_outdated(evidence[pk].sorted_votes, item.asked),
                 }
-            contents.assessors.update(each.key for each in involved)
-            contents.sources.update(
-                LabelSource.MODEL if each.simulated else LabelSource.PEOPLE for each in involved
+            # A ruling alone decides, whatever its votes were.
+            account["blind"] = ruling.blind if ruling else all(v["blind"] for v in account["votes"])
+            contents.labellers.update(
+                (item.topic__key, e.key, LabelSource.MODEL if e.simulated else LabelSource.PEOPLE)
+                for e in involved
             )
             yield item, account
 
 
-def _rubric_versions(item_ids: list[int]) -> dict[tuple[int, int], int]:
-    """The wording that was in force for each vote, by item and assessor."""
+def _circumstances_of_votes(item_ids: list[int]) -> dict[tuple[int, int], dict[str, Any]]:
+    """By item and assessor."""
     votes = Judgment.objects.filter(assignment__item__in=item_ids, assignment__state=State.JUDGED)
     rows = votes.order_by("pk").values_list(
-        "assignment__item_id", "assignment__assessor_id", "rubric_version__number"
+        "assignment__item_id", "assignment__assessor_id", "rubric_version__number", "blind"
     )
-    return {(item_id, assessor_id): number for item_id, assessor_id, number in rows}
+    return {(item, by): {"rubric_version": n, "blind": blind} for item, by, n, blind in rows}

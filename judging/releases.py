@@ -41,6 +41,7 @@ def request_release(
     *,
     name: str,
     provisional: bool = False,
+    finished_topics: bool = False,
     file: "File[Any] | None" = None,
     source: str = LabelSource.PEOPLE,
 ) -> Job:
@@ -52,6 +53,9 @@ def request_release(
         raise Refusal(
             "Uploaded qrels are released as they are, never as provisional.", field="provisional"
         )
+    if finished_topics and (provisional or file is not None):
+        message = "A release of the finished topics is neither provisional nor uploaded."
+        raise Refusal(message, field="finished_topics")
     if file is None and source != LabelSource.PEOPLE:
         raise Refusal("A source can be given only with a file of qrels.", field="source")
     require_free_name(by.project, name)
@@ -59,12 +63,13 @@ def request_release(
     if file is not None:
         return jobs.request(IMPORT_QRELS, by, subject=name, file=file, arguments=arguments)
     require_open(current_rubric(by.project).rubric)
-    if not provisional:
+    if not (provisional or finished_topics):
         require_finished(statuses_now(by.project))
     if not (
         items_in_force(by.project).exists() or bases_of(by.project) or jobs.pending(by.project)
     ):
         raise Conflict("There is nothing to release yet: no item has a grade.")
+    arguments["finished_topics"] = finished_topics
     return jobs.request(FREEZE, by, subject=name, arguments=arguments)
 
 
@@ -90,12 +95,21 @@ def statuses_now(project: Project) -> Counter[str]:
     return counts
 
 
+def finished_and_all_topics(project: Project) -> tuple[int, int]:
+    """Of those that have items to release, as the last settling left them."""
+    live = items_in_force(project).exclude(status__in=[ItemStatus.DROPPED, ItemStatus.EXCLUDED])
+    found = set(live.values_list("topic", "status").distinct())
+    unfinished = {topic for topic, status in found if status != ItemStatus.SETTLED}
+    topics = {topic for topic, _ in found}
+    return len(topics - unfinished), len(topics)
+
+
 def require_finished(statuses: Counter[str]) -> None:
     items, disputes = statuses[ItemStatus.OPEN], statuses[ItemStatus.DISPUTED]
     if items or disputes:
         raise Conflict(
             f"Still open: {count_of(items, 'item')} and {count_of(disputes, 'dispute')}. "
-            "Finish them, or make a provisional release.",
+            "Finish them, release only the finished topics, or make a provisional release.",
             open_items=items,
             open_disputes=disputes,
         )

@@ -47,6 +47,7 @@ class ChunkSet(NamedTuple):
             "content_sha256": self.accounts[0]["content_sha256"],
             "votes": [],
             "ruling": None,
+            "blind": all(chunk["blind"] for chunk in self.accounts),
             "roll_up": self.rule,
             "chunks": [{name: chunk[name] for name in shown} for chunk in self.accounts],
         }

@@ -121,7 +121,7 @@ def _apply(item: Item, evidence: Evidence, verdict: Verdict) -> Verdict:
     item.extra = max(0, item.votes - item.asked) + verdict.wants_extra_vote
     if evidence.ruling is None:
         given_up = evidence.flags > 0 or evidence.cannot_judge >= CANNOT_JUDGE_LIMIT
-        item.closed = given_up and verdict.status == ItemStatus.DISPUTED
+        item.closed = (given_up or evidence.reopened) and verdict.status == ItemStatus.DISPUTED
     return verdict
 
 

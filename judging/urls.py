@@ -1,9 +1,10 @@
 from django.urls import path
 
 from judging.agreement import urls as agreement
-from judging.api import assignments, disputes, own_terms, releases, welfare
+from judging.api import assignments, disputes, exclusions, own_terms, releases, welfare
 from judging.corrections import urls as corrections
 from judging.pages import adjudication, desk, exchange, own_record, review
+from judging.pages import exclusions as exclusion_pages
 from judging.pages import releases as release_pages
 from judging.quality import urls as quality
 from judging.questions import urls as questions
@@ -23,6 +24,8 @@ pages = [
     path(f"{P}/my-record/", own_record.my_record, name="my-record"),
     *agreement.pages,
     *quality.pages,
+    path(f"{P}/exclusions/", exclusion_pages.exclusion_list, name="exclusions"),
+    path(f"{P}/exclude/", exclusion_pages.exclude, name="exclude"),
     path(f"{P}/releases/", release_pages.release_list, name="releases"),
     path(f"{RELEASE}/", release_pages.release_detail, name="release"),
     *(
@@ -55,6 +58,8 @@ api = [
     path("disputes/<uuid:id>/", disputes.OneDispute.as_view()),
     path("disputes/<uuid:id>/ruling/", disputes.Rule.as_view()),
     path("disputes/<uuid:id>/skip/", disputes.Skip.as_view()),
+    path(f"{P}/exclusions/", exclusions.Exclusions.as_view()),
+    path(f"{P}/exclusions/lift/", exclusions.BringBack.as_view()),
     path(f"{P}/releases/", releases.Releases.as_view()),
     path(f"{RELEASE}/", releases.OneRelease.as_view()),
     path(f"{RELEASE}/base/", releases.ReleaseBase.as_view()),

@@ -11,6 +11,7 @@ from pooling.chunking import Pin
 from pooling.models import KNOWN_ANSWER_ROUND, Item, ItemStatus
 from projects.database import batches, insert_rows, update_rows
 from projects.documents import current_versions
+from projects.exclusions import excluded_in
 from projects.jobs import JobKind
 from projects.models import Project, Rubric, Topic
 from projects.rubrics import current_rubric
@@ -58,13 +59,15 @@ def ensure_items(
     new = [key for key in asks if key not in known]
     texts = current_versions(project, {key.doc for key in new})
     topics = dict(Topic.objects.filter(project=project).values_list("pk", "key")) if new else {}
-    rows = []
+    rows, excluded = [], excluded_in(project)
     for key in new:
         newest = Pin(texts[key.doc].unit_id if key.doc in texts else None)
         pin = (pins or {}).get(key) or _pin_of_twin(key) or newest
         place = _place_in_queue(project.seed, topics[key.topic_id], key) + pin.chunk_number
-        rows.append((*key, *pin, place, asks[key]))
-    columns = (*Key._fields, *Pin._fields, "shuffle", "asked")
+        is_out = bool(excluded.reason_for(topics[key.topic_id], key.doc))
+        status = ItemStatus.EXCLUDED if is_out else ItemStatus.OPEN
+        rows.append((*key, *pin, place, asks[key], is_out, status))
+    columns = (*Key._fields, *Pin._fields, "shuffle", "asked", "excluded", "status")
     insert_rows(Item, columns, rows, project=project, rubric=rubric)
     return known | find_items(rubric, new)
 
@@ -76,7 +79,7 @@ def raise_target(item: Item, asked: int) -> bool:
     item.extra = max(0, item.target - asked)
     item.asked, item.changed = asked, True
     if item.status == ItemStatus.DROPPED:
-        item.status = ItemStatus.OPEN
+        item.status = ItemStatus.EXCLUDED if item.excluded else ItemStatus.OPEN
     return True
 
 

@@ -1,17 +1,21 @@
-"""Recording a pool, filling it with items, and taking back what it asked for."""
+"""Recording a pool, filling it with items, and keeping their targets in step with it."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Max, QuerySet
+from django.db.models import Max, OuterRef, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 from django.http import Http404
 
 from pooling.chunking import Pin
-from pooling.items import Key, count_by_status, ensure_items
+from pooling.items import Key, count_by_status, ensure_items, raise_target
 from pooling.models import Item, ItemStatus, Pool, PoolItem, PoolState, Run
-from projects.database import insert_rows
+from projects.database import insert_rows, update_rows
 from projects.models import Job, Project, Rubric
+
+_DEALT = (PoolState.BUILDING, PoolState.OPEN)
+_LIVE = (*_DEALT, PoolState.PAUSED)
 
 
 @transaction.atomic
@@ -38,6 +42,8 @@ def add_to_pool(
     present = set(entered.values_list("item_id", flat=True))
     rows = [(item.pk, asks[key]) for key, item in items.items() if item.pk not in present]
     insert_rows(PoolItem, ("item_id", "asks"), rows, pool=pool)
+    held_back = [item for item in items.values() if item.ceiling is not None]
+    update_rows(set_ceilings(held_back), ["ceiling"])
 
 
 @transaction.atomic
@@ -55,20 +61,34 @@ def add_by_hand(
     return pool
 
 
-def lower_targets(item_ids: Sequence[int]) -> list[Item]:
-    """The items, unsaved, whose targets fall now that a pool is cancelled. Votes are kept."""
-    live = PoolItem.objects.filter(item__in=item_ids).exclude(pool__state=PoolState.CANCELLED)
-    still_asked: dict[int, int] = dict(live.values_list("item").annotate(Max("asks")))
-    lowered = []
-    for item in Item.objects.filter(pk__in=item_ids):
-        asked = max(still_asked.get(item.pk, 0), min(item.votes, item.asked))
+def follow_pools(items: Sequence[Item]) -> None:
+    """Give unsaved items the target that their pools ask for now. Votes are kept."""
+    asks = _most_asked(items, _LIVE)
+    for item in items:
+        # One that asks for nothing has given way to a later round, in a change of scale.
+        if item.asked:
+            raise_target(item, asks.get(item.pk, 0))
+        asked = max(asks.get(item.pk, 0), min(item.votes, item.asked))
         ruled_without_votes = item.status == ItemStatus.SETTLED and not item.votes
         if asked < item.asked and not ruled_without_votes:
             item.asked, item.extra, item.changed = asked, 0, True
             if not asked:
                 item.status = ItemStatus.DROPPED
-            lowered.append(item)
-    return lowered
+
+
+def set_ceilings(items: Sequence[Item]) -> Sequence[Item]:
+    """Hold back, on unsaved items, the votes that only paused pools ask for."""
+    paused, dealt = _most_asked(items, [PoolState.PAUSED]), _most_asked(items, _DEALT)
+    for item in items:
+        most = dealt.get(item.pk, 0)
+        item.ceiling = most if paused.get(item.pk, 0) > most else None
+    return items
+
+
+def asked_by_others(pool: Pool) -> Coalesce:
+    """For a query on the pool's entries: the most votes that any other pool asks for."""
+    others = PoolItem.objects.filter(item=OuterRef("item"), pool__state__in=_LIVE)
+    return Coalesce(Subquery(others.exclude(pool=pool).order_by("-asks").values("asks")[:1]), 0)
 
 
 def pools_of(project: Project) -> QuerySet[Pool]:
@@ -85,3 +105,8 @@ def find_pool(project: Project, number: int) -> Pool:
 def progress_of(pool: Pool) -> dict[str, int]:
     counts = count_by_status(Item.objects.filter(entries__pool=pool))
     return {"items": sum(counts.values()), **counts}
+
+
+def _most_asked(items: Sequence[Item], states: Sequence[PoolState]) -> dict[int, int]:
+    entries = PoolItem.objects.filter(item__in=[item.pk for item in items], pool__state__in=states)
+    return dict(entries.values_list("item").annotate(Max("asks")))

@@ -22,6 +22,8 @@ class Permission(StrEnum):
     POOL = "pool"
     JUDGE = "judge"
     ADJUDICATE = "adjudicate"
+    UNDO_RULINGS = "undo_rulings"
+    ADVISE = "advise"
     SEE_AGREEMENT = "see_agreement"
     SEE_OUTCOMES = "see_outcomes"
     OVERSEE = "oversee"
@@ -39,6 +41,9 @@ HELD_BY: dict[Permission, set[Role]] = {
     Permission.POOL: {Role.OWNER},
     Permission.JUDGE: {Role.ASSESSOR},
     Permission.ADJUDICATE: {Role.ADJUDICATOR},
+    # An adjudicator undoes only their own.
+    Permission.UNDO_RULINGS: {Role.OWNER, Role.ADJUDICATOR},
+    Permission.ADVISE: {Role.OWNER, Role.ADJUDICATOR},
     Permission.SEE_AGREEMENT: {Role.OWNER, Role.ADJUDICATOR},
     # An assessor who saw the number of disputes rise would learn what a colleague had said.
     Permission.SEE_OUTCOMES: {Role.OWNER, Role.RESEARCHER, Role.ADJUDICATOR},

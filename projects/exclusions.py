@@ -16,6 +16,11 @@ class Excluded(NamedTuple):
     def reason_for(self, topic: str, doc: str = "") -> str | None:
         return self.topics.get(topic) or self.pairs.get((topic, doc))
 
+    def manifest_entry(self) -> list[dict[str, str | None]]:
+        whole = [(topic, None, reason) for topic, reason in self.topics.items()]
+        single = [(topic, doc, reason) for (topic, doc), reason in self.pairs.items()]
+        return [{"topic": topic, "doc": doc, "reason": why} for topic, doc, why in whole + single]
+
 
 def exclusions_of(project: Project) -> QuerySet[Exclusion]:
     return Exclusion.objects.filter(topic__project=project).order_by("topic__key", "doc")

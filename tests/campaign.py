@@ -1,6 +1,7 @@
 """Driving a project through the REST API, as a script would, with jobs run in between."""
 
 import json
+from functools import partial
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
@@ -85,9 +86,15 @@ class Campaign:
         assert response.status_code == 200, response.content
         return response.json()
 
-    def job(self, path, **body):
+    def preview(self, path, method="POST", **body):
+        """What a change would do, as one text."""
+        told = self.change(f"{path}?preview=true", method, **body)
+        return " ".join([*told["changes"], "Stays:", *told["stays"]])
+
+    def job(self, path, method="POST", **body):
         """Ask for work, let it run, and return the job however it ended."""
-        accepted = self.owner.post(self.path + path, **body)
+        send = self.owner.post if method == "POST" else partial(self.owner.send, method)
+        accepted = send(self.path + path, **body)
         assert accepted.status_code == 202, accepted.content
         run_jobs()
         return self.owner.get(f"jobs/{accepted.json()['job']}/").json()

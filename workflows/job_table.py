@@ -16,16 +16,21 @@ from projects.members import ROLES_CHANGED
 from projects.named_topics import TOPICS_ADOPTED
 from projects.policy import CONSENSUS_RULE_CHANGED
 from projects.topic_import import IMPORT_TOPICS
-from workflows.pool_jobs import BUILD_POOL, CANCEL_POOL
+from projects.traits import IMPORT_TRAITS
+from workflows.pool_changes import CANCEL_POOL, CHANGE_OVERLAP
+from workflows.pool_jobs import BUILD_POOL
 
 FOLLOWERS: dict[str, tuple[JobKind, ...]] = {
-    IMPORT_TOPICS.name: (RECHECK_RUNS,),
+    # A segment can move a topic to other assessors.
+    IMPORT_TOPICS.name: (RECHECK_RUNS, APPLY_ROLES),
+    IMPORT_TRAITS.name: (APPLY_ROLES,),
     TOPICS_ADOPTED: (RECHECK_RUNS,),
     IMPORT_DOCUMENTS.name: (ATTACH_TEXT, RECHECK_RUNS),
     IMPORT_RUN.name: (SCORE_RUNS, ORDER_DISPUTES),
     RUN_REMOVED: (ORDER_DISPUTES,),
     BUILD_POOL.name: (SETTLE,),
     CANCEL_POOL.name: (SETTLE,),
+    CHANGE_OVERLAP.name: (SETTLE,),
     IMPORT_LABELS.name: (SETTLE, RECHECK_RUNS),
     ITEMS_CHANGED: (SETTLE,),
     CONSENSUS_RULE_CHANGED: (APPLY_RULE,),

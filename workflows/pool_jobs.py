@@ -1,19 +1,16 @@
-"""Building a pool and cancelling one."""
+"""Building a pool."""
 
 from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
-from django.db import transaction
-
-from judging import leases
 from pooling import pools
 from pooling.chunking import Pin
 from pooling.items import Key
 from pooling.models import Pool, PoolState
 from projects import audit, jobs
 from projects.access import Member, Permission
-from projects.database import BATCH_SIZE, batches, update_rows
+from projects.database import BATCH_SIZE
 from projects.job_execution import RunningJob
 from projects.jobs import JobKind
 from projects.models import Job, Lane
@@ -25,7 +22,6 @@ from workflows.pool_plan import Plan, plan_pool
 from workflows.pool_preview import preview_of
 
 BUILD_POOL = JobKind("workflows.build_pool", "Build a pool", Permission.POOL)
-CANCEL_POOL = JobKind("workflows.cancel_pool", "Cancel a pool", Permission.POOL)
 
 
 def request_pool(by: Member, choice: PoolChoice) -> Job:
@@ -34,11 +30,6 @@ def request_pool(by: Member, choice: PoolChoice) -> Job:
     if not jobs.pending(by.project).filter(lane=Lane.CHANGES).exists():
         find_contributors(by.project, choice)
     return jobs.request(BUILD_POOL, by, subject=f"depth {choice.depth}", arguments=asdict(choice))
-
-
-def request_cancel(by: Member, pool: Pool) -> Job:
-    subject = f"pool {pool.number}"
-    return jobs.request(CANCEL_POOL, by, subject=subject, arguments={"number": pool.number})
 
 
 def build_pool(job: RunningJob) -> None:
@@ -88,22 +79,3 @@ def _batches_of(plan: Plan) -> Iterator[list[dict[str, Any]]]:
         batch.append(row)
     if batch:
         yield batch
-
-
-def cancel_pool(job: RunningJob) -> None:
-    pool = pools.find_pool(job.project, job.arguments["number"])
-    Pool.objects.filter(pk=pool.pk).update(state=PoolState.CANCELLED)
-    item_ids, dropped = list(pool.entries.values_list("item_id", flat=True)), 0
-    for done, batch in enumerate(batches(item_ids), 1):
-        with transaction.atomic():
-            lowered = pools.lower_targets(batch)
-            leases.revoke_excess(lowered)
-            update_rows(lowered, ["asked", "extra", "leases", "status", "changed"])
-        dropped += sum(not item.asked for item in lowered)
-        job.report_progress(done * BATCH_SIZE / len(item_ids))
-    with job.finishing() as result:
-        audit.record(job.project, job.user, "pool cancelled", pool=pool.number, dropped=dropped)
-        result["dropped"] = dropped
-        result["summary"] = (
-            f"Pool {pool.number} is cancelled, and {count_of(dropped, 'unjudged item')} dropped."
-        )

@@ -1,7 +1,7 @@
 from celery import shared_task
 
 from projects.job_execution import run_job
-from workflows import pool_jobs, scale_change
+from workflows import pool_changes, pool_jobs, scale_change
 
 
 @shared_task(name=pool_jobs.BUILD_POOL.name)
@@ -9,9 +9,24 @@ def build_pool(job_id: int) -> None:
     run_job(job_id, pool_jobs.build_pool)
 
 
-@shared_task(name=pool_jobs.CANCEL_POOL.name)
+@shared_task(name=pool_changes.CANCEL_POOL.name)
 def cancel_pool(job_id: int) -> None:
-    run_job(job_id, pool_jobs.cancel_pool)
+    run_job(job_id, pool_changes.cancel_pool)
+
+
+@shared_task(name=pool_changes.PAUSE_POOL.name)
+def pause_pool(job_id: int) -> None:
+    run_job(job_id, pool_changes.pause_pool)
+
+
+@shared_task(name=pool_changes.RESUME_POOL.name)
+def resume_pool(job_id: int) -> None:
+    run_job(job_id, pool_changes.resume_pool)
+
+
+@shared_task(name=pool_changes.CHANGE_OVERLAP.name)
+def change_overlap(job_id: int) -> None:
+    run_job(job_id, pool_changes.change_overlap)
 
 
 @shared_task(name=scale_change.CHANGE_SCALE.name)

@@ -30,6 +30,7 @@ def release_list(request: HttpRequest, member: Member) -> HttpResponse:
         upload=upload,
         releases=releases_seen_by(member),
         statuses=count_by_status(items_in_force(project)),
+        topics=releases.finished_and_all_topics(project),
         jobs=jobs.recent(member, releases.FREEZE, releases.IMPORT_QRELS),
     )
 

@@ -1,14 +1,15 @@
 """Which known answers may be dealt, and to whom."""
 
-from django.db.models import Exists, OuterRef, QuerySet, Subquery
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
 from judging import welfare
 from judging.models import Assessor, Assignment, State
 from judging.models.quality import KnownAnswer, Use
+from judging.staffing.reach import reach_of
 from pooling.models import Item, ItemStatus
 from projects.access import Member, dev_topics
-from projects.models import Exemplar
+from projects.models import Exclusion, Exemplar
 
 Answers = QuerySet[KnownAnswer]
 
@@ -16,6 +17,7 @@ Answers = QuerySet[KnownAnswer]
 def usable(answers: Answers, use: str) -> Answers:
     """Those that someone could be dealt."""
     answers = answers.filter(use=use, item__unit__isnull=False).exclude(topic__query="")
+    answers = answers.filter(~_is_excluded())
     if use != Use.TRAINING:
         answers = answers.filter(~is_example())
     if use != Use.CHECK:
@@ -37,6 +39,8 @@ def open_to(member: Member, assessor: Assessor, answers: Answers, use: str) -> A
     """Those that this person has yet to answer, each with how often they have `put_off` it."""
     # Feedback tells a grade, which the seal keeps from everyone but owners.
     dev_only = member.is_under_seal if use == Use.TRAINING else member.judges_only_dev
+    if use == Use.CHECK:
+        answers = answers.filter(reach_of(assessor).over("topic"))
     return unanswered(assessor.pk, answers, use, dev_only=dev_only)
 
 
@@ -50,6 +54,11 @@ def unanswered(assessor: int, answers: Answers, use: str, *, dev_only: bool) -> 
         answers = answers.filter(~Exists(mine.filter(item__in=_others_of_the_pair())))
     waiting = on_it.filter(state=State.LATER).values("times_put_off")
     return answers.annotate(put_off=Coalesce(Subquery(waiting), 0)).select_related("item__topic")
+
+
+def _is_excluded() -> Exists:
+    covers = Q(doc="") | Q(doc=OuterRef("item__doc"))
+    return Exists(Exclusion.objects.filter(covers, topic=OuterRef("topic")))
 
 
 def _others_of_the_pair() -> QuerySet[Item]:

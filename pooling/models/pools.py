@@ -1,7 +1,7 @@
 from django.db import models
 from django.db.models import F, Q
 
-from projects.models import Job, Project, Rubric, Topic, Unit
+from projects.models import Job, JobState, Project, Rubric, Topic, Unit
 
 
 class PoolState(models.TextChoices):
@@ -23,6 +23,12 @@ class Pool(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "number"], name="pool_once")]
+
+    @property
+    def has_failed(self) -> bool:
+        """Its job stopped half-way, so it has only some of its items."""
+        is_building = self.state == PoolState.BUILDING
+        return is_building and self.job is not None and self.job.state == JobState.FAILED
 
     @property
     def by_hand(self) -> bool:
@@ -112,6 +118,11 @@ class Item(models.Model):
     @property
     def free_slots(self) -> int:
         return self.target - self.votes - self.leases
+
+    @property
+    def is_held_back(self) -> bool:
+        """Whether votes and leases together are more than the pools that are not paused ask for."""
+        return self.ceiling is not None and self.votes + self.leases > self.ceiling
 
     @property
     def lacks(self) -> str:

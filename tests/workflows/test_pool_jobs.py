@@ -89,7 +89,7 @@ def test_cancelling_takes_back_an_item_that_someone_has_open(small):
     small.do("pools/", depth=1)
     assert small.next_assignment(small.owner)
 
-    small.owner.browser().post("/projects/trial/pools/1/cancel/")
+    small.owner.browser().post("/projects/trial/pools/1/cancel/", {"confirmed": "yes"})
 
     assert small.counts()["items"] == 0
     assert small.next_assignment(small.owner) is None

@@ -8,9 +8,19 @@ from rest_framework.response import Response
 from pooling import models, pools
 from projects.access import Permission
 from projects.web.api import PAGING, Accepted, ProjectView, Shape, accepted, paged
+from projects.web.confirming import PREVIEW, previewed
 from workflows import pool_jobs
 from workflows.inputs import PoolInput
+from workflows.pool_changes import (
+    CANCEL_POOL,
+    CHANGE_OVERLAP,
+    PAUSE_POOL,
+    RESUME_POOL,
+    NewOverlapInput,
+    request_change,
+)
 from workflows.pool_choice import PoolChoice
+from workflows.pool_consequences import consequences_of_cancelling, consequences_of_overlap
 from workflows.pool_plan import plan_pool
 from workflows.pool_preview import MOST_LISTED, preview_of
 
@@ -21,7 +31,10 @@ class Pool(Shape):
     id = serializers.CharField(source="number")
     state = serializers.ChoiceField(models.PoolState.choices)
     choice = serializers.JSONField(help_text="What was asked for, with the seed.")
-    runs = serializers.JSONField(help_text="The name, team and digest of each contributing run.")
+    runs = serializers.JSONField(
+        help_text="The id, name, team and digest of each contributing run."
+    )
+    due = serializers.DateField(allow_null=True, help_text="The last day for judging it.")
     counts = serializers.SerializerMethodField()
     created = serializers.DateTimeField()
 
@@ -81,13 +94,65 @@ class PoolPreview(ProjectView):
 
 
 @extend_schema(tags=TAGS)
+class OnePool(ProjectView):
+    rules = {"GET": Permission.POOL}
+
+    @extend_schema(summary="A pool", operation_id="pool", responses=Pool)
+    def get(self, request: Request, slug: str, id: int) -> Response:
+        return Response(Pool(pools.find_pool(self.project, id)).data)
+
+
+@extend_schema(tags=TAGS)
 class CancelPool(ProjectView):
     rules = {"POST": Permission.POOL}
+    previews = ("POST",)
 
     @extend_schema(
         summary="Drop the unjudged items that no other pool wants",
+        parameters=[PREVIEW],
         request=None,
         responses={202: Accepted},
     )
     def post(self, request: Request, slug: str, id: int) -> Response:
-        return accepted(pool_jobs.request_cancel(self.member, pools.find_pool(self.project, id)))
+        pool = pools.find_pool(self.project, id)
+        if self.is_preview:
+            return previewed(consequences_of_cancelling(pool))
+        return accepted(request_change(CANCEL_POOL, self.member, pool))
+
+
+@extend_schema(tags=TAGS)
+class PausePool(ProjectView):
+    rules = {"POST": Permission.POOL}
+
+    @extend_schema(
+        summary="Stop dealing what only this pool asks for", request=None, responses={202: Accepted}
+    )
+    def post(self, request: Request, slug: str, id: int) -> Response:
+        return accepted(request_change(PAUSE_POOL, self.member, pools.find_pool(self.project, id)))
+
+
+@extend_schema(tags=TAGS)
+class ResumePool(ProjectView):
+    rules = {"POST": Permission.POOL}
+
+    @extend_schema(summary="Deal a paused pool again", request=None, responses={202: Accepted})
+    def post(self, request: Request, slug: str, id: int) -> Response:
+        return accepted(request_change(RESUME_POOL, self.member, pools.find_pool(self.project, id)))
+
+
+@extend_schema(tags=TAGS)
+class PoolOverlap(ProjectView):
+    rules = {"PUT": Permission.POOL}
+    previews = ("PUT",)
+
+    @extend_schema(
+        summary="Change how many judgments the pool's items get",
+        parameters=[PREVIEW],
+        request=NewOverlapInput,
+        responses={202: Accepted},
+    )
+    def put(self, request: Request, slug: str, id: int) -> Response:
+        pool, overlap = pools.find_pool(self.project, id), self.read(NewOverlapInput)
+        if self.is_preview:
+            return previewed(consequences_of_overlap(pool, overlap))
+        return accepted(request_change(CHANGE_OVERLAP, self.member, pool, **overlap))

@@ -7,11 +7,23 @@ from pooling.runs import runs_of
 from projects import jobs
 from projects.access import Member, Permission
 from projects.models.projects import new_seed
+from projects.web.confirming import ask_first, is_confirmed
 from projects.web.forms import Form
-from projects.web.pages import go_to, posted, project_page, show
+from projects.web.pages import address_of, go_to, posted, project_page, show
 from workflows import pool_jobs
 from workflows.inputs import PoolPageInput
+from workflows.pool_changes import (
+    CANCEL_POOL,
+    CHANGE_OVERLAP,
+    KINDS,
+    PAUSE_POOL,
+    RESUME_POOL,
+    NewOverlapInput,
+    overlap_in,
+    request_change,
+)
 from workflows.pool_choice import PoolChoice
+from workflows.pool_consequences import consequences_of_cancelling, consequences_of_overlap
 from workflows.pool_plan import plan_pool
 from workflows.pool_preview import preview_of
 
@@ -25,14 +37,40 @@ def pool_list(request: HttpRequest, member: Member) -> HttpResponse:
         "workflows/pools.html",
         pools=[(pool, pools.progress_of(pool)) for pool in pools.pools_of(project).reverse()],
         waiting=items.waiting_for_text(project).count(),
-        jobs=jobs.recent(member, pool_jobs.BUILD_POOL, pool_jobs.CANCEL_POOL),
+        jobs=jobs.recent(member, pool_jobs.BUILD_POOL, *KINDS),
     )
+
+
+@project_page(get=Permission.POOL, post=Permission.POOL)
+def pool_page(request: HttpRequest, member: Member, id: int) -> HttpResponse:
+    pool = pools.find_pool(member.project, id)
+    form = Form(NewOverlapInput, request, action="overlap", initial=overlap_in(pool.choice))
+    here = address_of("pool", member, id)
+    with form.showing_refusals():
+        if form.is_valid():
+            if not is_confirmed(request):
+                question = f"Change the overlap of pool {id}?"
+                told = consequences_of_overlap(pool, form.values)
+                return ask_first(request, member, question, told, button="Change it", back=here)
+            request_change(CHANGE_OVERLAP, member, pool, **form.values)
+            return go_to("pools", member)
+        for action, kind in (("pause", PAUSE_POOL), ("resume", RESUME_POOL)):
+            if posted(request, action):
+                request_change(kind, member, pool)
+                return go_to("pools", member)
+    context = {"pool": pool, "counts": pools.progress_of(pool), "form": form}
+    return show(request, member, "workflows/pool.html", **context)
 
 
 @project_page(post=Permission.POOL)
 def cancel_pool(request: HttpRequest, member: Member, id: int) -> HttpResponse:
-    pool_jobs.request_cancel(member, pools.find_pool(member.project, id))
-    return go_to("pools", member)
+    pool = pools.find_pool(member.project, id)
+    if is_confirmed(request):
+        request_change(CANCEL_POOL, member, pool)
+        return go_to("pools", member)
+    told, back = consequences_of_cancelling(pool), address_of("pools", member)
+    question = f"Cancel pool {id}?"
+    return ask_first(request, member, question, told, button="Cancel the pool", back=back)
 
 
 @project_page(get=Permission.POOL, post=Permission.POOL)

@@ -1,0 +1,173 @@
+"""Pausing, resuming and cancelling a pool, and changing its overlap.
+
+Each is a job that can be run again, and takes its turn behind the one that builds the pool.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import polars as pl
+from django.db import transaction
+from django.db.models import F
+from rest_framework import serializers
+
+from judging import leases
+from pooling import pools
+from pooling.models import Item, Pool, PoolItem, PoolState
+from projects import audit, jobs
+from projects.access import Member, Permission
+from projects.database import BATCH_SIZE, batches, update_rows
+from projects.errors import Conflict
+from projects.job_execution import RunningJob
+from projects.jobs import JobKind
+from projects.models import Job
+from projects.rubrics import current_rubric, require_open
+from qrelsmith.wording import count_of
+from workflows.inputs import MOST_JUDGMENTS, OverlapInput
+from workflows.pool_choice import PoolChoice
+from workflows.pool_plan import PAIR, draw_asks
+
+CANCEL_POOL = JobKind("workflows.cancel_pool", "Cancel a pool", Permission.POOL)
+PAUSE_POOL = JobKind("workflows.pause_pool", "Pause a pool", Permission.POOL)
+RESUME_POOL = JobKind("workflows.resume_pool", "Resume a pool", Permission.POOL)
+CHANGE_OVERLAP = JobKind("workflows.change_overlap", "Change the overlap", Permission.POOL)
+KINDS = (CANCEL_POOL, PAUSE_POOL, RESUME_POOL, CHANGE_OVERLAP)
+
+OVERLAP = ("judgments_per_item", "overlap_share", "overlap_of", "overlap_judgments")
+
+
+class NewOverlapInput(OverlapInput):
+    """With no default, so that an empty or misspelt request lowers nothing."""
+
+    judgments_per_item = serializers.IntegerField(min_value=1, max_value=MOST_JUDGMENTS)
+
+
+def request_change(kind: JobKind, by: Member, pool: Pool, **overlap: Any) -> Job:
+    if kind != CANCEL_POOL:
+        require_adjustable(pool)
+    arguments = {"number": pool.number, **overlap}
+    return jobs.request(kind, by, subject=f"pool {pool.number}", arguments=arguments)
+
+
+def require_adjustable(pool: Pool) -> None:
+    if pool.state == PoolState.CANCELLED:
+        raise Conflict(f"Pool {pool.number} is cancelled. Plan a new one: judgments carry over.")
+    if pool.has_failed:
+        raise Conflict(f"Pool {pool.number} was not built whole. Cancel it, and plan it again.")
+    require_open(current_rubric(pool.project).rubric)
+
+
+def cancel_pool(job: RunningJob) -> None:
+    pool = pools.find_pool(job.project, job.arguments["number"])
+    Pool.objects.filter(pk=pool.pk).update(state=PoolState.CANCELLED)
+    dropped = 0
+    for entries in _entries(job, pool):
+        with transaction.atomic():
+            items = _items_of(entries)
+            asked_for = [item for item in items if item.asked]
+            _retarget(items)
+        dropped += sum(not item.asked for item in asked_for)
+    with job.finishing() as result:
+        audit.record(job.project, job.user, "pool cancelled", pool=pool.number, dropped=dropped)
+        result["dropped"] = dropped
+        result["summary"] = (
+            f"Pool {pool.number} is cancelled, and {count_of(dropped, 'unjudged item')} dropped."
+        )
+
+
+def pause_pool(job: RunningJob) -> None:
+    _set_state(job, PoolState.PAUSED, "paused")
+
+
+def resume_pool(job: RunningJob) -> None:
+    _set_state(job, PoolState.OPEN, "resumed")
+
+
+def change_overlap(job: RunningJob) -> None:
+    pool = _adjustable(job)
+    overlap = overlap_in(job.arguments)
+    asks = dict(with_new_asks(pool, overlap).select("entry", "asks").iter_rows())
+    for entries in _entries(job, pool):
+        with transaction.atomic():
+            update_rows([PoolItem(pk=pk, asks=asks[pk]) for pk in entries if pk in asks], ["asks"])
+            _retarget(_items_of(entries))
+    with job.finishing() as result:
+        Pool.objects.filter(pk=pool.pk).update(choice=pool.choice | overlap | _seed_of(pool))
+        before = overlap_in(pool.choice)
+        audit.record(job.project, job.user, "overlap changed", pool=pool.number, before=before)
+        total = count_of(sum(asks.values()), "judgment")
+        result["summary"] = f"Pool {pool.number} now asks for {total} in all."
+
+
+def overlap_in(choice: dict[str, Any]) -> dict[str, Any]:
+    """What is not stated takes its default."""
+    return {name: choice.get(name, getattr(PoolChoice, name)) for name in OVERLAP}
+
+
+def with_new_asks(pool: Pool, overlap: dict[str, Any] | None) -> pl.DataFrame:
+    """A row an item, with what the pool would ask of it under this overlap, or else nothing.
+
+    The pool's seed draws the share, so a larger one holds the smaller.
+    """
+    columns = {
+        "entry": F("pk"),
+        "others": pools.asked_by_others(pool),
+        "topic": F("item__topic__key"),
+        **{name: F(f"item__{name}") for name in ("doc", "status", "asked", "votes", "leases")},
+    }
+    schema = {name: pl.String if name in (*PAIR, "status") else pl.Int64 for name in columns}
+    rows = pool.entries.annotate(**columns).values_list(*columns)
+    items = pl.DataFrame(list(rows), schema=schema, orient="row")
+    if overlap is None:
+        return items.with_columns(asks=0)
+    pairs = items.select(PAIR).unique().sort(PAIR)
+    choice = PoolChoice(**overlap, **_seed_of(pool))
+    return items.join(pairs.with_columns(asks=draw_asks(pairs, choice)), on=PAIR)
+
+
+def _seed_of(pool: Pool) -> dict[str, Any]:
+    """Items picked by hand came without a draw."""
+    return {"seed": pool.choice.get("seed", pool.number)}
+
+
+def _adjustable(job: RunningJob) -> Pool:
+    pool = pools.find_pool(job.project, job.arguments["number"])
+    require_adjustable(pool)
+    return pool
+
+
+def _set_state(job: RunningJob, state: PoolState, done: str) -> None:
+    pool = _adjustable(job)
+    Pool.objects.filter(pk=pool.pk).update(state=state)
+    for entries in _entries(job, pool):
+        with transaction.atomic():
+            items = pools.set_ceilings(_items_of(entries))
+            _save(list(items))
+    with job.finishing() as result:
+        audit.record(job.project, job.user, f"pool {done}", pool=pool.number)
+        result["summary"] = f"Pool {pool.number} is {done}."
+
+
+def _entries(job: RunningJob, pool: Pool) -> Iterator[list[int]]:
+    entries = list(pool.entries.values_list("pk", flat=True))
+    for done, batch in enumerate(batches(entries), 1):
+        yield batch
+        job.report_progress(done * BATCH_SIZE / len(entries))
+
+
+def _items_of(entries: list[int]) -> list[Item]:
+    return list(Item.objects.select_for_update().filter(entries__in=entries))
+
+
+def _retarget(items: list[Item]) -> None:
+    pools.follow_pools(items)
+    pools.set_ceilings(items)
+    _save(items)
+
+
+def _save(items: list[Item]) -> None:
+    leases.revoke_excess(items)
+    update_rows(items, ["asked", "extra", "leases", "ceiling", "status", "changed"])
+    if beyond := [item.pk for item in items if item.leases and item.is_held_back]:
+        project = items[0].project
+        leases.expire(project, leases.held(project).filter(item__in=beyond))

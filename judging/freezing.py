@@ -24,8 +24,10 @@ from projects.errors import Conflict
 from projects.exclusions import excluded_in
 from projects.job_execution import RunningJob
 from projects.models import NamedTopics, Project
+from projects.other_ids import note_on_other_ids, other_ids
 from projects.rubrics import current_rubric
-from projects.topics import WORDING, topic_ids
+from projects.topics import manifest_entry as topic_entries
+from projects.topics import topic_ids
 from qrelsmith.formats.qrels import format_qrels, read_qrels
 from qrelsmith.wording import count_of, some_of
 
@@ -92,7 +94,11 @@ def import_qrels(job: RunningJob) -> None:
         if why_not
         else "Later releases extend these qrels, and pools leave their pairs alone unless asked."
     )
-    notes, known, topics = [note], topic_ids(job.project), sorted(qrels["topic"].unique())
+    known, topics = (
+        {*topic_ids(job.project), *other_ids(job.project)},
+        sorted(qrels["topic"].unique()),
+    )
+    notes = [note, *filter(None, [note_on_other_ids(job.project, topics)])]
     if known and (strangers := [topic for topic in topics if topic not in known]):
         notes.append(
             f"The project lacks {count_of(len(strangers), 'topic')} of these qrels "
@@ -126,21 +132,7 @@ def _circumstances(project: Project, rule: Rule) -> dict[str, Any]:
 
 
 def _topics_and_splits(project: Project) -> dict[str, Any]:
-    return {
-        "splits": splits.state_of(project),
-        "topics": [
-            {
-                "id": topic.key,
-                **{
-                    name: getattr(topic, name)
-                    for name in (*WORDING, "guidance", "segments", "fold")
-                },
-                "split": topic.split or None,
-                "date": topic.date and topic.date.isoformat(),
-            }
-            for topic in project.topics.order_by("key")
-        ],
-    }
+    return {"splits": splits.state_of(project), "topics": topic_entries(project)}
 
 
 def _write(

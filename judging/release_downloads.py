@@ -12,6 +12,7 @@ from django.http import FileResponse, Http404
 
 from judging.models import Release
 from judging.partial_releases import partial_manifest, seen_by, unsealed_part
+from judging.release_wordings import qrels_for_wordings
 from projects.access import Member
 
 CONTENT_TYPES = {
@@ -20,6 +21,7 @@ CONTENT_TYPES = {
     "provenance": "application/jsonl",
     "chunk-qrels": "text/plain; charset=utf-8",
     "chunks": "application/jsonl",
+    "wording-qrels": "text/plain; charset=utf-8",
     "bundle": "application/zip",
 }
 PARTIAL_HEADER = "Qrelsmith-Partial"
@@ -36,6 +38,8 @@ def download(member: Member, release: Release, part: str) -> FileResponse:
     seen = seen_by(member, release)
     if not seen.counts["lines"] and seen.sealed_topics:
         raise PermissionDenied("All topics of this release are sealed, until an owner opens them.")
+    if part == "wording-qrels":
+        return _wording_qrels(member, seen)
     stored = {
         name: file for name in _FILENAMES if (file := getattr(release, name.replace("-", "_")))
     }
@@ -56,7 +60,18 @@ def download(member: Member, release: Release, part: str) -> FileResponse:
 def filename_of(seen: Release, part: str, *, is_cut: bool = False) -> str:
     mark = "dev-only" if seen.sealed_topics else "partial" if is_cut else ""
     stem = "-".join(filter(None, [seen.project.slug, seen.name, mark]))
-    return f"{stem}.zip" if part == "bundle" else f"{stem}-{_FILENAMES[part]}"
+    return f"{stem}.zip" if part == "bundle" else f"{stem}-{_FILENAMES.get(part, part + '.txt')}"
+
+
+def _wording_qrels(member: Member, seen: Release) -> FileResponse:
+    """Made from the stored files each time, and so no part of the bundle."""
+    return FileResponse(
+        ContentFile(qrels_for_wordings(member, seen)),
+        as_attachment=True,
+        filename=filename_of(seen, "wording-qrels"),
+        content_type=CONTENT_TYPES["wording-qrels"],
+        headers={PARTIAL_HEADER: "true"} if seen.sealed_topics else {},
+    )
 
 
 def _cut_files(member: Member, seen: Release, wanted: list[str]) -> "dict[str, File[Any]]":

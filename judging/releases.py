@@ -23,6 +23,7 @@ from projects.database import batches, snapshot
 from projects.errors import Conflict, Refusal
 from projects.jobs import JobKind
 from projects.models import Job, Project
+from projects.other_ids import under_present_ids
 from projects.rubrics import current_rubric, require_open
 from qrelsmith.formats.qrels import read_qrels
 from qrelsmith.wording import count_of, some_of
@@ -141,6 +142,8 @@ def base_grades(bases: list[Release]) -> pl.DataFrame:
     parts = [qrels_of(base).with_columns(release=pl.lit(base.name)) for base in bases]
     # A negative grade marks a pair that was pooled but not judged.
     graded = pl.concat([_NO_PAIRS, *parts], how="vertical_relaxed").filter(pl.col("grade") >= 0)
+    if bases:
+        graded = under_present_ids(bases[0].project, graded)
     return graded.unique(["topic", "doc"], keep="last", maintain_order=True)
 
 

@@ -8,7 +8,8 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import Q, QuerySet
 from django.http import Http404
 
-from projects.models import Job, Membership, NamedTopics, Project, Role, Split, Team, User
+from projects.models import Job, Membership, Project, Role, Split, Team, User
+from projects.other_ids import ids_outside_dev
 from projects.prepared import prepared
 
 
@@ -104,7 +105,7 @@ class Member:
     @cached_property
     def sealed_topics(self) -> frozenset[str]:
         """The ids of the topics whose scores and grades this member must not get."""
-        return topics_under_seal(self.project) if self.is_under_seal else frozenset()
+        return ids_outside_dev(self.project) if self.is_under_seal else frozenset()
 
     @property
     def judges_only_dev(self) -> bool:
@@ -177,13 +178,6 @@ def _memberships(user: int, slug: str) -> QuerySet[Membership]:
 def dev_topics(path: str, *, only: bool) -> Q:
     """A filter for rows that reach their topic by `path`. Without `only`, all pass."""
     return Q(**{f"{path}__split": Split.DEV}) if only else Q()
-
-
-def topics_under_seal(project: Project) -> frozenset[str]:
-    """All but the dev topics, so that one that comes later, or only in qrels, cannot slip out."""
-    splits = dict(project.topics.values_list("key", "split"))
-    known = splits.keys() | NamedTopics.ids_in(project, graded=True)
-    return frozenset(key for key in known if splits.get(key) != Split.DEV)
 
 
 def visible_projects(user: User) -> QuerySet[Project]:

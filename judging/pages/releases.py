@@ -4,6 +4,7 @@ from judging import releases
 from judging.inputs import FreezeInput, QrelsInput
 from judging.partial_releases import releases_seen_by, seen_by
 from judging.release_downloads import download
+from judging.release_wordings import has_wordings
 from pooling.items import count_by_status, items_in_force
 from projects import jobs
 from projects.access import Member, Permission
@@ -43,7 +44,8 @@ def release_detail(request: HttpRequest, member: Member, name: str) -> HttpRespo
         return go_to("release", member, name)
     release = seen_by(member, release)
     why_not = releases.why_not_a_base(release, current_rubric(member.project).rubric.scale)
-    return show(request, member, "judging/release.html", release=release, why_not_a_base=why_not)
+    context = {"why_not_a_base": why_not, "has_wordings": has_wordings(release)}
+    return show(request, member, "judging/release.html", release=release, **context)
 
 
 @project_page(get=Permission.SEE_RESULTS)

@@ -4,6 +4,7 @@ from evaluation.api import boards, decisions, outlook, runs
 from evaluation.pages import boards as board_pages
 from evaluation.pages import decisions as decision_pages
 from evaluation.pages import outlook as outlook_pages
+from evaluation.pages import own_files
 from evaluation.pages import runs as run_pages
 from judging.urls import RELEASE
 from projects.web.pages import PROJECT as P
@@ -15,6 +16,7 @@ pages = [
     path(f"{P}/scores/", board_pages.leaderboard, name="scores"),
     path(f"{P}/scores/<path:name>/", run_pages.run_scores, name="run-scores"),
     path(f"{P}/compare/", run_pages.compare, name="compare"),
+    path(f"{P}/compare/files/", own_files.compare_files, name="compare-files"),
     path(f"{P}/compare/topic/", run_pages.compare_topic, name="compare-topic"),
     path(f"{P}/segments/", board_pages.segment_table, name="segments"),
     path(f"{P}/correlations/", board_pages.correlation_matrix, name="correlations"),

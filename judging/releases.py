@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import count
 from typing import Any
 
 import polars as pl
@@ -78,7 +79,8 @@ def require_free_name(project: Project, name: str) -> None:
     # Files of names that differ only in case would overwrite each other on many disks.
     if taken := project.releases.filter(name__iexact=name).first():
         message = f"There is a release named “{taken.name}”, and a release never changes."
-        raise Conflict(f"{message} Choose another name.", field="name")
+        way_back = ", or take back its withdrawal on its page" if taken.withdrawn else ""
+        raise Conflict(f"{message} Choose another name{way_back}.", field="name")
 
 
 def statuses_now(project: Project) -> Counter[str]:
@@ -121,6 +123,16 @@ def releases_of(project: Project) -> QuerySet[Release]:
     return project.releases.order_by("-pk")
 
 
+def standing_releases(project: Project) -> QuerySet[Release]:
+    """Newest first. A withdrawn release is never taken by default."""
+    return releases_of(project).filter(withdrawn=None)
+
+
+def suggested_name(project: Project) -> str:
+    taken = {name.casefold() for name in project.releases.values_list("name", flat=True)}
+    return next(name for number in count(1) if (name := f"v{number}") not in taken)
+
+
 def find_release(project: Project, name: str) -> Release:
     release = project.releases.filter(name=name).first()
     if release is None:
@@ -149,6 +161,8 @@ def base_grades(bases: list[Release]) -> pl.DataFrame:
 
 def why_not_a_base(release: Release, scale: list[int]) -> str:
     """Empty if the project's own judgments may extend these qrels."""
+    if release.withdrawn:
+        return "It is withdrawn."
     if not release.uploaded:
         return "Only uploaded qrels can be extended: the project's own grades carry over anyway."
     if release.sources != [LabelSource.PEOPLE]:
@@ -161,6 +175,7 @@ def why_not_a_base(release: Release, scale: list[int]) -> str:
 
 @transaction.atomic
 def set_base(by: Member, release: Release, *, is_base: bool) -> None:
+    release.refresh_from_db()
     if is_base and (why := why_not_a_base(release, current_rubric(by.project).rubric.scale)):
         raise Conflict(why)
     release.is_base = is_base

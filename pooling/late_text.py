@@ -9,7 +9,7 @@ from django.db.models import Q, QuerySet
 from pooling.chunking import Cut, cut_documents
 from pooling.models import KNOWN_ANSWER_ROUND, Item, PoolItem
 from projects.database import BATCH_SIZE, batches, update_rows
-from projects.documents import current_versions
+from projects.documents import Version, current_versions
 from projects.job_execution import RunningJob
 from qrelsmith.wording import count_of
 
@@ -24,7 +24,7 @@ def attach_text(job: RunningJob) -> None:
     firsts = candidates.filter(chunk_number=1).exclude(round=KNOWN_ANSWER_ROUND)
     for batch in batches(firsts.order_by("doc").values_list("pk", "doc", "unit_id")):
         texts = current_versions(job.project, {doc for _, doc, _ in batch})
-        newer = [pk for pk, doc, unit in batch if doc in texts and texts[doc].unit_id != unit]
+        newer = [pk for pk, doc, unit in batch if _unit_of(texts, doc) != unit]
         for some in batches(newer, _DOCUMENTS_AT_ONCE):
             attached += _cut_again(job, list(Item.objects.filter(pk__in=some)))
             job.report_progress(1)
@@ -36,15 +36,20 @@ def _attach_whole(job: RunningJob, candidates: QuerySet[Item]) -> int:
     rows, attached = list(candidates.values_list("pk", "doc", "unit_id")), 0
     for done, batch in enumerate(batches(rows), 1):
         texts = current_versions(job.project, {doc for _, doc, _ in batch})
-        newer = [pk for pk, doc, unit in batch if doc in texts and texts[doc].unit_id != unit]
+        newer = [pk for pk, doc, unit in batch if _unit_of(texts, doc) != unit]
         with transaction.atomic():
             items = list(candidates.filter(pk__in=newer))
             for item in items:
-                item.unit_id = texts[item.doc].unit_id
+                item.unit_id = _unit_of(texts, item.doc)
             update_rows(items, ["unit_id"])
         attached += len(items)
         job.report_progress(done * BATCH_SIZE / len(rows))
     return attached
+
+
+def _unit_of(texts: dict[str, Version], doc: str) -> int | None:
+    """None also where the import that brought its only text has been undone."""
+    return texts[doc].unit_id if doc in texts else None
 
 
 def _cut_again(job: RunningJob, firsts: list[Item]) -> int:

@@ -43,13 +43,18 @@ def request(
         # Copying a large file must not hold the write lock.
         upload.file.save("upload", file, save=False)
         subject = subject or upload.filename
-    with transaction.atomic():
+    title = f"{kind.title}: {subject}" if subject else kind.title
+    fields = {"upload": upload, "arguments": arguments or {}, "created_by": by.user}
+    try:
+        with transaction.atomic():
+            if upload is not None:
+                upload.save()
+            return _queue(kind, by.project, title, **fields)
+    except Exception:
+        # The project may have been deleted meanwhile, and nothing would remove the file.
         if upload is not None:
-            upload.save()
-        title = f"{kind.title}: {subject}" if subject else kind.title
-        return _queue(
-            kind, by.project, title, upload=upload, arguments=arguments or {}, created_by=by.user
-        )
+            upload.file.delete(save=False)
+        raise
 
 
 def announce(project: Project, event: str) -> None:

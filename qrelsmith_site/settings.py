@@ -131,6 +131,7 @@ SPECTACULAR_SETTINGS = {
     # Deep links sit inside buttons, where a screen reader cannot tell the two apart.
     "SWAGGER_UI_SETTINGS": {"deepLinking": False, "validatorUrl": None},
     "ENUM_NAME_OVERRIDES": {
+        "QuestionStateEnum": "judging.models.questions.QuestionState",
         "RoleEnum": "projects.inputs.ROLE_CHOICES",
         "JobStateEnum": "projects.models.JobState",
         "PoolStateEnum": "pooling.models.PoolState",

@@ -28,6 +28,8 @@ class Release(Shape):
     )
     uploaded = serializers.BooleanField()
     is_base = serializers.BooleanField()
+    withdrawn = serializers.DateTimeField(allow_null=True, help_text="When, as a mistake.")
+    withdrawn_because = serializers.CharField()
     sources = serializers.ListField(child=serializers.CharField())
     counts = serializers.JSONField()
     sha256 = serializers.CharField(help_text="Of the qrels file.")

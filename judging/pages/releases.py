@@ -16,7 +16,8 @@ from projects.web.pages import go_to, posted, project_page, show
 @project_page(get=Permission.SEE_RESULTS, post=Permission.RELEASE)
 def release_list(request: HttpRequest, member: Member) -> HttpResponse:
     project = member.project
-    freeze = Form(FreezeInput, request, action="freeze")
+    suggested = {"name": releases.suggested_name(project)}
+    freeze = Form(FreezeInput, request, action="freeze", initial=suggested)
     upload = Form(QrelsInput, request, action="upload")
     for form in (freeze, upload):
         if form.is_valid():

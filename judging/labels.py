@@ -2,21 +2,25 @@
 
 import uuid
 from collections import Counter
-from datetime import datetime
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field
+from typing import Any
 
 import polars as pl
 from django.db import connection
 from django.utils import timezone
 
 from judging import leases
+from judging.assessors import named_in_files
+from judging.label_changes import Label, Pair, Stored, change_by, stored_for
 from judging.models import Assessor, Assignment, Judgment, State
 from pooling.items import Key, ensure_items, raise_target
 from projects import audit
 from projects.database import batches, insert_rows, update_rows
 from projects.job_execution import RunningJob
 from projects.jobs import JobKind
-from projects.models import Project, RubricVersion, Topic, Upload
+from projects.models import Project, RubricVersion, Topic
+from projects.models.imports import Footprint
+from projects.other_ids import refuse_other_ids
 from projects.rubrics import current_rubric, off_scale, require_open
 from projects.topics import topic_ids
 from qrelsmith.errors import InputError, quoted
@@ -31,20 +35,12 @@ MAX_LABELS = 200_000
 MAX_VOTES_PER_ITEM = 200
 
 
-class Label(NamedTuple):
-    key: Key
-    assessor_id: int
-    grade: int
-    comment: str
-    seconds: float | None
-    time: datetime | None
-
-
-class Stored(NamedTuple):
-    grade: int
-    comment: str
-    timings: set[float]
-    time: datetime | None
+@dataclass
+class Outcome:
+    counts: Counter[str] = field(default_factory=Counter)
+    builds_on: set[int] = field(default_factory=set)
+    older: list[tuple[Label, int]] = field(default_factory=list)
+    """Labels that say what an earlier upload said before it was corrected, with that upload."""
 
 
 def import_labels(job: RunningJob) -> None:
@@ -63,24 +59,46 @@ def import_labels(job: RunningJob) -> None:
         topics = _topics(project, frame, filename)
         assessors = _assessors(project, frame["assessor"].unique().sort().to_list())
         rows = frame.sort("topic", "doc").select("topic", "doc", "assessor", *Label._fields[2:])
-        counts: Counter[str] = Counter()
+        outcome = Outcome()
         for batch in batches(rows.iter_rows()):
             labels = [
                 Label(Key(topics[topic], doc), assessors[name], *answer)
                 for topic, doc, name, *answer in batch
             ]
-            counts += _store(project, version, job.upload, labels)
+            _store(job, version, labels, outcome, go_back=False)
+        notes, counts = _settle_older(job, version, outcome), outcome.counts
+        Footprint.objects.create(job=job.row, builds_on=sorted(outcome.builds_on))
+        here = frame.height - counts["added"] - counts["changed"]
         audit.record(project, job.user, "labels imported", file=filename, labels=frame.height)
         result.update(
             read=frame.height,
             added=counts["added"],
             changed=counts["changed"],
             skipped=parsed.skipped,
-            notes=parsed.notes,
+            notes=[*parsed.notes, *notes],
             summary=f"Read {count_of(frame.height, 'label')} by "
             f"{count_of(frame['assessor'].n_unique(), 'assessor')}: {counts['added']:,} new, "
-            f"{counts['changed']:,} changed, {counts['unchanged']:,} already here.",
+            f"{counts['changed']:,} changed, {here:,} already here.",
         )
+
+
+def _settle_older(job: RunningJob, version: RubricVersion, outcome: Outcome) -> list[str]:
+    """A file that says nothing new is an older one, and must not take corrections back unasked."""
+    if not outcome.older:
+        return []
+    labels = count_of(len(outcome.older), "label")
+    if not (outcome.counts.total() or job.arguments.get("go_back")):
+        outcome.builds_on.update(upload for _, upload in outcome.older)
+        return [
+            f"This file is older than what is here. Left as a later import corrected them: "
+            f"{labels}. To have the file's instead, send it with “go back”, or undo that import."
+        ]
+    for batch in batches(label for label, _ in outcome.older):
+        _store(job, version, batch, outcome, go_back=True)
+    return [
+        f"Back to what they were before a later import corrected them: {labels}. "
+        "If that is a mistake, undo this import."
+    ]
 
 
 def _first(rows: pl.DataFrame) -> dict[str, Any] | None:
@@ -98,6 +116,7 @@ def _check_size(frame: pl.DataFrame, filename: str) -> None:
 
 def _topics(project: Project, frame: pl.DataFrame, filename: str) -> dict[str, int]:
     """Until topics are uploaded, the labels' own ids stand in for them."""
+    refuse_other_ids(project, frame["topic"].unique(maintain_order=True), file=filename)
     unknown = frame.filter(~pl.col("topic").is_in(list(topic_ids(project))))
     if (row := _first(unknown)) and project.topics.exclude(query="").exists():
         cause = f"the project has no topic {quoted(row['topic'])}; upload the topic first"
@@ -108,44 +127,37 @@ def _topics(project: Project, frame: pl.DataFrame, filename: str) -> dict[str, i
 
 
 def _assessors(project: Project, names: list[str]) -> dict[str, int]:
-    named = project.assessors.exclude(name="").values_list("name", "pk")
-    known = dict(named.all())
-    if aside := named.filter(set_aside=True, name__in=names).first():
-        raise InputError(f"the work of {quoted(aside[0])} is set aside; restore it first")
+    known = named_in_files(project)
+    aside = set(project.assessors.filter(set_aside=True).values_list("pk", flat=True))
+    if name := next((name for name in names if known.get(name) in aside), None):
+        raise InputError(f"the work of {quoted(name)} is set aside; restore it first")
     Assessor.objects.bulk_create(
         Assessor(project=project, name=name) for name in names if name not in known
     )
-    return dict(named.all())
+    return named_in_files(project)
 
 
 def _store(
-    project: Project, version: RubricVersion, upload: Upload, labels: list[Label]
-) -> Counter[str]:
-    items = ensure_items(project, version.rubric, {label.key: 1 for label in labels})
-    item_ids = [item.pk for item in items.values()]
-    answers = Assignment.objects.filter(item__in=item_ids)
-    by_pair = {(items[label.key].pk, label.assessor_id): label for label in labels}
-    current = _current(item_ids)
-    new = {pair: label for pair, label in by_pair.items() if pair not in current}
-    changed = {
-        pair: change
-        for pair, label in by_pair.items()
-        if pair in current and (change := _change(label, current[pair]))
-    }
-    as_stored, now = connection.ops.adapt_datetimefield_value, timezone.now()
-    insert_rows(
-        Assignment,
-        ("item_id", "assessor_id", "grade", "answered", "public_id"),
-        ((*pair, each.grade, as_stored(each.time), uuid.uuid4().hex) for pair, each in new.items()),
-        state=State.JUDGED,
-    )
-    ids = {(item, by): pk for item, by, pk in answers.values_list("item_id", "assessor_id", "pk")}
-    corrected = [
-        Assignment(pk=ids[pair], grade=each.grade, answered=current[pair].time or each.time)
-        for pair, each in changed.items()
-    ]
-    update_rows(corrected, ["grade", "answered"])
-    written = new | changed
+    job: RunningJob, version: RubricVersion, labels: list[Label], outcome: Outcome, *, go_back: bool
+) -> None:
+    items = ensure_items(job.project, version.rubric, {label.key: 1 for label in labels})
+    stored = stored_for([item.pk for item in items.values()])
+    written: dict[Pair, Label] = {}
+    for label in labels:
+        pair = items[label.key].pk, label.assessor_id
+        if pair not in stored:
+            written[pair] = label
+            items[label.key].votes += 1
+            outcome.counts["added"] += 1
+        elif not go_back and (earlier := stored[pair].said_earlier(label)):
+            outcome.older.append((label, earlier))
+        else:
+            outcome.builds_on.add(stored[pair].latest.upload)
+            if change := change_by(label, stored[pair]):
+                written[pair] = change
+                outcome.counts["changed"] += 1
+    ids, now = _assign(written, stored), timezone.now()
+    as_stored = connection.ops.adapt_datetimefield_value
     insert_rows(
         Judgment,
         ("assignment_id", "grade", "comment", "seconds", "created", "public_id"),
@@ -154,10 +166,8 @@ def _store(
             for pair, e in written.items()
         ),
         rubric_version=version,
-        upload=upload,
+        upload=job.upload,
     )
-    for label in new.values():
-        items[label.key].votes += 1
     touched = [items[key] for key in {label.key for label in written.values()}]
     for item in touched:
         if item.votes > item.target:
@@ -165,28 +175,28 @@ def _store(
         item.changed = item.shown = True
     leases.revoke_excess(touched)
     update_rows(touched, ["asked", "extra", "votes", "leases", "status", "changed", "shown"])
-    return Counter(added=len(new), changed=len(changed), unchanged=len(labels) - len(written))
 
 
-def _current(item_ids: list[int]) -> dict[tuple[int, int], Stored]:
-    found: dict[tuple[int, int], Stored] = {}
-    stored = Judgment.objects.filter(assignment__item__in=item_ids).order_by("pk")
-    paths = (f"assignment__{name}" for name in ("item_id", "assessor_id", "answered"))
-    for item, by, time, grade, comment, seconds in stored.values_list(
-        *paths, "grade", "comment", "seconds"
-    ):
-        timings = found[item, by].timings if (item, by) in found else set()
-        found[item, by] = Stored(grade, comment, timings | ({seconds} - {None}), time)
-    return found
-
-
-def _change(label: Label, stored: Stored) -> Label | None:
-    """What a label adds to the one that is here, if anything. The same seconds are paid once."""
-    comment = label.comment or stored.comment
-    adds_timing = (label.seconds is not None and not stored.timings) or (
-        label.time and not stored.time
+def _assign(labels: dict[Pair, Label], stored: dict[Pair, Stored]) -> dict[Pair, int]:
+    """Make each label its assessor's vote. An undone import has left some of the rows."""
+    answers = Assignment.objects.filter(item__in={item for item, _ in labels})
+    rows = answers.values_list("item_id", "assessor_id", "pk")
+    ids, voting = {(item, by): pk for item, by, pk in rows}, []
+    for pair in labels.keys() & ids.keys():
+        time = (stored[pair].time if pair in stored else None) or labels[pair].time
+        grade = labels[pair].grade
+        voting.append(Assignment(pk=ids[pair], grade=grade, answered=time))
+    update_rows(voting, ["grade", "answered"])
+    answers.filter(state=State.WITHDRAWN, grade__isnull=False).update(state=State.JUDGED)
+    as_stored = connection.ops.adapt_datetimefield_value
+    insert_rows(
+        Assignment,
+        ("item_id", "assessor_id", "grade", "answered", "public_id"),
+        (
+            (*pair, each.grade, as_stored(each.time), uuid.uuid4().hex)
+            for pair, each in labels.items()
+            if pair not in ids
+        ),
+        state=State.JUDGED,
     )
-    if (label.grade, comment) == (stored.grade, stored.comment) and not adds_timing:
-        return None
-    seconds = None if label.seconds in stored.timings else label.seconds
-    return label._replace(comment=comment, seconds=seconds)
+    return {(item, by): pk for item, by, pk in rows.all()}

@@ -13,6 +13,7 @@ from projects.database import batches, insert_rows
 from projects.job_execution import RunningJob, discard_staged
 from projects.jobs import JobKind
 from projects.models import Project, Unit
+from projects.models.imports import Footprint
 from qrelsmith.formats.documents import Document, iter_documents
 from qrelsmith.wording import count_of, some_of
 
@@ -29,12 +30,13 @@ def import_documents(job: RunningJob) -> None:
     discard_staged(job.upload)
     counts: Counter[str] = Counter()
     blank: list[str] = []
+    builds_on: set[int] = set()
     size = job.upload.file.size
     with job.open_upload() as file:
         for batch in batches(iter_documents(file, name=job.upload.filename)):
             readable = [document for document in batch if (document.title + document.text).strip()]
             blank += sorted({each.id for each in batch} - {each.id for each in readable})
-            counts += _stage(job, readable) + Counter(read=len(batch))
+            counts += _stage(job, readable, builds_on) + Counter(read=len(batch))
             job.report_progress(file.tell() / size)
     notes = []
     if blank:
@@ -47,6 +49,7 @@ def import_documents(job: RunningJob) -> None:
     with job.finishing() as result:
         job.upload.new_documents = counts["added"]
         job.upload.save(update_fields=["new_documents"])
+        Footprint.objects.create(job=job.row, builds_on=sorted(builds_on))
         result.update(
             {name: counts[name] for name in ("read", "added", "changed")},
             without_text=len(blank),
@@ -95,15 +98,17 @@ def _same(fields: dict[str, Any], others: dict[str, Any]) -> bool:
     return json.dumps(fields, sort_keys=True) == json.dumps(others, sort_keys=True)
 
 
-def _stage(job: RunningJob, documents: list[Document]) -> Counter[str]:
+def _stage(job: RunningJob, documents: list[Document], builds_on: set[int]) -> Counter[str]:
+    """A document that is here already stays another upload's, which joins `builds_on`."""
     known = current_versions(job.project, [document.id for document in documents])
     counts: Counter[str] = Counter()
     rows = []
     units = Unit.objects.filter(pk__in=[version.unit_id for version in known.values()])
-    known_fields = dict(units.values_list("doc", "extra_fields"))
+    here = {row.doc: row for row in units.values_list("doc", "extra_fields", "upload", named=True)}
     for doc, title, text, fields in documents:
         digest = content_digest(title, text)
-        if doc in known and known[doc].digest == digest and _same(known_fields[doc], fields):
+        if doc in known and known[doc].digest == digest and _same(here[doc].extra_fields, fields):
+            builds_on.add(here[doc].upload)
             counts["unchanged"] += 1
             continue
         counts["changed" if doc in known else "added"] += 1

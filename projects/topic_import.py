@@ -1,9 +1,10 @@
 """Importing topics."""
 
-from projects import audit, examples, traits
+from projects import audit, examples, footprints, traits
 from projects.job_execution import RunningJob
 from projects.jobs import JobKind
 from projects.models import Topic
+from projects.other_ids import refuse_other_ids
 from projects.topics import ADVICE, WORDING
 from qrelsmith.errors import InputError, quoted
 from qrelsmith.formats.topics import parse_topics
@@ -17,11 +18,13 @@ def import_topics(job: RunningJob) -> None:
         parsed = parse_topics(file, name=job.upload.filename)
     rows = [row | parsed.advice[row["id"]] for row in parsed.frame.to_dicts()]
     texts = (*WORDING, *ADVICE)
-    with job.finishing() as result:
+    with job.finishing() as result, footprints.on_topics(job) as named:
+        refuse_other_ids(job.project, (row["id"] for row in rows), file=job.upload.filename)
         known = {topic.key: topic for topic in job.project.topics.all()}
         new, changed, replaced = [], [], {}
         for row in rows:
             topic = known.get(row["id"])
+            named[row["id"]].update(name for name in texts if row[name])
             if topic is None:
                 wording = {name: row[name] for name in texts}
                 new.append(Topic(project=job.project, key=row["id"], **wording))
@@ -53,7 +56,7 @@ def import_topics(job: RunningJob) -> None:
                 "audit trail."
             )
         if parsed.traits:
-            notes += [traits.store(job, parsed.traits)["summary"], *parsed.traits.notes]
+            notes += [traits.store(job, parsed.traits, named)["summary"], *parsed.traits.notes]
         if parsed.unread:
             notes.append(
                 f"Not read: {some_of([quoted(column) for column in parsed.unread])}. "

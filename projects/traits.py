@@ -3,8 +3,9 @@
 from collections import Counter
 from typing import Any
 
-from projects import audit, splits
+from projects import audit, footprints, splits
 from projects.database import update_rows
+from projects.footprints import kind_of as kind_of
 from projects.job_execution import RunningJob
 from projects.jobs import JobKind
 from projects.models import NamedTopics, Project, Topic
@@ -21,22 +22,25 @@ TRAITS = ("segments", "split", "fold", "date")
 def import_traits(job: RunningJob) -> None:
     with job.open_upload() as file:
         traits = parse_traits(file, name=job.upload.filename)
-    with job.finishing() as result:
+    with job.finishing() as result, footprints.on_topics(job) as named:
         strangers = _adopt(job, set(traits.frame["topic"]))
         note = f"Left out, since the project lacks them: {count_of(len(strangers), 'topic')}"
         notes = [f"{note} ({some_of(strangers)})."] if strangers else []
-        result.update(store(job, traits), left_out=len(strangers), notes=[*notes, *traits.notes])
+        stored = store(job, traits, named)
+        result.update(stored, left_out=len(strangers), notes=[*notes, *traits.notes])
 
 
-def store(job: RunningJob, traits: Traits) -> dict[str, Any]:
-    """Set what the file has a column for, and leave the rest. Call it in a transaction."""
+def store(job: RunningJob, traits: Traits, named: dict[str, set[str]]) -> dict[str, Any]:
+    """Set what the file has a column for, and leave the rest. Call it in `on_topics`."""
     known = {topic.key: topic for topic in job.project.topics.all()}
     columns = [name for name in TRAITS if name in traits.columns]
     rows = [row for row in traits.frame.iter_rows(named=True) if row["topic"] in known]
     kinds = {kind_of(segment) for row in rows for segment in row["segments"] or []}
     changed: dict[str, list[Topic]] = {name: [] for name in TRAITS}
+    fields = {*columns, *(footprints.SEGMENT + kind for kind in kinds)} - {"segments"}
     for row in rows:
         topic = known[row["topic"]]
+        named[topic.key] |= fields
         kept = [] if job.arguments.get("replace_segments") else topic.segments
         segments = {*(row["segments"] or []), *(old for old in kept if kind_of(old) not in kinds)}
         given = {**row, "segments": sorted(segments), "split": row["split"] or ""}
@@ -54,12 +58,6 @@ def store(job: RunningJob, traits: Traits) -> dict[str, Any]:
         "summary": f"Read the traits ({', '.join(columns)}) of {count_of(len(rows), 'topic')}: "
         f"{count:,} changed.",
     }
-
-
-def kind_of(segment: str) -> str:
-    """`language` for `language=de`, and nothing for a bare tag."""
-    kind, equals, _ = segment.partition("=")
-    return kind if equals else ""
 
 
 def segment_sizes(project: Project) -> list[tuple[str, int]]:

@@ -17,8 +17,7 @@ def create_project(
     user: User, *, name: str, slug: str = "", scale: str = "graded", **settings: Any
 ) -> Member:
     """Its creator holds all four roles, so that a team of one is never stuck."""
-    if slug and Project.objects.filter(slug__iexact=slug).exists():
-        raise Refusal(f"The short name “{slug}” is taken.", field="slug")
+    require_free_slug(slug)
     project = Project.objects.create(slug=slug or _free_slug(name), name=name, **settings)
     rubrics.start_rubric(project, rubrics.READY_MADE[scale], user)
     Membership.objects.bulk_create(
@@ -45,6 +44,11 @@ def change_rubric(
         project, by.user, "rubric changed", scale=version.rubric.scale, version=version.number
     )
     return version
+
+
+def require_free_slug(slug: str, *, but_for: Project | None = None) -> None:
+    if Project.objects.filter(slug__iexact=slug).exclude(pk=but_for.pk if but_for else 0).exists():
+        raise Refusal(f"The short name “{slug}” is taken.", field="slug")
 
 
 def _free_slug(name: str) -> str:

@@ -8,10 +8,9 @@ from rest_framework.response import Response
 
 from judging import labels
 from judging.agreement import hours, people, report, shapes
-from judging.agreement.inputs import DaysInput, PayRateInput
+from judging.agreement.inputs import DaysInput, LabelsInput, PayRateInput
 from projects import jobs
 from projects.access import Permission
-from projects.inputs import FileInput
 from projects.web.api import PAGING, Accepted, Pages, ProjectView, accepted, paged, validated
 from qrelsmith.stats.agreement_findings import rushing
 
@@ -99,6 +98,10 @@ class Rate(ProjectView):
 class Labels(ProjectView):
     rules = {"POST": Permission.MANAGE}
 
-    @extend_schema(summary="Import labels as votes", request=FileInput, responses={202: Accepted})
+    @extend_schema(summary="Import labels as votes", request=LabelsInput, responses={202: Accepted})
     def post(self, request: Request, slug: str) -> Response:
-        return accepted(jobs.request(labels.IMPORT_LABELS, self.member, **self.read(FileInput)))
+        options = self.read(LabelsInput)
+        file = options.pop("file")
+        return accepted(
+            jobs.request(labels.IMPORT_LABELS, self.member, file=file, arguments=options)
+        )

@@ -45,14 +45,13 @@ def hours_of(
 ) -> list[dict[str, Any]]:
     """A row of COLUMNS for each person who worked from `start` to `end`, both included, in UTC.
 
-    All answers count, whatever their purpose and whether or not they vote.
+    All answers count, whatever their purpose and whether or not they vote. Undone imports do not.
     """
-    given = Judgment.objects.filter(
-        _within("created", start, end), assignment__assessor__project=project
-    )
+    standing = Judgment.objects.filter(withdrawn=False, restored=False)
+    given = standing.filter(_within("created", start, end), assignment__assessor__project=project)
     # A change of scale copies grades, and nobody worked for the copies.
     given = given.exclude(rubric_version__number=CARRIED)
-    earlier = Judgment.objects.filter(assignment=OuterRef("assignment"), pk__lt=OuterRef("pk"))
+    earlier = standing.filter(assignment=OuterRef("assignment"), pk__lt=OuterRef("pk"))
     sums = given.values(by=F("assignment__assessor")).annotate(
         answers=Count("pk"),
         corrections=Count("pk", filter=Q(Exists(earlier))),

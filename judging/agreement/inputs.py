@@ -1,4 +1,4 @@
-"""What pages and API accept about hours and pay."""
+"""What pages and API accept about labels, hours and pay."""
 
 from decimal import Decimal
 from typing import Any
@@ -6,7 +6,16 @@ from typing import Any
 from rest_framework import serializers
 
 from judging.models.agreement import PaidPer
+from projects.inputs import FileInput
 from projects.web.api import Shape
+
+
+class LabelsInput(FileInput):
+    go_back = serializers.BooleanField(
+        default=False,
+        label="Go back: let an older file overrule later corrections",
+        help_text="Otherwise a file that says nothing new changes nothing.",
+    )
 
 
 class PayRateInput(Shape):

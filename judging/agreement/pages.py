@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from judging import labels
 from judging.agreement import hours, people, pictures, report
-from judging.agreement.inputs import DaysInput, PayRateInput
+from judging.agreement.inputs import DaysInput, LabelsInput, PayRateInput
 from projects import jobs
 from projects.access import Member, Permission
 from projects.models import Project
@@ -42,6 +42,7 @@ def agreement_page(request: HttpRequest, member: Member) -> HttpResponse:
         member,
         "agreement",
         labels.IMPORT_LABELS,
+        LabelsInput,
         catching_up=catching_up,
         figures=figures,
         verdict=report.verdict_of(project, measured),

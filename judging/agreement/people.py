@@ -12,6 +12,7 @@ from pooling.models import Item
 from projects.access import Member, Permission
 from projects.database import batches, snapshot
 from projects.models import Project
+from projects.models.imports import Undoing
 from qrelsmith.stats.agreement import Measured
 from qrelsmith.stats.pace import LATEST, Timing, pace, paces
 
@@ -50,12 +51,13 @@ def paces_of(project: Project) -> dict[str, dict[str, Any]]:
     with snapshot():
         # Answers without a second vote change no count. The newest row is found at once.
         newest = Judgment.objects.order_by("pk").values_list("public_id", flat=True).last()
-        return _paces(project.pk, newest, tuple(names_of(project).items()))
+        undone = Undoing.objects.filter(job__project=project).count()
+        return _paces(project.pk, (newest, undone), tuple(names_of(project).items()))
 
 
 @lru_cache(maxsize=4)
 def _paces(
-    project_id: int, newest: object, named: tuple[tuple[int, str], ...]
+    project_id: int, stamp: object, named: tuple[tuple[int, str], ...]
 ) -> dict[str, dict[str, Any]]:
     names = dict(named)
     most = min(LATEST, max(_FEWEST, _IN_ALL // max(len(names), 1)))
@@ -79,7 +81,7 @@ def _timings(item_ids: list[int], names: dict[int, str]) -> dict[tuple[int, int]
     """Of first answers: a correction is quick because the document has been read."""
     found, answered = {}, set()
     for batch in batches(item_ids):
-        given = Judgment.objects.filter(assignment__item__in=batch).order_by("pk")
+        given = Judgment.objects.filter(assignment__item__in=batch, withdrawn=False).order_by("pk")
         rows = list(
             given.values_list("assignment__assessor", "assignment__item", "seconds", "upload")
         )

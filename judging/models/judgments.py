@@ -68,7 +68,7 @@ class Assignment(models.Model):
     expires = models.DateTimeField(null=True)  # Set while it is leased.
     times_put_off = models.PositiveIntegerField(default=0)
     note = models.TextField(blank=True)  # A comment that came without a grade.
-    grade = models.PositiveSmallIntegerField(null=True)  # That of the latest judgment.
+    grade = models.PositiveSmallIntegerField(null=True)  # Its latest judgment's, unless withdrawn.
     answered = models.DateTimeField(null=True)  # When first; corrections keep their place.
     # The item's votes as this person last saw them, as an adjudicator.
     votes_seen = models.JSONField(null=True)
@@ -82,7 +82,7 @@ class Assignment(models.Model):
 
 
 class Judgment(models.Model):
-    """One answer. It never changes; a correction is a later row."""
+    """One answer. Nothing but `withdrawn` ever changes; a correction is a later row."""
 
     public_id = models.UUIDField(default=uuid.uuid4)
     assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="judgments")
@@ -96,4 +96,6 @@ class Judgment(models.Model):
         RubricVersion, models.PROTECT, related_name="+", db_index=False
     )
     upload = models.ForeignKey(Upload, models.PROTECT, null=True, related_name="+")
+    withdrawn = models.BooleanField(default=False)  # Its import has been undone.
+    restored = models.BooleanField(default=False)  # A copy that an undo made of an earlier answer.
     created = models.DateTimeField(auto_now_add=True)

@@ -2,7 +2,7 @@ import uuid
 
 from django.db import models
 
-from projects.models import Project, Upload
+from projects.models import Project, Rubric, Upload
 from qrelsmith.wording import count_of
 
 
@@ -17,7 +17,7 @@ class LabelSource(models.TextChoices):
 
 
 class Release(models.Model):
-    """Frozen qrels. Nothing but `is_base` changes once the row exists."""
+    """Frozen qrels. Once the row exists, only whether it is extended or withdrawn changes."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="releases")
     name = models.CharField(max_length=100)
@@ -35,6 +35,11 @@ class Release(models.Model):
     # Uploaded qrels that later releases extend, and whose pairs pools leave alone.
     is_base = models.BooleanField(default=False)
     created = models.DateTimeField()
+    # A mistake: it can still be read, but nothing takes it by default or builds on it.
+    withdrawn = models.DateTimeField(null=True)
+    withdrawn_because = models.TextField(blank=True)
+    # While it is withdrawn: the scale on which it was extended, if it was.
+    was_base_on = models.ForeignKey(Rubric, models.SET_NULL, null=True, related_name="+")
 
     # Not stored: how many topics a copy made for one member leaves out.
     sealed_topics = 0

@@ -27,6 +27,8 @@ from qrelsmith.errors import quoted
 
 MAX_KNOWN_ANSWERS = 5000
 MIN_MISSES_TO_DOUBT = 2
+UNDONE = "an import that was undone"
+"""The origin of a retired answer that counts as new when it is added again."""
 
 
 class Place(NamedTuple):
@@ -74,6 +76,10 @@ def place_of(item: Item) -> Place:
     return Place(item.topic_id, item.doc, item.start, item.end)
 
 
+def is_undone(known: KnownAnswer) -> bool:
+    return known.retired and known.origin == UNDONE
+
+
 def by_place(project: Project, rubric: Rubric) -> dict[Place, KnownAnswer]:
     answers = project.known_answers.exclude(item__rubric__lt=rubric.pk).select_related("item")
     return {place_of(known.item): known for known in answers}
@@ -85,7 +91,10 @@ def add(project: Project, answers: Sequence[NewAnswer], *, use: str, origin: str
     rubric = current_rubric(project).rubric
     existing = by_place(project, rubric)
     new = [answer for answer in answers if answer.place not in existing]
-    if len(new) + sum(not known.retired for known in existing.values()) > MAX_KNOWN_ANSWERS:
+    undone = {place for place, known in existing.items() if is_undone(known)}
+    again = [answer for answer in answers if answer.place in undone]
+    in_use = sum(not known.retired for known in existing.values())
+    if len(new) + len(again) + in_use > MAX_KNOWN_ANSWERS:
         raise Conflict(f"A project can have {MAX_KNOWN_ANSWERS:,} known answers in use.")
     KnownAnswer.objects.bulk_create(
         KnownAnswer(
@@ -99,13 +108,21 @@ def add(project: Project, answers: Sequence[NewAnswer], *, use: str, origin: str
         )
         for answer, item in zip(new, _make_items(project, rubric, new), strict=True)
     )
-    counts = Counter(added=len(new))
+    texts = current_versions(project, {answer.place.doc for answer in again})
+    for answer in again:
+        known, newest = existing.pop(answer.place), texts.get(answer.place.doc)
+        said = {"grade": answer.grade, "explanation": answer.explanation}
+        change(known, **said, use=use, origin=origin, retired=False)
+        never_dealt = Item.objects.filter(pk=known.item_id, assignments=None)
+        never_dealt.update(unit=answer.unit_id or (newest and newest.unit_id))
+    counts = Counter(added=len(new) + len(again))
     for answer in answers:
-        if known := existing.get(answer.place):
+        if answer.place in existing:
+            known = existing[answer.place]
             # An explanation of another grade would teach the wrong thing.
             kept = known.explanation if answer.grade == known.grade else ""
             explanation = answer.explanation or kept
-            changed = _change(known, use=use, grade=answer.grade, explanation=explanation)
+            changed = change(known, use=use, grade=answer.grade, explanation=explanation)
             counts["changed" if changed else "unchanged"] += 1
     mark_everyone(project)
     return counts
@@ -126,7 +143,7 @@ def edit(by: Member, known: KnownAnswer, **changes: Any) -> Remarked:
     if known.item.rubric_id != rubric.pk:
         raise Conflict("This answer is on an earlier scale. Add it again, on the present one.")
     require_on_scale(changes.get("grade", known.grade), rubric)
-    if changed := _change(known, **changes):
+    if changed := change(known, **changes):
         detail = {"known_answer": str(known.public_id), "changed": changed}
         audit.record(by.project, by.user, "known answer changed", **detail)
     return mark_everyone(by.project)
@@ -168,12 +185,17 @@ def _why_not_dealt(known: Any, marker: Marker) -> str:
     return next((reason for reason, holds in reasons.items() if holds), "")
 
 
-def _change(known: KnownAnswer, **values: Any) -> list[str]:
+def is_given_away(known: KnownAnswer) -> bool:
+    # By its judgments, since retraining clears an assignment's grade.
+    answered = Assignment.objects.filter(item=known.item_id, judgments__isnull=False)
+    return known.use == Use.TRAINING and answered.filter(purpose=Purpose.TRAINING).exists()
+
+
+def change(known: KnownAnswer, **values: Any) -> list[str]:
+    """The names of the fields that changed. The caller marks everyone again."""
     changed = [name for name, value in values.items() if getattr(known, name) != value]
     on_it = Assignment.objects.filter(item=known.item_id)
-    # By its judgments, since retraining clears an assignment's grade.
-    shown = on_it.filter(purpose=Purpose.TRAINING, judgments__isnull=False)
-    if "use" in changed and known.use == Use.TRAINING and shown.exists():
+    if "use" in changed and is_given_away(known):
         pair = f"document {quoted(known.item.doc)} of topic {quoted(known.topic.key)}"
         message = f"The answer for {pair} has been shown in training, so it cannot test anyone."
         raise Conflict(message, field="use")

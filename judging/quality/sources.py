@@ -7,19 +7,20 @@ import polars as pl
 from django.core.files import File
 
 from judging.models import Dispute, LabelSource, Release
-from judging.models.quality import new_seed
+from judging.models.quality import KnownAnswer, new_seed
 from judging.quality import known
 from judging.quality.answer_files import read_answers
 from judging.quality.known import MAX_KNOWN_ANSWERS, NewAnswer, Place
 from judging.releases import qrels_of
 from pooling.models import Item
-from projects import audit, jobs
+from projects import audit, footprints, jobs
 from projects.access import Member, Permission
 from projects.documents import without_text
 from projects.errors import Conflict, Refusal
 from projects.job_execution import RunningJob
 from projects.jobs import JobKind
 from projects.models import Exemplar, Job, Project, Rubric
+from projects.models.imports import Footprint
 from projects.rubrics import current_rubric, off_scale
 from projects.topics import topic_ids
 from qrelsmith.errors import InputError, quoted
@@ -67,7 +68,9 @@ def upload(job: RunningJob) -> None:
             if grade not in rubric.scale:
                 raise InputError(off_scale(grade, rubric), file=name, line=line)
             answers.append(NewAnswer(Place(topics[topic], doc), grade, explanation))
+        before = known.by_place(project, rubric)
         counts = _store(job, answers, origin=name)
+        _leave_footprint(job, answers, before, known.by_place(project, rubric))
         missing = without_text(project, graded["doc"])
         left = {
             "Left out for having a blank or negative grade": rows.height - graded.height,
@@ -126,6 +129,7 @@ def _cautions(release: Release | None) -> list[str]:
     doubts = {
         "Not all of that release's labels are people's": release.sources != [LabelSource.PEOPLE],
         "That release is provisional": release.provisional,
+        "That release is withdrawn": release.withdrawn,
     }
     return [
         f"{why}, so check these answers before you use them."
@@ -140,6 +144,30 @@ def _store(job: RunningJob, answers: list[NewAnswer], *, origin: str) -> Counter
     detail = {"origin": origin, "use": use, "added": counts["added"], "changed": counts["changed"]}
     audit.record(job.project, job.user, "known answers added", **detail)
     return counts
+
+
+def _leave_footprint(
+    job: RunningJob,
+    answers: list[NewAnswer],
+    before: dict[Place, KnownAnswer],
+    after: dict[Place, KnownAnswer],
+) -> None:
+    """An answer that is new is recorded as one that had been retired."""
+    values = {}
+    for place, _, explanation, *_ in answers:
+        now = values_of(after[place])
+        is_new = place not in before or known.is_undone(before[place])
+        then = (
+            now | {"retired": True, "origin": known.UNDONE} if is_new else values_of(before[place])
+        )
+        named = [name for name in now if explanation or name != "explanation"]
+        values[str(after[place].pk)] = footprints.steps(then, now, named)
+    Footprint.objects.create(job=job.row, values=values)
+
+
+def values_of(answer: KnownAnswer) -> footprints.Values:
+    fields = ("use", "grade", "explanation", "retired", "origin")
+    return {name: getattr(answer, name) for name in fields}
 
 
 def _release(project: Project, name: str) -> Release:
@@ -188,7 +216,8 @@ def _worth_taking(project: Project, rubric: Rubric, pairs: pl.DataFrame) -> pl.D
     missing = list(without_text(project, pairs["doc"].unique()))
     pairs = pairs.filter(pl.col("topic_id").is_in(readable), ~pl.col("doc").is_in(missing))
     examples = Exemplar.objects.filter(topic__project=project).values_list("topic", "doc")
-    taken = [place[:2] for place in known.by_place(project, rubric)]
+    answers = known.by_place(project, rubric)
+    taken = [place[:2] for place in answers if not known.is_undone(answers[place])]
     pair = {name: _SCHEMA[name] for name in _PLACE[:2]}
     return pairs.join(pl.DataFrame([*taken, *examples], pair, orient="row"), list(pair), "anti")
 

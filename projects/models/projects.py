@@ -42,6 +42,7 @@ class Project(models.Model):
     # Orders the queue. It is never sent to an assessor.
     seed = models.BigIntegerField(default=new_seed)
     created = models.DateTimeField(auto_now_add=True)
+    deleted = models.BooleanField(default=False)  # Nobody is in it, and a job clears it away.
 
     @property
     def states_purpose(self) -> bool:

@@ -7,6 +7,7 @@ from rest_framework.response import Response
 
 from projects import policy
 from projects.access import Member, Permission, visible_projects
+from projects.errors import Refusal
 from projects.inputs import SettingsInput
 from projects.rubrics import current_rubric
 from projects.web.api import PAGING, BaseView, ProjectView, Shape, paged
@@ -81,8 +82,11 @@ class OneProject(ProjectView):
         return _state(self.member)
 
     @extend_schema(
-        summary="Change purpose or policy", request=SettingsInput, responses=ProjectState
+        summary="Change name, purpose or policy", request=SettingsInput, responses=ProjectState
     )
     def patch(self, request: Request, slug: str) -> Response:
+        # An answer that is sent back has the slug in it, but another one would be ignored.
+        if request.data.get("slug", slug) != slug:
+            raise Refusal("To change the short name, PUT it to address/.", field="slug")
         policy.update_project(self.member, **self.read(SettingsInput, partial=True))
         return _state(self.member)

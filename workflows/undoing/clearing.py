@@ -1,0 +1,110 @@
+"""Clearing away a deleted project's rows and files, in turns that can be cut short and repeated."""
+
+import logging
+import time
+from collections.abc import Iterator
+from typing import Any
+
+from django.core.files.storage import default_storage
+from django.db import DatabaseError, transaction
+from django.db.models import FileField, Model, QuerySet
+
+from projects import jobs
+from projects.job_execution import RunningJob
+from projects.jobs import WAKE_UPS, JobKind
+from projects.models import Job, JobState, Project
+from workflows.undoing.belongings import dependants_of
+
+logger = logging.getLogger(__name__)
+
+CLEAR = JobKind("workflows.clear_project", "Clear away a deleted project")
+ROWS_AT_ONCE = 1000
+# Other projects' imports wait in the same lane.
+TURN_SECONDS = 2.0
+MOST_FAILURES = 5
+
+
+def queue(project: Project, *, failures: int = 0) -> None:
+    """In place of its other jobs. One that is running gives up at its next report."""
+    jobs.pending(project).update(state=JobState.FAILED, error="The project has been deleted.")
+    arguments = {"failures": failures}
+    project.jobs.create(kind=CLEAR.name, lane=CLEAR.lane, title=CLEAR.title, arguments=arguments)
+    transaction.on_commit(WAKE_UPS[CLEAR.lane].set)
+
+
+@transaction.atomic
+def resume() -> None:
+    """For a server that starts: go on wherever clearing has given up."""
+    for project in Project.objects.filter(deleted=True):
+        if not jobs.pending(project).filter(kind=CLEAR.name).exists():
+            queue(project)
+
+
+def clear(job: RunningJob) -> None:
+    """The job is one of the project's rows, so it is the last to go and leaves no result."""
+    assert job.project.deleted
+    failures = 0
+    try:
+        if _take_a_turn(job.project):
+            return
+    except (DatabaseError, OSError):
+        # Such as a row that a request under way has added since its table was cleared.
+        failures = job.arguments["failures"] + 1
+        if failures >= MOST_FAILURES:
+            raise
+        logger.exception("Clearing a deleted project will be tried again")
+    with transaction.atomic():
+        if job.still_mine().exists():
+            queue(job.project, failures=failures)
+
+
+def _take_a_turn(project: Project) -> bool:
+    """Whether the project is gone."""
+    until, folder = time.monotonic() + TURN_SECONDS, f"projects/{project.pk}"
+    for _ in _clear_dependants(Project, [project.pk], above=()):
+        if time.monotonic() > until:
+            return False
+    # Before its row, which is all that would tell of them after a crash.
+    _clear_folder(folder)
+    with transaction.atomic():
+        Project.objects.filter(pk=project.pk).delete()
+    _clear_folder(folder)
+    return True
+
+
+def _clear_dependants(
+    model: type[Model], ids: list[Any], *, above: tuple[type[Model], ...]
+) -> Iterator[None]:
+    """Pauses after each batch. Going from parent to child, no query reads a row twice."""
+    for dependant, field in dependants_of(model):
+        if dependant in (*above, model):
+            continue  # A circle, which Django's own cascade follows.
+        rows = dependant._base_manager.filter(**{f"{field}__in": ids}).order_by()
+        if dependant is Job:
+            rows = rows.exclude(kind=CLEAR.name, state=JobState.RUNNING)
+        while batch := list(rows.values_list("pk", flat=True)[:ROWS_AT_ONCE]):
+            yield from _clear_dependants(dependant, batch, above=(*above, model))
+            _delete(dependant._base_manager.filter(pk__in=batch))
+            yield
+
+
+def _delete(rows: QuerySet[Any]) -> None:
+    for field in rows.model._meta.concrete_fields:
+        if isinstance(field, FileField):
+            for name in filter(None, rows.values_list(field.attname, flat=True)):
+                field.storage.delete(name)
+    with transaction.atomic():
+        rows.only("pk").delete()
+
+
+def _clear_folder(folder: str) -> None:
+    """An interrupted job can leave a file that no row names."""
+    try:
+        folders, files = default_storage.listdir(folder)
+    except FileNotFoundError:
+        return
+    for name in folders:
+        _clear_folder(f"{folder}/{name}")
+    for name in files:
+        default_storage.delete(f"{folder}/{name}")
+    default_storage.delete(folder)

@@ -1,0 +1,86 @@
+"""Undoing an import of documents."""
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from judging.models import Assignment, Ruling
+from pooling.models import Item
+from projects import jobs
+from projects.access import Member
+from projects.database import BATCH_SIZE, update_rows
+from projects.documents import IMPORT_DOCUMENTS
+from projects.job_execution import RunningJob
+from projects.jobs import JobKind
+from projects.models import Job, Unit, Upload
+from qrelsmith.wording import count_of
+from workflows.undoing.plans import Plan, require_nothing_built_on
+
+DISCARD_TEXTS = JobKind("workflows.discard_texts", "Clear away undone texts")
+
+
+def plan(by: Member, imported: Job) -> Plan:
+    """Only imports change documents, and they wait for an undo, so this needs no lock."""
+    require_nothing_built_on(imported, "has some of the same documents, unchanged")
+    project, upload = by.project, imported.upload
+    assert upload is not None
+    others = project.units.filter(upload__published=True, doc=OuterRef("doc"))
+    others = others.exclude(upload=upload)
+    earlier, later = (Exists(others.filter(**{f"pk__{to}": OuterRef("pk")})) for to in ("lt", "gt"))
+    current = upload.units.filter(~later)
+    showing, back = current.count(), current.filter(earlier).count()
+    replaced_since = upload.units.count() - showing
+    heirs = list(project.uploads.filter(pk__gt=upload.pk, published=True)) if replaced_since else []
+    for heir in heirs:
+        heir.new_documents = heir.units.filter(~earlier).count()
+    items = Item.objects.filter(unit__upload=upload)
+    unread = _shown_to_nobody(items)
+    unopened = items.filter(shown=False).count() + unread.count()
+    opened = items.count() - unopened
+
+    def carry_out() -> None:
+        Upload.objects.filter(pk=upload.pk).update(published=False)
+        update_rows(heirs, ["new_documents"])
+        unread.update(unit=None)
+        jobs.announce(project, IMPORT_DOCUMENTS.name)
+        jobs.request(DISCARD_TEXTS, by, arguments={"upload": upload.pk})
+
+    return Plan(
+        carry_out,
+        [
+            showing - back and f"What it added is removed: {count_of(showing - back, 'document')}.",
+            back and f"The earlier text comes back for {count_of(back, 'document')}.",
+            unopened
+            and f"Nobody has opened {count_of(unopened, 'item')} with its texts. Each gets the "
+            "earlier text, or waits for one.",
+        ],
+        ["Every judgment and release."],
+        [
+            opened and f"What someone has opened keeps its text: {count_of(opened, 'item')}.",
+            replaced_since
+            and f"A later import's text is kept for {count_of(replaced_since, 'document')}.",
+        ],
+    )
+
+
+def discard_texts(job: RunningJob) -> None:
+    """Those that no item shows. It runs after the job that takes them from items."""
+    units = Unit.objects.filter(upload=job.arguments["upload"], upload__published=False)
+    unused = units.filter(~Exists(Item.objects.filter(unit=OuterRef("pk")))).only("pk")
+    total, gone, last = units.count(), 0, 0
+    while ids := list(units.filter(pk__gt=last).order_by("pk").values_list("pk")[:BATCH_SIZE]):
+        with transaction.atomic():
+            gone += unused.filter(pk__gt=last, pk__lte=ids[-1][0]).delete()[0]
+        last = ids[-1][0]
+        job.report_progress(gone / total)
+    with job.finishing() as result:
+        result["summary"] = f"Cleared away {count_of(gone, 'text')} of an undone import."
+
+
+def _shown_to_nobody(items: QuerySet[Item]) -> QuerySet[Item]:
+    """Imported labels and known answers hold on to a text that no person may have seen."""
+    same = {f"item__{name}": OuterRef(name) for name in ("topic", "doc", "unit")}
+    dealt = Assignment.objects.filter(
+        Q(assessor__name="") | Q(assessor__user__isnull=False), **same
+    )
+    ruled = Ruling.objects.filter(**{f"dispute__{path}": value for path, value in same.items()})
+    return items.filter(~Exists(dealt), ~Exists(ruled), shown=True, end=0)

@@ -1,0 +1,138 @@
+"""Listing a project's imports, and undoing one."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import NamedTuple
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.http import Http404
+
+from judging.labels import IMPORT_LABELS
+from judging.models import Release
+from judging.quality.sources import UPLOAD
+from judging.releases import IMPORT_QRELS
+from pooling.runs import IMPORT_RUN
+from projects import audit, jobs, members
+from projects.access import Member, Permission
+from projects.consequences import Consequences
+from projects.documents import IMPORT_DOCUMENTS
+from projects.errors import Conflict
+from projects.job_execution import RunningJob
+from projects.jobs import JobKind
+from projects.models import Job, JobState
+from projects.models.imports import Undoing
+from projects.topic_import import IMPORT_TOPICS
+from projects.traits import IMPORT_TRAITS
+from workflows.undoing import documents, known_answers, labels, runs, topics, withdrawing
+from workflows.undoing.plans import Plan, filename_of
+
+UNDO = JobKind("workflows.undo_import", "Undo an import")
+
+
+class Kind(NamedTuple):
+    name: str
+    plan: Callable[[Member, Job], Plan]
+    undone_with: Permission = Permission.MANAGE
+
+
+KINDS = {
+    IMPORT_TOPICS.name: Kind("topics", topics.plan),
+    IMPORT_TRAITS.name: Kind("traits", topics.plan),
+    IMPORT_DOCUMENTS.name: Kind("documents", documents.plan),
+    IMPORT_LABELS.name: Kind("labels", labels.plan),
+    IMPORT_RUN.name: Kind("run", runs.plan, Permission.REMOVE_RUNS),
+    UPLOAD.name: Kind("known_answers", known_answers.plan, Permission.OVERSEE),
+    IMPORT_QRELS.name: Kind("qrels", withdrawing.plan, Permission.RELEASE),
+}
+
+
+@dataclass(frozen=True)
+class Import:
+    job: Job
+
+    @property
+    def kind(self) -> str:
+        return KINDS[self.job.kind].name
+
+    @property
+    def file(self) -> str:
+        return filename_of(self.job)
+
+    @property
+    def release(self) -> Release | None:
+        is_qrels = self.job.kind == IMPORT_QRELS.name
+        return self.job.project.releases.get(upload=self.job.upload) if is_qrels else None
+
+    @property
+    def undone(self) -> datetime | None:
+        if release := self.release:
+            return release.withdrawn
+        return self.job.undoing.created if hasattr(self.job, "undoing") else None
+
+    @property
+    def why_not(self) -> str:
+        """Why nothing is left to undo, if that is so."""
+        if self.undone:
+            return "It has been undone."
+        return runs.why_gone(self.job) if self.job.kind == IMPORT_RUN.name else ""
+
+
+def imports_of(member: Member) -> QuerySet[Job]:
+    """Newest first. One that failed has changed nothing."""
+    done = member.visible_jobs().filter(kind__in=list(KINDS), state=JobState.DONE)
+    return done.select_related("upload", "created_by", "undoing").order_by("-pk")
+
+
+def find_import(member: Member, public_id: UUID) -> Import:
+    job = imports_of(member).filter(public_id=public_id).first()
+    if job is None:
+        raise Http404("There is no such import, or it has not finished.")
+    return Import(job)
+
+
+def consequences_of_undoing(by: Member, imported: Import) -> Consequences:
+    return _plan(by, imported).consequences
+
+
+def request_undo(by: Member, imported: Import) -> Job:
+    """Refuse at once what the job would refuse. Asking twice gives the same job."""
+    job, arguments = imported.job, {"import": str(imported.job.public_id)}
+    waiting = jobs.pending(by.project).filter(kind=UNDO.name, arguments__import=str(job.public_id))
+    if not waiting.exists():
+        _plan(by, imported)
+    with transaction.atomic():
+        # Its title and its result may quote what only some may see.
+        kind = replace(UNDO, seen_with=Permission(job.permission))
+        return waiting.first() or jobs.request(kind, by, subject=imported.file, arguments=arguments)
+
+
+def undo(job: RunningJob) -> None:
+    by = members.as_member(job.project, job.user) if job.user else None
+    if by is None or not by.can(Permission.MANAGE):
+        raise Conflict("Whoever asked for this is no longer an owner. Nothing was undone.")
+    imported = Import(job.project.jobs.get(public_id=job.arguments["import"]))
+    # A collection can take seconds to count, and judging must not wait for that.
+    ahead = _plan(by, imported) if imported.job.kind == IMPORT_DOCUMENTS.name else None
+    with job.finishing() as result:
+        plan, file = ahead or _plan(by, imported), imported.file
+        plan.carry_out()
+        if imported.job.kind != IMPORT_QRELS.name:  # A release knows that itself.
+            Undoing.objects.create(job=imported.job, by=by.user)
+        # A run's file is named after it, and an owner who reads the trail may also judge.
+        named = {} if imported.job.kind == IMPORT_RUN.name else {"file": file}
+        audit.record(by.project, by.user, "import undone", kind=imported.kind, **named)
+        jobs.announce(by.project, imported.job.kind)
+        result.update(
+            summary=f"Undid the import of {file}.", notes=[str(each) for each in plan.kept if each]
+        )
+
+
+def _plan(by: Member, imported: Import) -> Plan:
+    kind = KINDS[imported.job.kind]
+    by.require(kind.undone_with)
+    if why := imported.why_not:
+        raise Conflict(why)
+    return kind.plan(by, imported.job)

@@ -1,5 +1,6 @@
 """What is read before a grade is given, as templates/judging/_reading.html draws it."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -12,13 +13,17 @@ from qrelsmith.chunks import Span
 
 
 def reading_of(
-    item: Item, *, terms: Iterable[str] = (), display: Display | None = None
+    item: Item,
+    *,
+    terms: Iterable[str] = (),
+    display: Display | None = None,
+    new_guidance: Iterable[str] = (),
 ) -> dict[str, Any]:
     """`terms` are the assessor's own. With several items, pass `display_of(project)` to each."""
     topic, unit = item.topic, item.unit
     reading: dict[str, Any] = {
         "topic": topic,
-        "guidance": topic.guidance,
+        "guidance": _in_parts(topic.guidance, new_guidance),
         "doc": item.doc,
         "body": None,
     }
@@ -31,3 +36,11 @@ def reading_of(
         reading["reading_notes"].append(f"Only the first {MOST_MARKS:,} matches are highlighted.")
     place = {"number": item.chunk_number, "count": item.chunk_count}
     return reading | {"marks": highlighter.marks, "chunk": place if chunk else None}
+
+
+def _in_parts(guidance: str, new: Iterable[str]) -> list[tuple[str, bool]]:
+    """Each with whether it is new."""
+    if not (choice := "|".join(map(re.escape, sorted(new, key=len, reverse=True)))):
+        return [(guidance, False)] if guidance else []
+    parts = re.split(f"^({choice})$", guidance, flags=re.MULTILINE)
+    return [(part.strip(), place % 2 == 1) for place, part in enumerate(parts) if part.strip()]

@@ -61,12 +61,15 @@ def compare_files(request: HttpRequest, member: Member) -> HttpResponse:
     jobs = _jobs_in_address(request, member)
     names = {part: request.GET[part] for part in _PARTS if request.GET.get(part)}
     names |= {part: _made_by(job) for part, job in jobs.items() if job.state == JobState.DONE}
+    if are_twins := "run" in names and names["run"] == names.get("baseline"):
+        del names["baseline"]
+    is_done = jobs and all(job.state == JobState.DONE for job in jobs.values())
     form, there = Form(_FilesInput, request), release_names(member)
     if form.is_valid():
         with form.showing_refusals():
             started = _start(member, form.values, names, there)
             return HttpResponseRedirect(f"{request.path}?{urlencode(names | started)}")
-    elif jobs and "run" in names and all(job.state == JobState.DONE for job in jobs.values()):
+    elif is_done and "run" in names and not are_twins:
         go = HttpResponseClientRedirect if request.htmx else HttpResponseRedirect  # type: ignore[attr-defined]
         return go(_results(member, names))
     return show(
@@ -77,6 +80,7 @@ def compare_files(request: HttpRequest, member: Member) -> HttpResponse:
         jobs=list(jobs.values()),
         is_reading=any(job.is_pending for job in jobs.values()),
         names=names,
+        are_twins=are_twins,
         latest=there[0] if there else "",
     )
 
@@ -109,7 +113,9 @@ def _start(
         jobs["release"] = releases.request_release(by, name=name, file=file, source=sent["source"])
     for part in ("baseline", "run"):
         if file := sent.get(part):
-            [jobs[part]] = runs.submit_runs(by, files=[file])
+            [receipt] = runs.submit_runs(by, files=[file])
+            assert receipt.job is not None
+            jobs[part] = receipt.job
     if not jobs:
         raise Refusal("Choose the file of the baseline.", field="baseline")
     return {f"{part}_job": str(job.public_id) for part, job in jobs.items()}

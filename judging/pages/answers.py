@@ -10,6 +10,8 @@ from judging.inputs import CommentInput, JudgmentInput
 from judging.models import Assignment
 from judging.pages.cards import Cards
 from judging.pages.reading import read_fields
+from judging.questions import asking
+from judging.questions.inputs import QuestionInput
 from projects.access import Member
 from projects.errors import Refusal
 from projects.web.api import Shape
@@ -47,6 +49,8 @@ def act_on(
         # A warning that was reworded meanwhile has not been read, so it comes again.
         if not accepted or said.get("stamp") == Cards(member).stamp(topic):
             welfare.choose_topic(member, topic, accepted=accepted)
+    elif action == "ask":
+        asking.ask(assignment, **read_fields(said, QuestionInput))
     elif action == "terms":
         terms = read_fields(said, _TermsInput)
         own_terms.set_terms(member, topic=assignment.item.topic.key, terms=terms["this_topic"])

@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
+from uuid import UUID
 
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
@@ -15,6 +16,7 @@ from judging.halts import Halt
 from judging.models import Assessor, Assignment, Purpose, State
 from judging.pages.reading import rubric_context
 from judging.quality import trials
+from judging.questions import asking
 from judging.rendering import reading_of
 from projects.access import Member
 from projects.display import display_of
@@ -29,6 +31,7 @@ class Cards:
     def __init__(self, member: Member) -> None:
         self.member = member
         self._covered: dict[int, bool] = {}
+        self._new_guidance: dict[int, dict[UUID, str]] = {}
 
     @cached_property
     def assessor(self) -> Assessor:
@@ -43,11 +46,17 @@ class Cards:
             self._covered[topic.pk] = welfare.needs_warning(self.assessor.pk, topic)
         return self._covered[topic.pk]
 
+    def new_guidance(self, topic: Topic) -> dict[UUID, str]:
+        if topic.pk not in self._new_guidance:
+            self._new_guidance[topic.pk] = asking.new_guidance(self.assessor.pk, topic)
+        return self._new_guidance[topic.pk]
+
     def stamp(self, topic: Topic) -> str:
         """It changes when the topic's cards must be drawn again."""
         wording = (topic.query, topic.description, topic.narrative, topic.guidance, topic.warning)
         own = (self.is_covered(topic), own_terms.terms_for(self.assessor, topic.key))
-        return hashlib.sha256(repr((topic.key, wording, own)).encode()).hexdigest()[:16]
+        drawn_from = (topic.key, wording, own, self.new_guidance(topic))
+        return hashlib.sha256(repr(drawn_from).encode()).hexdigest()[:16]
 
     def facts(self, assignment: Assignment) -> dict[str, Any]:
         """What the page's scripts know of a card."""
@@ -60,6 +69,7 @@ class Cards:
             "stamp": self.stamp(topic),
             "stage": trials.stage_of(assignment),
             "covered": self.is_covered(topic),
+            "newGuidance": [str(key) for key in self.new_guidance(topic)],
             "terms": self.assessor.highlight_terms.get(topic.key, []),
             "allTerms": self.assessor.highlight_terms.get(own_terms.EVERY_TOPIC, []),
             "answered": assignment.answered is not None and assignment.state != State.LEASED,
@@ -77,9 +87,10 @@ class Cards:
     def card(self, assignment: Assignment, facts: dict[str, Any] | None = None) -> SafeString:
         facts = facts or self.facts(assignment)
         terms = own_terms.terms_for(self.assessor, facts["topic"])
+        new = self.new_guidance(assignment.item.topic).values()
         return self._draw(
             "desk_card",
-            **reading_of(assignment.item, terms=terms, display=self.display),
+            **reading_of(assignment.item, terms=terms, display=self.display, new_guidance=new),
             facts=facts,
             facts_json=json.dumps(facts, ensure_ascii=False, separators=(",", ":")),
             warning=assignment.item.topic.warning,
@@ -96,6 +107,14 @@ class Cards:
         context = rubric_context(rubric)
         return {part: self._draw(f"desk_{part}", **context) for part in ("grades", "guide")}
 
+    def own_questions(self) -> list[dict[str, str]]:
+        """Those that are open, and those with an outcome to be read."""
+        return [
+            {"id": str(each.public_id), "query": each.topic.query}
+            | {name: getattr(each, name) for name in ("text", "state", "guidance", "reply")}
+            for each in asking.awaited_by(self.member)
+        ]
+
     def rest(self, halt: Halt | None) -> SafeString:
         """In place of a card, when there is none."""
         if halt:
@@ -107,6 +126,7 @@ class Cards:
             "desk_rest",
             progress=queue.progress_in_project(self.member),
             held_by_others=queue.held_by_others(self.member),
+            questions=asking.waiting_for(self.member),
         )
 
     def _draw(self, name: str, /, **context: Any) -> SafeString:

@@ -76,6 +76,7 @@ def _desk(request: HttpRequest, member: Member, hand: queue.Hand) -> HttpRespons
             "address": address_of("judge", member),
             "latest": latest,
             "progress": progress,
+            "questions": cards.own_questions(),
             "breakMinutes": member.project.break_minutes,
         },
     }

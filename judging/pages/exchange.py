@@ -14,6 +14,8 @@ from judging import queue
 from judging.pages.answers import WITHOUT_GRADE, act_on
 from judging.pages.cards import Cards
 from judging.pages.reading import read_fields, rubric_number
+from judging.questions import asking
+from judging.questions.inputs import ReadAnswersInput
 from projects.access import Member, Permission
 from projects.errors import Refusal
 from projects.rubrics import current_rubric
@@ -29,8 +31,14 @@ class _Exchange(Shape):
     answers = serializers.ListField(child=serializers.DictField(), default=list, max_length=20)
     have = serializers.DictField(default=dict)  # The stamp of each card in the page, by id.
     rubric = serializers.IntegerField(default=0)
+    # Most people have no question, and their answers need not wait for the search for one.
+    has_asked = serializers.BooleanField(default=False)
     # Sent as the page closes: the card that is being read, if any.
     leaving_at = serializers.UUIDField(required=False, allow_null=True)
+
+
+class _Glance(Shape):
+    card = serializers.UUIDField(required=False)
 
 
 @login_not_required
@@ -44,7 +52,7 @@ def exchange(request: HttpRequest, slug: str) -> HttpResponseBase:
 @project_page(get=Permission.JUDGE, post=Permission.JUDGE)
 def _exchange(request: HttpRequest, member: Member) -> JsonResponse:
     if request.method == "GET":
-        return JsonResponse({"token": get_token(request)})
+        return JsonResponse({"token": get_token(request)} | _glance(request, member))
     try:
         sent = read_fields(json.loads(request.body), _Exchange)
     except (ValueError, RecursionError):
@@ -60,7 +68,19 @@ def _exchange(request: HttpRequest, member: Member) -> JsonResponse:
             return JsonResponse({"refused": refused})
         hand = queue.deal(member)
     reply = {"refused": refused} | _news(member, hand, have=sent["have"], rubric=sent["rubric"])
+    if sent["has_asked"]:
+        reply["questions"] = Cards(member).own_questions()
     return JsonResponse(reply, json_dumps_params={"ensure_ascii": False})
+
+
+def _glance(request: HttpRequest, member: Member) -> dict[str, Any]:
+    """Whether there is news. Unlike an exchange it renews no lease, so an idle page may ask."""
+    card = read_fields(request.GET, _Glance).get("card")
+    shown = queue.own_assignments(member).filter(public_id=card).first() if card else None
+    return {
+        "stamp": shown and Cards(member).stamp(shown.item.topic),
+        "unread": asking.unread_answers(member),
+    }
 
 
 def _store(member: Member, answers: list[Answer]) -> list[str | None]:
@@ -68,13 +88,21 @@ def _store(member: Member, answers: list[Answer]) -> list[str | None]:
     refused: list[str | None] = []
     for place, answer in enumerate(answers):
         try:
-            found = queue.find_assignment(member, _id_in(answer), or_retired=True)
-            act_on(member, found, answer, rubric=rubric_number(str(answer.get("rubric"))))
+            _store_one(member, answer)
         except (Refusal, Http404) as why:
             refused.append(None if _is_overtaken(answer, answers[place + 1 :]) else str(why))
         else:
             refused.append(None)
     return refused
+
+
+def _store_one(member: Member, answer: Answer) -> None:
+    # The one answer that needs no card: it can be given at an empty desk.
+    if answer.get("action") == "read":
+        asking.mark_read(member, **read_fields(answer, ReadAnswersInput))
+    else:
+        found = queue.find_assignment(member, _id_in(answer), or_retired=True)
+        act_on(member, found, answer, rubric=rubric_number(str(answer.get("rubric"))))
 
 
 def _id_in(answer: Answer) -> UUID:

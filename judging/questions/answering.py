@@ -12,7 +12,7 @@ from judging.assessors import assessor_for
 from judging.models import Assignment, Purpose, State
 from judging.models.questions import Question, QuestionState
 from judging.quality import trials
-from judging.questions.asking import in_reach
+from judging.questions.asking import in_reach, is_part_of
 from judging.queue import answered_by
 from pooling.models import Item, ItemStatus
 from projects import audit, topics
@@ -95,7 +95,7 @@ def _finish(by: Member, question: Question, state: QuestionState, **words: str) 
 
 def _extended(guidance: str, addition: str) -> str:
     # One answer may serve several questions.
-    if f"\n\n{addition}\n\n" in f"\n\n{guidance}\n\n":
+    if is_part_of(guidance, addition):
         return guidance
     whole, most = f"{guidance}\n\n{addition}".lstrip(), LONGEST_ADVICE["guidance"]
     if len(whole) > most:

@@ -1,10 +1,11 @@
 """An assessor's questions, and the answers that they have yet to read."""
 
 from collections.abc import Iterable
+from typing import Any
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from judging.assessors import assessor_for
 from judging.models import Assessor, Assignment
@@ -14,7 +15,6 @@ from projects.errors import Conflict
 from projects.models import Topic
 from projects.prepared import prepared
 
-ANSWERING = Permission.SEE_AGREEMENT
 MOST_OPEN = 50
 """For each person."""
 
@@ -44,7 +44,7 @@ def in_reach(member: Member) -> QuerySet[Question]:
 
 def waiting_for(member: Member) -> int:
     """How many open questions the member can answer."""
-    if not member.can(ANSWERING):
+    if not member.can(Permission.ADVISE):
         return 0
     return in_reach(member).filter(state=QuestionState.OPEN).count()
 
@@ -60,7 +60,30 @@ def awaited_by(member: Member) -> QuerySet[Question]:
 
 
 def unread_answers(member: Member) -> int:
+    """How many of the member's own questions have an outcome that they have not read."""
     return awaited_by(member).exclude(state=QuestionState.OPEN).count()
+
+
+def unread_by(member: Member) -> list[Question]:
+    """The outcomes of the member's own questions, and new guidance on topics that they have had."""
+    assessor = assessor_for(member)
+    mine = Assignment.objects.filter(assessor=assessor, item__topic=OuterRef("topic"))
+    finished = in_reach(member).exclude(state=QuestionState.OPEN).exclude(read_by=assessor)
+    found = finished.filter(Q(asker=assessor) | Q(Exists(mine), state=QuestionState.ANSWERED))
+    return [
+        each
+        for each in found.select_related("topic").order_by("finished")
+        if each.asker_id == assessor.pk or is_part_of(each.topic.guidance, each.guidance)
+    ]
+
+
+def record_of(member: Member) -> list[dict[str, Any]]:
+    """For "What is recorded about me"."""
+    said = ("text", "asked", "state", "guidance", "reply")
+    return [
+        {"topic": each.topic.key} | {name: getattr(each, name) for name in said}
+        for each in asked_by(member)
+    ]
 
 
 def new_guidance(assessor: int, topic: Topic) -> dict[UUID, str]:
@@ -68,7 +91,12 @@ def new_guidance(assessor: int, topic: Topic) -> dict[UUID, str]:
     if not topic.guidance:
         return {}
     # An owner may have taken one out again.
-    return {key: text for key, text in _unread(assessor, topic.pk) if text in topic.guidance}
+    unread = _unread(assessor, topic.pk)
+    return {key: text for key, text in unread if is_part_of(topic.guidance, text)}
+
+
+def is_part_of(guidance: str, answer: str) -> bool:
+    return f"\n{answer}\n" in f"\n{guidance}\n"
 
 
 @transaction.atomic

@@ -77,7 +77,10 @@ export function start(elements) {
 /** The server's word on the hand. The order on the screen stays, and new cards go last. */
 export function update({ hand: ids, cards: drawn }, keptId) {
   for (const id of hand.keys()) if (!ids.includes(id) && id !== keptId) hand.delete(id);
-  drawn.map(parse).map(cardOf).forEach(place);
+  for (const { topic, newGuidance } of drawn.map(parse).map(cardOf).map(place)) {
+    const lacks = (card) => card.topic === topic && newGuidance.some((id) => !card.newGuidance.includes(id));
+    for (const card of trail.values()) if (lacks(card)) trail.delete(card.id);
+  }
   applyPending(held());
 }
 

@@ -3,12 +3,14 @@ import * as cards from "./cards.js";
 import { restartBreak } from "./clock.js";
 import { ask, connect, leave } from "./connection.js";
 import { mark } from "./evidence.js";
-import { focusReading } from "./keys.js";
+import { announce, focusReading } from "./keys.js";
 import * as notices from "./notices.js";
 import * as outbox from "./outbox.js";
+import * as questions from "./questions.js";
 import * as view from "./view.js";
 
 const LOOK_AGAIN_MS = { soon: 5000, later: 60_000 };
+const GLANCE_MS = 10_000;
 // A key that was meant for a card must not grade one that took its place unasked.
 const DEAF_MS = 500;
 // The request must not hold up the frame that shows the next card.
@@ -27,6 +29,7 @@ const exchange = connect({
   describe: () => ({
     have: Object.fromEntries(cards.held().map((card) => [card.id, card.stamp])),
     rubric: view.rubricHeld(),
+    has_asked: questions.hasAsked(),
   }),
   onReply,
   onTrouble: notices.showTrouble,
@@ -70,6 +73,13 @@ function rest(html) {
 function onReply(reply, answers) {
   clearTimeout(lookAgain);
   notices.showReply(reply, answers);
+  questions.receive(reply.questions);
+  placeCards(reply, answers);
+  const news = questions.draw(view.shown);
+  if (news) announce(news);
+}
+
+function placeCards(reply, answers) {
   answers.forEach((answer, place) => reply.refused[place] && cards.forget(answer.id));
   if (reply.rubric && view.receiveRubric(reply.rubric)) deafUntil = performance.now() + DEAF_MS;
   // What is being read stays, for a late answer is kept, unless it has been dealt with elsewhere.
@@ -96,12 +106,43 @@ function refresh(card, answers) {
   open(card.id);
 }
 
-function send(card, said) {
-  const answer = outbox.add({ id: card.id, topic: card.topic, doc: card.doc, start: card.start, ...said });
-  for (const each of new Set([card, ...cards.held()])) cards.apply(answer, each);
+function post(said) {
+  const answer = outbox.add(said);
   notices.draw();
   setTimeout(exchange, AFTER_PAINT_MS);
   return answer;
+}
+
+function send(card, said) {
+  const answer = post({ id: card.id, topic: card.topic, doc: card.doc, start: card.start, ...said });
+  for (const each of new Set([card, ...cards.held()])) cards.apply(answer, each);
+  return answer;
+}
+
+function sendQuestion({ value }) {
+  const { card, text } = questions.take();
+  send(card, { action: "ask", text });
+  questions.draw(view.shown);
+  announce("Your question is on its way.");
+  // The desk may have moved on behind the dialog.
+  if (value === "later" && view.shown?.id === card.id) answerWith({ name: "action", value });
+}
+
+/** New guidance must reach someone who is still reading, and has sent nothing for a while. */
+async function glance() {
+  const card = view.shown;
+  if (document.hidden || !(card || questions.hasAsked())) return;
+  const address = `${outbox.setup.address}exchange/${card ? `?card=${card.id}` : ""}`;
+  const news = await ask(address).then((response) => response.ok && response.json()).catch(() => null);
+  if (!news || card !== view.shown) return;
+  const isStale = news.stamp && news.stamp !== card.stamp;
+  if (isStale && card.answered) {
+    cards.forget(card.id);
+    open(card.id);
+  }
+  const hasOutcome = news.unread !== questions.unread();
+  if (hasOutcome) questions.expectOutcome();
+  if (isStale || hasOutcome) exchange();
 }
 
 function answerWith({ name, value }) {
@@ -112,7 +153,7 @@ function answerWith({ name, value }) {
     return show(value === "accept" ? card : cards.next());
   }
   // Not by id, since an item gets another on a new scale.
-  const isOnThis = (answer) => ["topic", "doc", "start"].every((key) => answer[key] === card[key]);
+  const isOnThis = (answer) => answer.action !== "ask" && ["topic", "doc", "start"].every((key) => answer[key] === card[key]);
   outbox.refused().filter(isOnThis).forEach(outbox.remove);
   const grade = { grade: Number(value), replaces: card.judgment, follows: card.follows, rubric: view.rubricShown() };
   const said = name === "grade" ? { action: "grade", ...grade } : { action: value, times_put_off: card.timesPutOff };
@@ -144,6 +185,12 @@ const actions = {
     cards.forget(id);
     open(id, { comment, evidence, seconds });
   },
+  ask: () => questions.open(view.shown),
+  showGuidance: () => document.querySelector("#card .topic-guidance .new").scrollIntoView({ block: "center" }),
+  read() {
+    post({ action: "read", questions: questions.readAll(view.shown) });
+    focusReading();
+  },
   terms() {
     termFields.this_topic.value = view.shown.terms.join(", ");
     termFields.every_topic.value = view.shown.allTerms.join(", ");
@@ -163,6 +210,8 @@ document.addEventListener("submit", (event) => {
   if (event.target === part("answer")) {
     event.preventDefault();
     answerWith(event.submitter);
+  } else if (event.target === part("asking-form") && event.submitter.value) {
+    sendQuestion(event.submitter);
   } else if (event.target === part("terms-form") && event.submitter.value === "save" && view.shown) {
     const terms = Object.entries(termFields).map(([name, field]) => [name, termsIn(field)]);
     cards.forgetTrail();
@@ -203,3 +252,4 @@ history.replaceState(null, "", outbox.setup.address);
 if (first) show(wasAskedFor && first.answered ? first : cards.next());
 notices.draw();
 exchange();
+setInterval(glance, GLANCE_MS);

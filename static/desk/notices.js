@@ -8,6 +8,8 @@ const NAMES = {
   accept: "warning accepted",
   decline: "topic declined",
   terms: "highlight terms",
+  ask: "your question",
+  read: "marked as read",
 };
 
 const connection = document.getElementById("connection");
@@ -27,7 +29,9 @@ export function write(element, text) {
 
 function drawRefusal(answer) {
   const notice = document.getElementById("refusal").content.firstElementChild.cloneNode(true);
-  const comment = answer.comment ? ` Your comment was: “${answer.comment}”` : "";
+  const words = answer.text ?? answer.comment;
+  const comment = words ? ` Your ${answer.text ? "question" : "comment"} was: “${words}”` : "";
+  notice.querySelector("[data-do=reopen]").hidden = answer.action === "ask";
   notice.firstElementChild.textContent = `Not saved: ${nameOf(answer)}, on ${answer.doc}. ${answer.refused}${comment}`;
   notice.dataset.answer = answer.submission_key;
   return notice;

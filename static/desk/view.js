@@ -5,6 +5,7 @@ import * as evidence from "./evidence.js";
 import { announce, focusReading } from "./keys.js";
 import { write } from "./notices.js";
 import * as outbox from "./outbox.js";
+import * as questions from "./questions.js";
 import { inTab } from "./storage.js";
 
 const part = (id) => document.getElementById(id);
@@ -157,10 +158,11 @@ export function show(card, { element = card.element, news = "" } = {}) {
   part("new-topic").firstElementChild.textContent = card?.answered ? "Another topic." : "New topic.";
   const { breakMinutes } = outbox.setup;
   part("break").hidden = !isOpen || !breakMinutes || clock.minutesSinceBreak() < breakMinutes;
+  const answers = questions.draw(card);
   const notices = ["break", "reworded", "note"].map(part).filter((notice) => !notice.hidden);
   const topic = isNewTopic ? `New topic: ${element.querySelector(".topic h1").textContent}.` : "";
   const feedback = element.querySelector(".feedback")?.textContent;
-  announce([news, topic, feedback, ...notices.map((notice) => notice.textContent), card?.doc].join(" "));
+  announce([news, topic, answers, feedback, ...notices.map((notice) => notice.textContent), card?.doc].join(" "));
   focusReading();
   scrollTo(0, 0);
 }

@@ -5,6 +5,7 @@ is photographed before each click.
 """
 
 import os
+import re
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -47,6 +48,11 @@ class Person:
         self.look()
         self._count("clicks", name)
         control.click()
+
+    def start_a_project(self):
+        heading = self.page.get_by_role("heading", name=re.compile("New project|Your projects"))
+        if heading.inner_text() != "New project":
+            self.click("New project")
 
     def tab(self, name):
         self.click(name, within=self.page.get_by_role("navigation", name="Project"))

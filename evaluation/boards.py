@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from evaluation.pooled import pooled_for
 from evaluation.scope import Mask, Scope
 from pooling.models import Run
 from pooling.runs import visible_runs
@@ -106,6 +107,19 @@ class Board:
     @property
     def description(self) -> str:
         return f"{self.measure.description} {self.scope.describe(self.measure)}"
+
+    @property
+    def has_pools(self) -> bool:
+        return bool(pooled_for(self.scope.release).runs)
+
+    @cached_property
+    def not_pooled(self) -> set[Run]:
+        """Empty where no run was pooled, as with uploaded qrels."""
+        pooled, runs = pooled_for(self.scope.release), [each.run for each in self.standings]
+        return {run for run in (*runs, *self.unscored) if pooled.of(run) is False}
+
+    def pooled(self, run: Run) -> bool | None:
+        return run not in self.not_pooled if self.has_pools else None
 
     def standing_of(self, run: Run) -> Standing:
         if run.pk not in self.by_run:

@@ -8,6 +8,8 @@ from django.http import HttpResponse
 
 from evaluation.boards import NO_COMMON_TOPIC, Board, Standing
 from evaluation.leaderboard import Entry, Leaderboard
+from evaluation.pooled import NOT_POOLED
+from pooling.models import Run
 from projects.web.downloads import csv_download, text_download
 from projects.web.templating import figure, percent
 
@@ -34,6 +36,7 @@ def download(leaderboard: Leaderboard, kind: str) -> HttpResponse:
     stem = f"{release.project.slug}-{release.name}"
     if kind == "topics":
         header = ["run", "team", "measure", "topic", "value", "judged"]
+        header += ["pooled"] * leaderboard.board.has_pools
         return csv_download(f"{stem}-scores.csv", header, _by_topic(leaderboard.boards))
     if kind == "csv":
         rows = list(_numbers(leaderboard))
@@ -49,8 +52,13 @@ def _by_topic(boards: list[Board]) -> Iterator[list[object]]:
     for board in boards:
         for each in board.standings:
             rows = zip(board.topics, each.values.tolist(), each.judged_shares.tolist(), strict=True)
+            pooled = _pooled(board, each.run).values()
             for row in [*rows, ("all", each.value, each.judged)]:
-                yield [each.run.name, each.run.team_name, board.measure.name, *row]
+                yield [each.run.name, each.run.team_name, board.measure.name, *row, *pooled]
+
+
+def _pooled(board: Board, run: Run) -> dict[str, bool | None]:
+    return {"pooled": board.pooled(run)} if board.has_pools else {}
 
 
 def _numbers(leaderboard: Leaderboard) -> Iterator[dict[str, Any]]:
@@ -67,9 +75,14 @@ def _numbers(leaderboard: Leaderboard) -> Iterator[dict[str, Any]]:
         for other_board, other in zip(leaderboard.boards[1:], entry.others, strict=True):
             row[other_board.measure.name] = other and other.value
             row[f"{other_board.measure.name} judged"] = other and other.judged
-        yield row | {"note": own.note, "about": about}
+        yield row | _pooled(board, own.run) | {"note": own.note, "about": about}
     for run in board.unscored:
-        yield {"run": run.name, "team": run.team_name, "note": NO_COMMON_TOPIC}
+        yield {
+            "run": run.name,
+            "team": run.team_name,
+            **_pooled(board, run),
+            "note": NO_COMMON_TOPIC,
+        }
 
 
 def _markdown(leaderboard: Leaderboard) -> str:
@@ -110,12 +123,13 @@ def _table(leaderboard: Leaderboard) -> list[list[str]]:
         f"{leaderboard.method.confidence} interval",
         "Cannot be told from",
     ] * leaderboard.is_tested
-    rows = [_table_row(entry) for entry in leaderboard.entries]
+    rows = [_table_row(leaderboard.board, entry) for entry in leaderboard.entries]
     return [["#", "Run", first, *tested, *others], *rows]
 
 
-def _table_row(entry: Entry) -> list[str]:
+def _table_row(board: Board, entry: Entry) -> list[str]:
     name = entry.standing.run.name + "\N{DAGGER}" * entry.is_like_the_best
+    name += " (not pooled)" * (entry.standing.run in board.not_pooled)
     tested = []
     if entry.interval and entry.alike is not None:
         tested = [f"[{figure(entry.interval[0])}, {figure(entry.interval[1])}]", entry.alike_text]
@@ -136,6 +150,8 @@ def _caption(leaderboard: Leaderboard) -> str:
     sentences.append("Each score has the judged share of its ranks beside it.")
     if leaderboard.is_tested:
         sentences.append("A dagger marks the runs that cannot be told from the first.")
+    if board.not_pooled:
+        sentences.append(NOT_POOLED)
     sentences += [leaderboard.method_text, *leaderboard.notes, release.note or ""]
     sentences += [f"{each.run.name}: {each.note}" for each in board.standings if each.note]
     sentences += [f"{run.name}: {NO_COMMON_TOPIC}" for run in board.unscored]

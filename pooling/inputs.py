@@ -27,7 +27,24 @@ class DetailsInput(Shape):
     )
 
 
+class RunName(serializers.CharField):
+    def __init__(self) -> None:
+        super().__init__(required=False, max_length=MAX_NAME_LENGTH)
+
+
+class Priority(serializers.IntegerField):
+    def __init__(self) -> None:
+        help_text = "Its place among its team's runs, from 1. The others move to make room."
+        super().__init__(required=False, min_value=1, max_value=10**6, help_text=help_text)
+
+
+class ReplacementInput(DetailsInput):
+    file = UploadedFile(label="New run file")
+
+
 class RunInput(DetailsInput):
+    name = RunName()
+    priority = Priority()
     latency = serializers.DictField(
         child=Number(min_value=0, max_value=MAX_MILLISECONDS),
         required=False,
@@ -41,6 +58,8 @@ class RunInput(DetailsInput):
 
 
 class RunPageInput(DetailsInput):
+    name = RunName()
+    priority = Priority()
     team = TeamName(required=False)
     shown_to_all = Switch(required=False)
 

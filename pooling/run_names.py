@@ -3,7 +3,9 @@
 from itertools import chain, count
 from pathlib import PurePath
 
+from pooling.models import Run
 from projects.access import Member
+from projects.errors import Conflict, Refusal
 from qrelsmith.errors import InputError, quoted
 
 MAX_NAME_LENGTH = 255
@@ -20,6 +22,15 @@ def free_name(by: Member, asked: str, tag: str, filename: str) -> str:
     names = chain([asked, tag, stem], numbered, (f"run {number}" for number in count(1)))
     offered = (whole_name(by, name) for name in names if name)
     return next(name for name in offered if name not in taken and fits_in_address(name))
+
+
+def new_name(by: Member, run: Run, asked: str) -> str:
+    name = whole_name(by, asked)
+    if not fits_in_address(name):
+        raise Refusal(f"{quoted(asked)} cannot be part of an address.", field="name")
+    if by.project.runs.filter(name=name).exclude(pk=run.pk).exists():
+        raise Conflict(f"The name {quoted(name)} is taken.", field="name")
+    return name
 
 
 def fits_in_address(name: str) -> bool:

@@ -1,31 +1,31 @@
-"""Submitting, checking, reading and removing runs."""
+"""Submitting, replacing, reading and removing runs."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from functools import partial
 from io import BytesIO
 from typing import Any
 
 import polars as pl
-from django.core.files.base import ContentFile, File
+from django.core.files.base import File
 from django.db import transaction
 from django.db.models import QuerySet
 from django.http import Http404
 
-from pooling import run_details
-from pooling.coverage import DEFAULT_DEPTH, coverage_findings, require_a_common_topic
+from pooling import receipts, run_details, run_rights
+from pooling.coverage import DEFAULT_DEPTH, coverage_findings
 from pooling.models import Run
-from pooling.run_names import fits_in_address, free_name, whole_name
-from projects import audit, jobs, members
+from pooling.models.submissions import Outcome, Receipt
+from pooling.run_names import fits_in_address
+from pooling.submissions import Terms, lock_runs, now, terms_of
+from pooling.teams import team_called
+from projects import audit, jobs
 from projects.access import Member, Permission
-from projects.errors import Refusal
+from projects.errors import Conflict, Refusal
 from projects.job_execution import RunningJob
 from projects.jobs import JobKind
-from projects.models import Job, Lane, NamedTopics, Project
-from qrelsmith import run_checks
+from projects.models import Lane, Project
 from qrelsmith.errors import quoted
-from qrelsmith.formats.ranked import read_ranked, write_ranked
-from qrelsmith.formats.runs import parse_run
+from qrelsmith.formats.ranked import read_ranked
 from qrelsmith.wording import count_of
 
 RUN_REMOVED = "pooling.run_removed"
@@ -42,10 +42,10 @@ def submit_runs(
     teams: Sequence[str] = (),
     name: str = "",
     latency_file: "File[Any] | None" = None,
-    cost: float | None = None,
-    notes: str = "",
-) -> list[Job]:
-    """One job a file, so that a broken run holds up no other."""
+    **details: Any,
+) -> list[Receipt]:
+    """One job and one receipt a file, so that a broken run holds up no other."""
+    received, terms = now(), terms_of(by.project)
     if len(teams) not in (0, 1, len(files)):
         message = f"There are {len(teams)} teams for {count_of(len(files), 'file')}."
         raise Refusal(f"{message} Give one team for all, or one for each.", field="team")
@@ -56,55 +56,31 @@ def submit_runs(
     if name and not fits_in_address(name):
         raise Refusal(f"{quoted(name)} cannot be part of an address.", field="name")
     each = teams if len(teams) > 1 else [teams[0] if teams else ""] * len(files)
-    each = [_team_for(by, team) for team in each]
-    latency = run_details.latency_in(latency_file) if latency_file else None
-    given = {"latency": latency, "cost": cost, "notes": notes or None}
-    details = {key: value for key, value in given.items() if value is not None}
-    return [
-        jobs.request(
-            IMPORT_RUN, by, file=file, arguments={"team": team, "name": name, "details": details}
+    each = [_team_for(by, team, terms) for team in each]
+    details, queued = run_details.given(latency_file=latency_file, **details), []
+    for file, team_name in zip(files, each, strict=True):
+        team = team_called(by.project, team_name)
+        new_team = "" if team else team_name
+        receipt = receipts.open_receipt(
+            by, file, received=received, terms=terms, team=team, new_team=new_team
         )
-        for file, team in zip(files, each, strict=True)
-    ]
+        queued.append(_queue(by, file, receipt, new_team=new_team, name=name, details=details))
+    return queued
 
 
-def import_run(job: RunningJob) -> None:
-    project, filename, asked_name = job.project, job.upload.filename, job.arguments["name"]
-    with job.open_upload() as file:
-        parsed = parse_run(file, name=filename)
-    job.report_progress(0.6)
-    assert job.user is not None
-    by, details = members.as_member(project, job.user), job.arguments["details"]
-    twins = visible_runs(by).filter(digest=parsed.digest)
-    if twin := (twins.filter(name=whole_name(by, asked_name)) if asked_name else twins).first():
-        _report_twin(job, twin)
-        return
-    topics = set(parsed.ranking["topic"].unique())
-    require_a_common_topic(project, topics, filename)
-    run = Run(
-        project=project,
-        name=free_name(by, asked_name, parsed.tag, filename),
-        tag=parsed.tag,
-        upload=job.upload,
-        digest=parsed.digest,
-        topics=len(topics),
-        results=parsed.ranking.height,
-        file_findings=[asdict(finding) for finding in run_checks.check_file(parsed)],
-        coverage_findings=coverage_findings(project, parsed.ranking),
-        latency=run_details.for_topics(details.get("latency", {}), topics),
-        cost=details.get("cost"),
-        notes=details.get("notes", ""),
-        submitted_by=job.user,
+def replace_run(by: Member, run: Run, *, file: "File[Any]", **details: Any) -> Receipt:
+    """The run stays as it is until the file has passed its checks."""
+    received, terms = now(), terms_of(by.project)
+    run_rights.require_own(by, run, terms)
+    details = run_details.given(**details)
+    receipt = receipts.open_receipt(
+        by, file, received=received, terms=terms, team=run.team, replaces=run
     )
-    run.ranked.save("ranked", ContentFile(write_ranked(parsed.ranking)), save=False)
-    with job.finishing() as result:
-        run.team = members.team_named(project, job.arguments["team"])
-        run.save()
-        NamedTopics.objects.create(upload=job.upload, keys=sorted(topics), graded=False)
-        audit.record(project, job.user, "run added")
-        size = f"{count_of(run.results, 'result')} for {count_of(run.topics, 'topic')}"
-        summary = f"Added {run.name} from {filename}: {size}."
-        result.update(_report(run), added=True, summary=summary)
+    if why := run_rights.why_closed(by, run.team_id, terms, at=received):
+        # Whoever missed by seconds can still show what they sent, and when.
+        receipts.close(receipt, Outcome.REFUSED, refusal=why)
+        raise Conflict(why, receipt=str(receipt.public_id))
+    return _queue(by, file, receipt, details=details)
 
 
 def recheck_runs(job: RunningJob) -> None:
@@ -152,40 +128,38 @@ def ranking_if_kept(run: Run, *, depth: int | None = None) -> pl.DataFrame | Non
 
 @transaction.atomic
 def remove_run(by: Member, run: Run) -> None:
-    """Its scores go with it. The items that it brought into pools stay."""
+    """Its scores go with it. Its receipts stay, as do the items that it brought into pools."""
+    lock_runs(by.project)
+    run = run_details.as_it_is_now(run)
+    run_rights.require_open(by, run)
+    Receipt.objects.filter(pk=run.receipt_id or 0).update(withdrawn=now())
+    discard(run)
+    jobs.announce(by.project, RUN_REMOVED)
+    audit.record(by.project, by.user, "run removed")
+
+
+def discard(run: Run) -> None:
     upload = run.upload
     for file in (run.ranked, upload.file):
         transaction.on_commit(partial(file.storage.delete, file.name))
     run.delete()
     upload.delete()
-    jobs.announce(by.project, RUN_REMOVED)
-    audit.record(by.project, by.user, "run removed")
 
 
-def _team_for(by: Member, asked: str) -> str:
+def _queue(by: Member, file: "File[Any]", receipt: Receipt, **arguments: Any) -> Receipt:
+    try:
+        arguments["receipt"] = receipt.pk
+        receipt.job = jobs.request(IMPORT_RUN, by, file=file, arguments=arguments)
+    except Exception:
+        receipts.close(receipt, Outcome.REFUSED, refusal="The server could not store the file.")
+        raise
+    receipt.save(update_fields=["job"])
+    return receipt
+
+
+def _team_for(by: Member, asked: str, terms: Terms) -> str:
     own = by.team.name if by.team else ""
-    if asked.casefold() not in ("", own.casefold()) and not by.may_name_any_team:
+    if asked.casefold() not in ("", own.casefold()) and not run_rights.may_name_any_team(by, terms):
         whose = f"your team, {own}" if own else "yourself: an owner has put you in no team"
         raise Refusal(f"You can submit runs only for {whose}.", field="team")
     return asked or own
-
-
-def _report_twin(job: RunningJob, twin: Run) -> None:
-    with job.finishing(keep_upload=False) as result:
-        summary = f"This run is already here as {twin.name}; nothing was added."
-        result.update(_report(twin), added=False, summary=summary)
-        if job.arguments["details"]:
-            result["notes"].insert(0, "Its details are not changed. Set them on the run's page.")
-        if job.arguments["team"].casefold() not in ("", twin.team_name.casefold()):
-            note = "Its team is not changed. An owner can do that on the run's page."
-            result["notes"].insert(0, note)
-
-
-def _report(run: Run) -> dict[str, Any]:
-    return {
-        "run": run.name,
-        "topics": run.topics,
-        "results": run.results,
-        "findings": run.findings,
-        "notes": [finding["message"] for finding in run.findings],
-    }

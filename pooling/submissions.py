@@ -14,7 +14,8 @@ from pooling.models import Run
 from pooling.models.submissions import Extension, SubmissionRules
 from projects.access import Member, Permission
 from projects.members import holders_of
-from projects.models import Project, Role
+from projects.models import Project, Role, Team
+from qrelsmith.wording import count_of
 
 LATE, OVER_LIMIT = "late", "over the limit"
 
@@ -107,6 +108,26 @@ class Due:
         return now() > self.deadline
 
 
+@dataclass(frozen=True)
+class Standing:
+    """Where one member's team stands."""
+
+    team: Team | None
+    deadline: datetime | None
+    is_extended: bool
+    runs: int
+    limit: int | None
+    zone: str
+
+    @property
+    def runs_left(self) -> int | None:
+        return None if self.limit is None else max(self.limit - self.runs, 0)
+
+    @property
+    def due(self) -> Due | None:
+        return self.deadline and Due(self.deadline, self.runs, self.limit, self.zone)
+
+
 def now() -> datetime:
     """To the second, as deadlines and receipts are shown: 23:59:59.5 is not after 23:59:59."""
     return timezone.now().replace(microsecond=0)
@@ -134,8 +155,26 @@ def bare_runs(project: Project) -> list[Run]:
     return list(project.runs.only("project", "team", "submitted_by", "priority", "received"))
 
 
-def places_in(project: Project) -> dict[int, Place]:
-    return terms_of(project).places(bare_runs(project))
+def shifts(before: Mapping[int, Place], after: Mapping[int, Place]) -> list[str]:
+    """What a change does to the runs that pools take by default, as sentences."""
+    now_are = Counter(
+        place.left_out for key, place in after.items() if place.left_out != before[key].left_out
+    )
+    fates = {
+        LATE: "as late, and will be left out of new pools by default",
+        OVER_LIMIT: "as over the limit, and will be left out of new pools by default",
+        "": "as on time and within the limit, and will be taken by new pools",
+    }
+    return [
+        f"{count_of(now_are[why], 'run')} will count {fate}."
+        for why, fate in fates.items()
+        if now_are[why]
+    ]
+
+
+def lock_runs(project: Project) -> None:
+    """Changes to runs, teams and terms take turns, so that the limit and the order hold."""
+    Project.objects.select_for_update(no_key=True).only("pk").get(pk=project.pk)
 
 
 def runs_on_time(project: Project, terms: Terms, entrant: Entrant) -> int:
@@ -143,15 +182,19 @@ def runs_on_time(project: Project, terms: Terms, entrant: Entrant) -> int:
     return (runs.filter(received__lte=deadline) if deadline else runs).count()
 
 
+def standing_of(member: Member, terms: Terms) -> Standing:
+    entrant = entrant_for(member)
+    deadline, runs = terms.deadline_of(entrant.team), runs_on_time(member.project, terms, entrant)
+    is_extended, limit = deadline != terms.deadline, terms.limit_of(entrant)
+    return Standing(member.team, deadline, is_extended, runs, limit, terms.zone)
+
+
 def due_for(member: Member) -> Due | None:
     """None where there is no deadline, or the member cannot submit runs."""
     if not member.can(Permission.SUBMIT_RUNS):
         return None
-    terms, entrant = terms_of(member.project), entrant_for(member)
-    if (deadline := terms.deadline_of(entrant.team)) is None:
-        return None
-    runs = runs_on_time(member.project, terms, entrant)
-    return Due(deadline, runs, terms.limit_of(entrant), terms.zone)
+    terms = terms_of(member.project)
+    return standing_of(member, terms).due if terms.deadline else None
 
 
 def manifest_entry(project: Project) -> dict[str, Any] | None:

@@ -1,12 +1,12 @@
 from celery import shared_task
 
-from pooling import items, late_text, runs
+from pooling import items, late_text, run_import, runs
 from projects.job_execution import run_job
 
 
 @shared_task(name=runs.IMPORT_RUN.name)
 def import_run(job_id: int) -> None:
-    run_job(job_id, runs.import_run)
+    run_job(job_id, run_import.import_run)
 
 
 @shared_task(name=runs.RECHECK_RUNS.name)

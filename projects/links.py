@@ -37,8 +37,9 @@ def invite_to_project(
     by: Member, *, roles: Iterable[str], note: str = "", team: str | None = None
 ) -> str:
     offer = {"roles": [role.value for role in Role if role in roles], "note": note}
-    if team:
-        offer["team"] = team
+    # Made now, so that it can be renamed or given an extension before anyone has joined.
+    if named := members.team_named(by.project, team or ""):
+        offer["team"] = named.name
     audit.record(by.project, by.user, "invitation made", **offer)
     return _issue(Kind.INVITATION, project=by.project, created_by=by.user, **offer)
 

@@ -77,7 +77,10 @@ class PoolInput(OverlapInput):
         max_value=1_000_000,
         help_text="How many of each run's top results to take, for each topic.",
     )
-    runs = _names(allow_null=True, help_text="Run names. All by default.")
+    runs = _names(
+        allow_null=True,
+        help_text="Run names. By default all that are neither late nor over the limit.",
+    )
     teams = _names(allow_null=True, help_text="Take only these teams' runs.")
     max_runs_per_team = serializers.IntegerField(
         required=False,
@@ -85,7 +88,7 @@ class PoolInput(OverlapInput):
         min_value=1,
         max_value=1_000_000,
         label="At most this many runs a team",
-        help_text="Those submitted first are taken.",
+        help_text="Those that the team puts first; by default, those it submitted first.",
     )
     releases = _names(help_text="Earlier qrels, whose relevant pairs join the pool.")
     topics = _names(

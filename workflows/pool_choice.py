@@ -8,6 +8,7 @@ from judging.models import Release
 from pooling.coverage import DEFAULT_DEPTH
 from pooling.models import Run
 from pooling.runs import runs_of
+from pooling.submissions import Entrant, Terms, entrant_of, terms_of
 from projects.errors import Refusal
 from projects.models import Project
 from projects.models.projects import new_seed
@@ -18,7 +19,7 @@ from qrelsmith.wording import some_of
 
 @dataclass(frozen=True)
 class PoolChoice:
-    """What the owner decides. None stands for all that there are."""
+    """What the owner decides. None stands for all, less runs that are late or over the limit."""
 
     depth: int = DEFAULT_DEPTH
     runs: list[str] | None = None
@@ -57,13 +58,31 @@ def find_contributors(project: Project, choice: PoolChoice) -> Contributors:
     _require_known("runs", choice.runs, (run.name for run in runs))
     _require_known("teams", choice.teams, (run.team_name for run in runs))
     _require_known("releases", choice.releases, (release.name for release in releases))
-    runs = [run for run in runs if choice.runs is None or run.name in choice.runs]
+    left_out = left_out_by_default(project, runs)
+    if choice.runs is None:
+        runs = [run for run in runs if run.name not in left_out]
+    else:
+        runs = [run for run in runs if run.name in choice.runs]
     runs = [run for run in runs if choice.teams is None or run.team_name in choice.teams]
     if choice.max_runs_per_team is not None:
-        runs = _first_of_each_team(runs, choice.max_runs_per_team)
+        runs = _top_of_each_team(runs, choice.max_runs_per_team, terms_of(project))
     if not runs and not releases:
-        raise Refusal("There is nothing to pool: no run and no earlier qrels contribute.")
+        message = "There is nothing to pool: no run and no earlier qrels contribute."
+        if left_out:
+            message += " Runs that are late or over the limit do so only if you pick them."
+        raise Refusal(message)
     return Contributors(runs, releases, topics if choice.topics is None else choice.topics)
+
+
+def runs_on_offer(project: Project) -> list[Run]:
+    """By team, and then by priority."""
+    return list(runs_of(project).order_by("team__name", "priority", "pk"))
+
+
+def left_out_by_default(project: Project, runs: Sequence[Run]) -> dict[str, str]:
+    """Of all the project's runs, those that a pool takes only if they are picked: why, by name."""
+    places = terms_of(project).places(runs)
+    return {run.name: why for run in runs if (why := places[run.pk].left_out)}
 
 
 def _require_known(what: str, asked: Sequence[str] | None, known: Iterable[str]) -> None:
@@ -71,12 +90,11 @@ def _require_known(what: str, asked: Sequence[str] | None, known: Iterable[str])
         raise Refusal(f"These are not among the project's {what}: {some_of(unknown)}.", field=what)
 
 
-def _first_of_each_team(runs: list[Run], most: int) -> list[Run]:
-    """In the order of submission. A run with no team is limited by nothing."""
-    taken: Counter[int | None] = Counter()
-    kept = []
-    for run in runs:
-        taken[run.team_id] += 1
-        if run.team_id is None or taken[run.team_id] <= most:
-            kept.append(run)
-    return kept
+def _top_of_each_team(runs: list[Run], most: int, terms: Terms) -> list[Run]:
+    taken: Counter[Entrant] = Counter()
+    kept = set()
+    for run in sorted(runs, key=lambda run: (run.priority, run.pk)):
+        taken[entrant := entrant_of(run)] += 1
+        if taken[entrant] <= most or not terms.is_capped(entrant):
+            kept.add(run)
+    return [run for run in runs if run in kept]

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 import polars as pl
 
 from judging.judgments import typical_seconds
+from pooling.submissions import LATE, OVER_LIMIT, now, terms_of
 from projects.documents import without_text
 from projects.members import holders_of
 from projects.models import Project, Role
-from qrelsmith.wording import count_of
+from qrelsmith.wording import count_of, some_of
+from workflows.pool_choice import left_out_by_default, runs_on_offer
 from workflows.pool_plan import Plan
 
 ASSUMED_SECONDS = 60
@@ -60,10 +62,38 @@ def preview_of(project: Project, plan: Plan) -> Preview:
         lacking_text=lacking[:MOST_LISTED],
         largest_topic=max(items["topic"].unique_counts(), default=0),
         warnings=[
+            *_submission_warnings(project, plan),
             *_warnings(project, work, assessors, judgments * seconds / 3600),
             *_chunk_warnings(plan),
         ],
     )
+
+
+def _submission_warnings(project: Project, plan: Plan) -> list[str]:
+    terms, warnings = terms_of(project), []
+    if not terms.are_set:
+        return []
+    extended = {team: until for team, until in terms.extensions.items() if until >= now()}
+    if terms.deadline and terms.deadline >= now():
+        warnings.append(
+            f"The deadline has not passed: until {terms.spelled(terms.deadline)}, teams can add, "
+            "replace and withdraw runs, and this pool will not follow."
+        )
+    elif extended:
+        names = sorted(project.teams.filter(pk__in=extended).values_list("name", flat=True))
+        warnings.append(
+            f"Not every deadline has passed: {some_of(names)} can still change runs, until "
+            f"{terms.spelled(max(extended.values()))} at the latest."
+        )
+    reasons = left_out_by_default(project, runs_on_offer(project))
+    pooled, picked = {run.name for run in plan.runs}, plan.choice.runs or []
+    for why in (LATE, OVER_LIMIT):
+        names = [name for name, reason in reasons.items() if reason == why]
+        if left_out := [name for name in names if name not in picked]:
+            warnings.append(f"Left out as {why}, unless you pick them: {some_of(left_out)}.")
+        if taken := [name for name in names if name in pooled]:
+            warnings.append(f"Pooled though {why}, since you picked them: {some_of(taken)}.")
+    return warnings
 
 
 def _chunk_warnings(plan: Plan) -> list[str]:

@@ -24,10 +24,16 @@ from evaluation.api.frame import (
 from evaluation.boards import NO_COMMON_TOPIC, Board, boards_of
 from evaluation.correlations import USUALLY_CORRELATED, correlations_of
 from evaluation.leaderboard import Entry, leaderboard_of
+from pooling.models import Run
 from pooling.runs import find_run
 from projects.web.api import Shape
 from qrelsmith.measures import parse_measure
 from qrelsmith.stats.method import Method
+
+
+def _pooled_field() -> serializers.BooleanField:
+    help_text = "Whether it was in one of the release's pools. Null if the release has none."
+    return serializers.BooleanField(allow_null=True, help_text=help_text)
 
 
 class TopicScore(Shape):
@@ -39,6 +45,7 @@ class TopicScore(Shape):
 class Score(Shape):
     run = serializers.CharField()
     team = serializers.CharField(allow_null=True)
+    pooled = _pooled_field()
     measure = serializers.CharField(help_text="As it was asked for.")
     value = serializers.FloatField(allow_null=True, help_text="Over the chosen topics.")
     judged = serializers.FloatField(
@@ -73,20 +80,25 @@ class Scores(ResultsView):
 
 def _scores(board: Board, per_topic: bool) -> Iterator[dict[str, Any]]:
     for each in board.standings:
-        result = {"run": each.run.name, "team": each.run.team_name or None, **figure_of(each)}
+        result = _about(board, each.run) | figure_of(each)
         if per_topic:
             rows = zip(board.topics, each.values.tolist(), each.judged_shares.tolist(), strict=True)
             result["topics"] = [{"topic": t, "value": v, "judged": j} for t, v, j in rows]
         yield result | {"note": each.note or None}
     for run in board.unscored:
-        result = {"run": run.name, "team": run.team_name or None, "value": None, "judged": None}
+        result = _about(board, run) | {"value": None, "judged": None}
         yield result | {"note": NO_COMMON_TOPIC} | ({"topics": []} if per_topic else {})
+
+
+def _about(board: Board, run: Run) -> dict[str, Any]:
+    return {"run": run.name, "team": run.team_name or None, "pooled": board.pooled(run)}
 
 
 class Place(Figure):
     place = serializers.IntegerField()
     run = serializers.CharField()
     team = serializers.CharField(allow_null=True)
+    pooled = _pooled_field()
     ci = interval_field()
     cannot_be_told_from = serializers.ListField(child=serializers.CharField(), allow_null=True)
     other_measures = Figure(many=True)
@@ -117,17 +129,15 @@ class Leaderboard(ResultsView):
             "method": method_used(found.method, found.method_text),
             "notes": found.notes,
             "unscored": [run.name for run in found.board.unscored],
-            "results": [_place(entry, names) for entry in found.entries],
+            "results": [_place(found.board, entry, names) for entry in found.entries],
         }
         return Response(basis(scope, measures) | answer)
 
 
-def _place(entry: Entry, names: list[str]) -> dict[str, Any]:
-    run = entry.standing.run
+def _place(board: Board, entry: Entry, names: list[str]) -> dict[str, Any]:
     return {
         "place": entry.place,
-        "run": run.name,
-        "team": run.team_name or None,
+        **_about(board, entry.standing.run),
         **figure_of(entry.standing),
         "ci": entry.interval,
         "cannot_be_told_from": entry.alike and [names[number - 1] for number in entry.alike],

@@ -8,6 +8,7 @@ from evaluation.correlations import USUALLY_CORRELATED, correlations_of
 from evaluation.leaderboard import leaderboard_of
 from evaluation.pages.frame import Frame, results_page
 from evaluation.pages.pictures import score_bars, shade
+from evaluation.pooled import NOT_POOLED
 from evaluation.scores import shown_measures
 from pooling.runs import find_run
 from projects.web.downloads import csv_download
@@ -27,6 +28,7 @@ def leaderboard(frame: Frame) -> HttpResponse | None:
         rows=list(zip(found.entries, bars, strict=True)),
         exports=exports.FORMATS,
         unscored_note=NO_COMMON_TOPIC,
+        not_pooled_note=NOT_POOLED,
     )
     return None
 

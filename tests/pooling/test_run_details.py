@@ -87,7 +87,7 @@ def test_only_its_team_and_owners_change_a_run_and_only_owners_its_team_or_audie
 
     assert [status(mate, cost=1), status(rival, cost=2)] == [200, 403]
     assert [status(mate, shown_to_all=True), status(mate, team="Shop")] == [403, 403]
-    assert mate.browser().post(PAGE, {"action": "remove"}).status_code == 403
+    assert rival.browser().post(PAGE, {"action": "remove"}).status_code == 403
     assert status(mate, **{**submitted.get(RUN), "cost": 3}) == 200
     submitted.change(RUN, team="Shop")
     assert [status(mate, cost=1), status(rival, cost=2)] == [403, 200]

@@ -202,6 +202,8 @@ def test_removing_a_run_deletes_its_files_and_keeps_what_it_pooled(
 def test_a_removed_run_can_be_submitted_again(campaign):
     campaign.do("runs/", file=run_file())
 
-    campaign.owner.browser().post("/projects/trial/runs/system/", {"action": "remove"})
+    campaign.owner.browser().post(
+        "/projects/trial/runs/system/", {"action": "remove", "confirmed": "yes"}
+    )
 
     assert campaign.do("runs/", file=run_file())["added"]

@@ -1,0 +1,23 @@
+"""Which runs were in the pools behind a release."""
+
+import json
+from functools import lru_cache
+
+from judging.models import Release
+from pooling.pooled import Pooled
+
+NOT_POOLED = (
+    "A run that is not pooled was in none of this release's pools. What only it found is "
+    "unjudged, so it may be better than it scores."
+)
+
+
+def pooled_for(release: Release) -> Pooled:
+    return _read(release, release.manifest.name)
+
+
+@lru_cache(maxsize=64)
+def _read(release: Release, file: str) -> Pooled:
+    """`file` is unique, where a row's id may recur."""
+    with release.manifest.storage.open(file, "rb") as stored:
+        return Pooled.among(json.load(stored).get("pools", []))

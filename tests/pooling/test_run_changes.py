@@ -1,0 +1,147 @@
+"""Replacing, renaming and withdrawing runs, and renaming and removing teams."""
+
+import csv
+from pathlib import Path
+
+from django.conf import settings
+
+from pooling.models import Run
+from tests.campaign import Person, upload
+
+
+def scores(task, release="v1", field="value"):
+    results = task.campaign.get(f"releases/{release}/scores/", measure="P@1")["results"]
+    return {result["run"]: result[field] for result in results}
+
+
+def test_a_replacement_keeps_name_priority_and_notes_and_is_scored_afresh(task):
+    task.submit(task.lab, "a", "b", notes="Untuned")
+    task.call(task.lab, "PATCH", "runs/a/", latency={"1": 5})
+    task.campaign.do("releases/", name="v1", file=upload("1 0 good 1\n"))
+    assert scores(task) == {"a": 0, "b": 0}
+
+    task.receipts(task.lab, task.replace(task.lab, "a", "good"))
+
+    assert scores(task) == {"a": 1, "b": 0}
+    run = task.campaign.get("runs/a/")
+    assert (run["priority"], run["notes"], run["timed_topics"]) == (1, "Untuned", 0)
+    assert scores(task, field="pooled") == task.runs("pooled") == {"a": None, "b": None}
+    assert "not pooled" not in task.lab.browser().get("/projects/trial/scores/").text
+
+
+def test_a_replacement_that_fails_its_checks_leaves_the_run_as_it_was(task):
+    task.submit(task.lab, "a")
+    before = task.campaign.get("runs/a/")
+
+    [receipt] = task.receipts(task.lab, task.replace(task.lab, "a", "not a run"))
+
+    assert receipt["outcome"] == "refused"
+    assert task.campaign.get("runs/a/") == before
+
+
+def test_replacements_that_wait_together_apply_in_order_through_a_rename(task):
+    task.submit(task.lab, "a")
+    sent = [task.replace(task.lab, "a", doc) for doc in ("second", "third", "third")]
+    task.call(task.lab, "PATCH", "runs/a/", name="renamed")
+
+    receipts = [task.receipts(task.lab, each)[0] for each in sent]
+
+    assert [each["outcome"] for each in receipts] == ["accepted", "accepted", "unchanged"]
+    assert task.runs("receipt") == {"renamed": receipts[1]["id"]}
+
+
+def test_a_replacement_does_not_bring_back_a_run_that_was_withdrawn_meanwhile(task):
+    task.submit(task.lab, "a")
+    folder = Path(settings.MEDIA_ROOT, Run.objects.get().ranked.name).parent
+    sent, stored = task.replace(task.lab, "a", "better"), set(folder.iterdir())
+    task.call(task.lab, "DELETE", "runs/a/")
+
+    [receipt] = task.receipts(task.lab, sent)
+
+    assert "was withdrawn before" in receipt["reason"]
+    assert task.runs("name") == {}
+    assert set(folder.iterdir()) <= stored
+
+
+def test_a_run_is_marked_not_pooled_by_the_pools_of_the_release_that_is_shown(task):
+    campaign = task.campaign
+    campaign.do("documents/", file=upload("a\twords\nb\twords\nc\twords\n"))
+    task.submit(task.lab, "a", "b")
+    task.pooled()
+    campaign.judge_all(task.owner, lambda topic, doc: 1)
+    campaign.do("releases/", name="v1")
+    assert "The present file is in pool 1" in task.preview(task.lab, "PUT", "runs/b/")
+    assert "It is in pool 1" in task.preview(task.lab, "DELETE", "runs/b/")
+
+    task.receipts(task.lab, task.replace(task.lab, "b", "c"))
+    campaign.change("runs/a/", name="z")
+
+    assert task.runs("pooled") == {"z": True, "b": False}
+    task.pooled()
+    assert task.runs("pooled") == {"z": True, "b": True}
+    assert scores(task, field="pooled") == {"z": True, "b": False}
+    board = f"{task.path}releases/v1/leaderboard/"
+    assert [each["pooled"] for each in task.lab.get(board).json()["results"]] == [True, False]
+    for export in ("csv", "topics"):
+        rows = csv.DictReader(task.lab.get(board, export=export).text.splitlines())
+        assert {(row["run"], row["pooled"]) for row in rows} == {("z", "True"), ("b", "False")}
+    for export in ("markdown", "latex"):
+        assert task.lab.get(board, export=export).text.count("(not pooled)") == 1
+    assert task.lab.browser().get("/projects/trial/scores/").text.count(">not pooled<") == 1
+    campaign.do("pools/2/cancel/")
+    assert task.runs("pooled") == {"z": True, "b": False}
+
+
+def test_a_page_withdraws_only_the_file_that_was_confirmed_and_only_once(task):
+    task.submit(task.lab, "a")
+    browser, page = task.lab.browser(), "/projects/trial/runs/a/"
+    form = {"action": "remove", "digest": task.runs("digest")["a"]}
+    assert "Its receipts stay" in browser.post(page, form).text
+    task.receipts(task.lab, task.replace(task.lab, "a", "better"))
+
+    stale = browser.post(page, form | {"confirmed": "yes"}, follow=True)
+
+    assert "has been replaced since" in stale.text
+    form |= {"confirmed": "yes", "digest": task.runs("digest")["a"]}
+    assert [browser.post(page, form).status_code for _ in range(2)] == [302, 302]
+    assert task.runs("name") == {}
+
+
+def test_a_new_name_must_be_free_and_in_a_private_team_keeps_its_prefix(task):
+    task.campaign.change(teams_see_each_other=False)
+    task.submit(task.lab, "a", "b")
+    task.submit(task.shop, "best")
+
+    def rename(name):
+        return task.call(task.lab, "PATCH", "runs/Lab: a/", name=name)
+
+    assert [rename(name).status_code for name in ("b", "x//y", "")] == [409, 400, 400]
+    assert "stop working" in task.preview(task.lab, "PATCH", "runs/Lab: a/", name="best")
+    assert rename("best").json()["name"] == "Lab: best"
+
+
+def test_a_renamed_team_keeps_its_invitations_and_the_files_in_the_queue(task):
+    page = task.owner.browser().post("/projects/trial/teams/", {"action": "invite", "team": "lab"})
+    sent, lab = task.send(task.lab, "a"), task.team("Lab")
+    assert task.call(task.owner, "PATCH", lab, name="SHOP").status_code == 409
+
+    task.campaign.change(lab, name="Institute")
+
+    Person("guest").post(f"links/{page.context['new_link'].split('/')[-2]}/join/")
+    task.receipts(task.lab, sent)
+    teams = [(t["name"], t["people"], t["runs"]) for t in task.campaign.get("teams/")["results"]]
+    assert teams == [("Institute", ["guest", "lab"], 1), ("Shop", ["shop"], 0)]
+
+
+def test_a_removed_team_leaves_its_people_and_runs_and_ends_its_invitations(task):
+    task.submit(task.lab, "a")
+    task.owner.post(f"{task.path}invitations/", roles=["researcher"], team="Lab")
+    sent, lab = task.send(task.lab, "b"), task.team("Lab")
+    assert "1 invitation link stops working" in task.preview(task.owner, "DELETE", lab)
+
+    assert task.call(task.owner, "DELETE", lab).status_code == 204
+
+    task.receipts(task.lab, sent)
+    assert task.runs("team") == {"a": None, "b": None}
+    assert task.campaign.get("invitations/")["count"] == 0
+    assert [team["name"] for team in task.campaign.get("teams/")["results"]] == ["Shop"]

@@ -11,6 +11,7 @@ from django.utils import timezone
 from judging import leases
 from judging.assessors import assessor_for
 from judging.consensus import Votes
+from judging.corrections.blindness import ruling_is_blind
 from judging.evidence import FINAL_STATES, gather
 from judging.judgments import NOTHING, rubric_behind
 from judging.models import Assessor, Assignment, Dispute, Ruling, State
@@ -37,7 +38,7 @@ def ruled_disputes(member: Member) -> QuerySet[Dispute]:
         ruled = ruled.filter(
             Q(item__topic__split=Split.DEV) | Q(ruling__adjudicator__user=member.user)
         )
-    rows = _allowed(ruled, member).select_related("item__topic", "ruling")
+    rows = _allowed(ruled, member).select_related("item__topic", "ruling__adjudicator")
     return rows.order_by("-flagged", "-ruling_id")
 
 
@@ -109,10 +110,12 @@ def rule(
     reason: str = "",
     replaces: str | None = None,
     shown_rubric: int | None = None,
+    is_direct: bool = False,
 ) -> tuple[Ruling, bool]:
     """The ruling that now stands, and whether it is new.
 
     It is made on the votes that the caller last saw, and flagged at once if those have changed.
+    A direct one is an owner's, who picked the item.
     """
     dispute = Dispute.objects.select_for_update().get(pk=dispute.pk)
     adjudicator, item, current = assessor_for(member), dispute.item, dispute.ruling
@@ -120,13 +123,16 @@ def rule(
     seen = _votes_seen(adjudicator, item)
     if (
         current
+        and not is_direct
         and current.grade == grade
         and reason in ("", current.reason)
         and not current.is_outdated(seen, item.asked)
     ):
         return current, False
     if item.status == ItemStatus.DROPPED:
-        raise Conflict("This item's pool has been cancelled.")
+        raise Conflict("This item's pool has been cancelled, or the request taken back.")
+    if item.excluded:
+        raise Conflict("This item has been excluded, so it takes no ruling.")
     if current and replaces != str(current.public_id):
         # Without `replaces`, only its maker may correct a ruling.
         if replaces is not None or current.adjudicator != adjudicator:
@@ -141,6 +147,7 @@ def rule(
         rubric_version=version,
         votes=seen,
         asked=item.asked,
+        blind=not is_direct and ruling_is_blind(dispute, adjudicator, grade),
     )
     dispute.ruling, dispute.holder, dispute.held_until = ruling, None, None
     dispute.flagged = ruling.is_outdated(_votes_now(item), item.asked)
@@ -149,7 +156,7 @@ def rule(
     Item.objects.filter(pk=item.pk).update(
         status=ItemStatus.SETTLED, closed=item.votes < item.asked, shown=True, changed=True
     )
-    if current:
+    if current and not is_direct:
         audit.record(member.project, member.user, "ruling changed", dispute=str(dispute.public_id))
     jobs.announce(member.project, leases.ITEMS_CHANGED)
     return ruling, True

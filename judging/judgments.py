@@ -8,6 +8,7 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from judging import leases, retiring
+from judging.corrections import blindness
 from judging.models import Assignment, Judgment, Purpose, State
 from judging.quality import trials
 from pooling.models import Item, ItemStatus
@@ -82,6 +83,7 @@ def record_judgment(
         seconds=seconds,
         submission_key=submission_key,
         rubric_version=version,
+        blind=blindness.vote_is_blind(assignment, grade, current),
     )
     assignment.grade = grade
     assignment.answered = assignment.answered or timezone.now()
@@ -211,7 +213,7 @@ def _give_up(assignment: Assignment, state: State, comment: str | None) -> Assig
 @prepared
 def _for_update(pk: int) -> QuerySet[Assignment]:
     rows = Assignment.objects.select_for_update().select_related("item__project", "assessor")
-    return rows.filter(pk=pk)
+    return blindness.noting_corrections(rows.filter(pk=pk))
 
 
 @prepared

@@ -1,5 +1,6 @@
 """Rulings that stand in the rubric as borderline examples."""
 
+from collections.abc import Sequence
 from typing import Any
 from uuid import UUID
 
@@ -14,7 +15,7 @@ from pooling.models import Item, ItemStatus
 from projects import audit, examples
 from projects.access import Member
 from projects.errors import Conflict
-from projects.models import Exemplar, Project, RubricVersion, Split
+from projects.models import Exemplar, Project, RubricVersion, Split, User
 from projects.rubrics import Example, Level, current_rubric, require_open, reword
 
 
@@ -87,6 +88,22 @@ def take_back(member: Member, public_id: UUID) -> None:
     """Its exemplar stays, since people may have seen it."""
     origin, current = _origin(find_dispute(member, public_id).item), current_rubric(member.project)
     _save(member, current, examples.without(current.levels, origin.__eq__), "example withdrawn")
+
+
+def examples_among(project: Project, items: Sequence[Item]) -> set[str]:
+    """The origins of the rubric's examples that were made from these items."""
+    if not (placed := examples.from_rulings(current_rubric(project).levels)):
+        return set()
+    shown = set(Exemplar.objects.filter(topic__project=project).values_list("topic", "doc"))
+    return {_origin(item) for item in items if (item.topic_id, item.doc) in shown} & set(placed)
+
+
+def withdraw_examples(project: Project, items: Sequence[Item], by: User | None) -> None:
+    """For items whose ruling no longer stands, or that are to be judged again."""
+    if origins := examples_among(project, items):
+        current = current_rubric(project)
+        version = reword(current, examples.without(current.levels, origins.__contains__), by)
+        audit.record(project, by, "example withdrawn", version=version.number)
 
 
 def why_not_an_example(project: Project, item: Item) -> str:

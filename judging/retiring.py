@@ -3,14 +3,25 @@
 import uuid
 from collections.abc import Sequence
 from copy import copy
+from operator import attrgetter
 from typing import Any, TypeVar
 
 from django.db import transaction
-from django.db.models import Case, Exists, IntegerField, Model, OuterRef, QuerySet, Subquery, When
+from django.db.models import (
+    Case,
+    Exists,
+    IntegerField,
+    Model,
+    OuterRef,
+    Q,
+    QuerySet,
+    Subquery,
+    When,
+)
 from django.db.models.functions import Coalesce
 
 from judging.consensus import Votes
-from judging.models import Assignment, Dispute, Judgment, Ruling, State
+from judging.models import Assignment, Cause, Dispute, Judgment, Ruling, State
 from judging.models.quality import AsideVote
 from pooling.models import KNOWN_ANSWER_ROUND, Item, ItemStatus, PoolItem, PoolState
 from projects.database import update_rows
@@ -81,7 +92,9 @@ def move(item_ids: Sequence[int], old: Rubric, new: Rubric) -> None:
     _carry_answers(kept, successors, new)
     disputes = Dispute.objects.filter(item__in=list(successors))
     if new.mapping:
-        _carry_disputes(list(disputes.select_related("ruling")), successors, new)
+        _carry_disputes(list(disputes.select_related("ruling", "suspended")), successors, new)
+    else:
+        _reopen_the_unpooled(disputes, successors)
     entries = list(PoolItem.objects.filter(item__in=list(successors)))
     for entry in entries:
         entry.item_id = successors[entry.item_id].pk
@@ -89,7 +102,9 @@ def move(item_ids: Sequence[int], old: Rubric, new: Rubric) -> None:
     answers.update(state=State.RETIRED, expires=None)
     # Or the daily cap would count a carried answer twice.
     Assignment.objects.filter(pk__in=[answer.pk for answer in kept]).update(answered=None)
-    disputes.update(ruling=None, holder=None, held_until=None, flagged=False)
+    disputes.update(
+        ruling=None, suspended=None, reopened=False, holder=None, held_until=None, flagged=False
+    )
     Item.objects.filter(pk__in=list(successors)).update(
         asked=0, extra=0, votes=0, leases=0, status=ItemStatus.DROPPED, changed=True
     )
@@ -130,20 +145,44 @@ def _carry_answers(answers: list[Assignment], successors: dict[int, Item], new: 
 
 
 def _carry_disputes(disputes: list[Dispute], successors: dict[int, Item], new: Rubric) -> None:
-    fresh = {"ruling_id": None, "holder_id": None, "held_until": None}
+    fresh = {"ruling_id": None, "suspended_id": None, "holder_id": None, "held_until": None}
     carried = {
         each.pk: _copy(each, public_id=uuid.uuid4(), item_id=successors[each.item_id].pk, **fresh)
         for each in disputes
     }
     Dispute.objects.bulk_create(carried.values())
-    standing = sorted((each.ruling for each in disputes if each.ruling), key=lambda each: each.pk)
+    for name in ("suspended", "ruling"):
+        _carry_rulings(name, disputes, carried, new)
+
+
+def _carry_rulings(
+    name: str, disputes: list[Dispute], carried: dict[int, Dispute], new: Rubric
+) -> None:
+    """Those that the disputes hold under this name."""
+    standing = sorted(
+        filter(None, (getattr(each, name) for each in disputes)), key=attrgetter("pk")
+    )
     grades = dict(new.mapping)
     rulings = [
         _copy(each, dispute_id=carried[each.dispute_id].pk, votes=_mapped(each.votes, grades))
         for each in standing
     ]
     _store_mapped(rulings, new)
-    update_rows([Dispute(pk=each.dispute_id, ruling_id=each.pk) for each in rulings], ["ruling_id"])
+    column = f"{name}_id"
+    update_rows([Dispute(pk=each.dispute_id, **{column: each.pk}) for each in rulings], [column])
+
+
+def _reopen_the_unpooled(disputes: QuerySet[Dispute], successors: dict[int, Item]) -> None:
+    """No pool brings back what only an adjudicator was to grade, so it is reopened."""
+    later = Item.objects.filter(
+        topic=OuterRef("item__topic"), doc=OuterRef("item__doc"), round__gt=OuterRef("item__round")
+    )
+    wanted = disputes.filter(Q(reopened=True) | Q(ruling__blind=False))
+    wanted = wanted.filter(~Exists(later.exclude(status=ItemStatus.DROPPED)))
+    unasked = [successors[each.item_id] for each in wanted if not successors[each.item_id].asked]
+    Dispute.objects.bulk_create(
+        Dispute(item=item, cause=Cause.REOPENED, reopened=True) for item in unasked
+    )
 
 
 def _store_mapped(copies: Sequence[Judgment | Ruling], new: Rubric) -> None:

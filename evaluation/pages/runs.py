@@ -13,6 +13,7 @@ from evaluation.pages import pictures
 from evaluation.pages.frame import Frame, results_page
 from evaluation.run_profile import RunProfile, profile_of
 from evaluation.segments import SMALL_BELOW
+from judging.corrections.history import marks_since, may_read_reasons
 from judging.highlighting import highlight
 from pooling.models import Run
 from pooling.runs import find_run, visible_runs
@@ -163,6 +164,9 @@ def compare_topic(frame: Frame) -> None:
     )
     [board] = boards_of(scope, [measure], runs)
     query = scope.traits[scope.row_of(topic)].query
+    known = frame.member.project.topics.filter(key=topic).first()
+    is_told = may_read_reasons(frame.member)
+    marks = marks_since(known, scope.release.created) if known and is_told else {}
 
     def shown(results: list[rankings.Result], own: Run | None = None) -> list[dict[str, Any]]:
         return [
@@ -170,7 +174,8 @@ def compare_topic(frame: Frame) -> None:
             | {
                 "elsewhere": [
                     (r.name, n) for r, n in zip(runs, each.ranks, strict=True) if r != own
-                ]
+                ],
+                "mark": marks.get(each.doc),
             }
             for each in results
         ]
@@ -186,7 +191,7 @@ def compare_topic(frame: Frame) -> None:
     ]
     frame.context.update(
         board=board,
-        topic=frame.member.project.topics.filter(key=topic).first(),
+        topic=known,
         topic_id=topic,
         sides=sides,
         missed=shown(found.missed),

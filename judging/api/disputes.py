@@ -32,6 +32,9 @@ class Ruling(Shape):
     id = serializers.CharField(source="public_id")
     grade = serializers.IntegerField()
     reason = serializers.CharField()
+    blind = serializers.BooleanField(
+        help_text="False if its maker may have known systems or ranks."
+    )
 
 
 class RuledDispute(Shape):

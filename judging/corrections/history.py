@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import NamedTuple
 
+from judging.corrections.records import waiting_pairs
 from judging.models.corrections import CorrectedPair
 from projects.access import Member, Permission
 from projects.models import Topic, User
@@ -35,6 +36,14 @@ def events_of(topic: Topic, doc: str) -> list[Event]:
                 Event(act.taken_back, _name(act.taken_back_by), f"Taken back: {what}", "")
             )
     return sorted(events)
+
+
+def marks_since(topic: Topic, when: datetime) -> dict[str, str]:
+    """By document, a few words on why a release of that date may no longer tell its grade."""
+    pairs = CorrectedPair.objects.filter(topic=topic, withdrawn=False, correction__created__gt=when)
+    waiting = waiting_pairs(topic.project).filter(topic=topic).values_list("doc", flat=True)
+    changed = dict.fromkeys(pairs.values_list("doc", flat=True), "looked at again since")
+    return changed | dict.fromkeys(waiting, "waiting for a new grade")
 
 
 def _name(user: User | None) -> str:

@@ -9,6 +9,7 @@ from django.http import HttpRequest, HttpResponse
 
 from judging import disputes, precedents
 from judging.ballots import ballots_on
+from judging.corrections.undoing import may_undo
 from judging.inputs import RulingInput
 from judging.models import Dispute
 from judging.pages.reading import read_answer, show_desk, shown_rubric
@@ -90,6 +91,7 @@ def _offer(member: Member, ruled: Dispute) -> dict[str, Any]:
         "dispute": ruled,
         "example": precedents.example_of(member.project, ruled.item),
         "why_not": precedents.why_not_an_example(member.project, ruled.item),
+        "may_undo": ruled.ruling and may_undo(member, ruled.ruling),
     }
 
 

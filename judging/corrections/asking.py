@@ -1,0 +1,103 @@
+"""Queueing picked documents in a new round, so that at the desk they look like the rest."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from django.db.models import Count, Exists, OuterRef
+
+from judging import leases
+from judging.corrections.standing import Standing
+from pooling import pools
+from pooling.chunking import Pin, cut_documents
+from pooling.items import Key, items_in_force
+from pooling.models import PoolItem, PoolState
+from projects import jobs
+from projects.documents import without_text
+from projects.members import holders_of
+from projects.models import Role, Topic
+from projects.rubrics import current_rubric
+from qrelsmith.wording import count_of
+
+
+class Manner(NamedTuple):
+    """How a document is put to assessors."""
+
+    votes: int = 1
+    chunk_size: int = 0
+    roll_up: str = ""
+
+
+class Request(NamedTuple):
+    asks: dict[Key, int]
+    pins: dict[Key, Pin]
+
+    @property
+    def effort(self) -> str:
+        judgments, items = sum(self.asks.values()), len(self.asks)
+        return count_of(judgments, "judgment") + f" on {count_of(items, 'item')}" * (items > 1)
+
+
+def request_for(topic: Topic, pairs: Sequence[Standing]) -> Request:
+    """Each as it was judged before or, if it never was, as the topic's items usually are."""
+    request, usual, people = Request({}, {}), usual_manner(topic), _assessors(topic)
+    earlier = {each.doc: [item for item in each.items if item.asked] for each in pairs}
+    pooled = set(
+        PoolItem.objects.filter(item__topic=topic.pk or 0).values_list("item", flat=True)
+        if any(earlier.values())
+        else ()
+    )
+    fresh = [doc for doc, items in earlier.items() if not items]
+    cuts = cut_documents(topic.project, fresh, usual.chunk_size) if usual.chunk_size else {}
+    for each in pairs:
+        whole = Key(topic.pk or 0, each.doc, each.next_round)
+        before = [item for item in earlier[each.doc] if not item.is_chunk] or earlier[each.doc]
+        for item in before:
+            key = whole._replace(start=item.start, end=item.end)
+            request.asks[key] = item.asked if item.pk in pooled else min(item.asked, people)
+            if item.is_chunk:
+                request.pins[key] = Pin(*(getattr(item, name) for name in Pin._fields))
+        if each.doc in cuts:
+            for (start, end), pin in cuts[each.doc].pins(usual.chunk_size, usual.roll_up).items():
+                key = whole._replace(start=start, end=end)
+                request.asks[key], request.pins[key] = usual.votes, pin
+        elif not before:
+            request.asks[whole] = usual.votes
+    return request
+
+
+def ask_assessors(topic: Topic, pairs: Sequence[Standing]) -> None:
+    project = topic.project
+    pools.add_by_hand(project, current_rubric(project).rubric, *request_for(topic, pairs))
+    jobs.announce(project, leases.ITEMS_CHANGED)
+
+
+def usual_manner(topic: Topic) -> Manner:
+    """That of most of the topic's documents or, if it has none, of the latest pooled topic's.
+
+    Imported labels may come from a crowd, so they ask for no more votes than there are assessors.
+    """
+    asked = items_in_force(topic.project).filter(asked__gt=0, chunk_number__lte=1)
+    asked = asked.annotate(pooled=Exists(PoolItem.objects.filter(item=OuterRef("pk"))))
+    last_pool = pools.pools_of(topic.project).exclude(state=PoolState.CANCELLED).last()
+    other = PoolItem.objects.filter(pool=last_pool).values_list("item__topic", flat=True)
+    for model in (topic.pk, last_pool and other.order_by("item").first()):
+        kinds = asked.filter(topic=model or 0).values_list("pooled", "asked", *Manner._fields[1:])
+        counted = kinds.annotate(documents=Count("pk"))
+        if commonest := counted.order_by("-pooled", "-documents", "-asked").first():
+            pooled, votes, size, rule, _ = commonest
+            return Manner(votes if pooled else min(votes, _assessors(topic)), size, rule)
+    return Manner()
+
+
+def what_is_missing(topic: Topic, docs: Sequence[str]) -> list[str]:
+    """Sentences on what nobody could read yet."""
+    sentences = [] if topic.query else ["Nobody can read it until the topic has a query."]
+    if missing := without_text(topic.project, docs):
+        sentences.append(
+            f"Waiting for a text to be uploaded: {count_of(len(missing), 'document')}."
+        )
+    return sentences
+
+
+def _assessors(topic: Topic) -> int:
+    return max(1, len(list(holders_of(topic.project, Role.ASSESSOR))))

@@ -6,9 +6,12 @@ from rest_framework.response import Response
 from projects import documents, jobs
 from projects.access import Permission
 from projects.inputs import FileInput
+from projects.matches import Matches
+from projects.searching import search_documents
 from projects.web.api import PAGING, Accepted, ProjectView, Shape, accepted, paged
 
 TAGS = ["Set up"]
+WORDS = 'Words and "phrases" that must all be in the id, title or text. An exact id comes first.'
 
 
 class Document(Shape):
@@ -23,12 +26,13 @@ class Documents(ProjectView):
 
     @extend_schema(
         summary="List documents",
-        parameters=[OpenApiParameter("q", description="A document's id."), *PAGING],
+        parameters=[OpenApiParameter("q", description=WORDS), *PAGING],
         responses=paged(Document),
     )
     def get(self, request: Request, slug: str) -> Response:
-        found = documents.current_documents(self.project, request.GET.get("q", ""))
-        return self.page(found, Document)
+        words = request.GET.get("q", "")
+        found = search_documents(self.project, words)
+        return self.page(Matches(found) if words else found, Document)
 
     @extend_schema(summary="Upload documents", request=FileInput, responses={202: Accepted})
     def post(self, request: Request, slug: str) -> Response:

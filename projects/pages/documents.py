@@ -2,12 +2,20 @@ from django.http import HttpRequest, HttpResponse
 
 from projects import documents
 from projects.access import Member, Permission
+from projects.matches import Marker, Matches
 from projects.pages.setup import upload_page
+from projects.searching import search_documents
 from projects.web.pages import page_of, project_page
 
 
 @project_page(get=Permission.SEE_COLLECTION, post=Permission.MANAGE)
 def document_list(request: HttpRequest, member: Member) -> HttpResponse:
-    found = documents.current_documents(member.project, request.GET.get("q", "").strip())
-    page = page_of(request, found)
-    return upload_page(request, member, "documents", documents.IMPORT_DOCUMENTS, page=page)
+    words = request.GET.get("q", "").strip()
+    found = search_documents(member.project, words)
+    page, marker = page_of(request, Matches(found) if words else found), Marker(words)
+    rows = [
+        (unit.doc, marker.snippet(unit.title), marker.snippet(unit.text), unit.text)
+        for unit in page
+    ]
+    context = {"page": page, "rows": rows, "words": words}
+    return upload_page(request, member, "documents", documents.IMPORT_DOCUMENTS, **context)

@@ -1,0 +1,161 @@
+"""Keeping what others said from someone who could still give, or change, an answer of their own.
+
+It goes by topic and document, since one round, chunk or scale gives the others away.
+"""
+
+from enum import StrEnum
+
+from django.db import transaction
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
+
+from judging.assessors import assessor_for
+from judging.disputes import show_votes
+from judging.evidence import FINAL_STATES, gather
+from judging.models import Assessor, Assignment, Ruling, State
+from pooling.models import Item, ItemStatus
+from projects import audit
+from projects.access import Member, Permission
+from projects.consequences import Consequences
+from projects.database import batches, update_rows
+from projects.members import holders_of
+from projects.models import Role, Topic
+from qrelsmith.wording import count_of
+
+_CHANGEABLE = [state for state in FINAL_STATES if state != State.BARRED]
+_WANTS_VOTES = Q(status=ItemStatus.OPEN) | Q(votes__lt=F("asked") + F("extra"), closed=False)
+_NO_ANSWER = Q(state__in=[State.LEASED, State.EXPIRED], note="")
+_BATCH = 500
+
+
+class Why(StrEnum):
+    COULD_JUDGE = "could_judge"
+    COULD_CHANGE = "could_change"
+    ASSESSOR = "assessor"
+    """For one who may not see live work. Any closer reason would tell work from checks."""
+
+
+class Cover:
+    """What one member must not see yet. A `path` leads from the rows at hand to their item."""
+
+    def __init__(self, member: Member) -> None:
+        self.member, self.applies = member, member.can(Permission.JUDGE)
+        own = member.project.assessors.filter(user=member.user).values_list("pk", flat=True)
+        self.assessor = own.first() or 0
+        self._own = Assignment.objects.filter(assessor=self.assessor)
+
+    def at_stake(self, path: str = "") -> Q:
+        """The member's answer to the pair is still to come, or can be changed."""
+        return Q(Exists(_same_pair(path).filter(self._could_judge() | self._could_change())))
+
+    def hides(self, path: str = "") -> Q:
+        """At stake, and there is something to hide."""
+        return self.answered_by_others(path) & self.at_stake(path)
+
+    def answered_by_others(self, path: str = "") -> Q:
+        theirs = Assignment.objects.filter(item=OuterRef("pk")).exclude(assessor=self.assessor)
+        answers = theirs.exclude(_NO_ANSWER)
+        rulings = Ruling.objects.filter(dispute__item=OuterRef("pk"))
+        said = Exists(answers) | Exists(rulings.exclude(adjudicator=self.assessor))
+        return Q(Exists(_same_pair(path).filter(said)))
+
+    def why(self, topic: Topic, doc: str, *, has_uploaded_grade: bool) -> Why | None:
+        """For someone who oversees. None if they may see it all."""
+        if not self.applies:
+            return None
+        items = items_of(topic, doc)
+        if not (has_uploaded_grade or items.filter(self.answered_by_others()).exists()):
+            return None
+        if items.filter(self._could_judge()).exists():
+            return Why.COULD_JUDGE
+        return Why.COULD_CHANGE if items.filter(self._could_change()).exists() else None
+
+    def hides_any(self) -> bool:
+        """Whatever is searched for, so that the answer tells nothing of what was said."""
+        theirs = Assignment.objects.filter(assessor__project=self.member.project)
+        answers = theirs.exclude(assessor=self.assessor).exclude(_NO_ANSWER)
+        return answers.filter(self.at_stake("item__")).exists()
+
+    def covering_answers(self) -> QuerySet[Assignment]:
+        """The member's answers that keep someone else's from them."""
+        answers = self._own.filter(state__in=_CHANGEABLE, votes_seen__isnull=True)
+        return answers.filter(self.answered_by_others("item__"))
+
+    def to_give_up(self, topic: Topic, doc: str) -> QuerySet[Item]:
+        items = items_of(topic, doc)
+        if self.member.can(Permission.OVERSEE):
+            return items.filter(self._could_judge() | self._could_change())
+        # Known answers too, or the pair could come to them as a check.
+        return items.filter(~self._has_answer(votes_seen__isnull=False))
+
+    def _could_judge(self) -> Q:
+        return _WANTS_VOTES & ~self._has_answer(state__in=FINAL_STATES)
+
+    def _could_change(self) -> Q:
+        return self._has_answer(state__in=_CHANGEABLE, votes_seen__isnull=True)
+
+    def _has_answer(self, **like: object) -> Q:
+        return Q(Exists(self._own.filter(item=OuterRef("pk"), **like)))
+
+
+def items_of(topic: Topic, doc: str) -> QuerySet[Item]:
+    """Of every round, chunk and scale."""
+    return Item.objects.filter(topic=topic.pk or 0, doc=doc)
+
+
+def consequences_of_uncovering(cover: Cover, topic: Topic, doc: str) -> Consequences:
+    changes = ["You can no longer judge this document for this topic, or change your grade."]
+    if cover.member.can(Permission.OVERSEE) and _would_strand(cover, topic, doc):
+        changes.append(
+            "Too few other assessors are left to give the missing votes. It stays open until you "
+            "add one, lower the pool's overlap, or have it ruled on."
+        )
+    return Consequences.of(changes, ["Every answer given so far, and your other work."])
+
+
+@transaction.atomic
+def uncover(cover: Cover, topic: Topic, doc: str) -> None:
+    member = cover.member
+    if cover.applies and (items := list(cover.to_give_up(topic, doc))):
+        assessor = assessor_for(member)
+        for item in items:
+            show_votes(assessor, item)
+        audit.record(member.project, member.user, "votes uncovered", topic=topic.key, doc=doc)
+
+
+def consequences_of_uncovering_answered(cover: Cover) -> Consequences:
+    items = count_of(cover.covering_answers().count(), "item")
+    return Consequences.of(
+        [f"You see what others said on {items}, and can no longer change your answers there."],
+        ["Items that you could still be dealt stay covered, and you can go on judging them."],
+    )
+
+
+def uncover_answered(cover: Cover) -> int:
+    """As `show_votes`, for all of the member's answers. Returns their number."""
+    member, answers = cover.member, list(cover.covering_answers().only("item"))
+    for batch in batches(answers, _BATCH):
+        with transaction.atomic():
+            evidence = gather(answer.item_id for answer in batch)
+            for answer in batch:
+                answer.votes_seen = evidence[answer.item_id].sorted_votes
+            update_rows(batch, ["votes_seen"])
+    if answers:
+        audit.record(member.project, member.user, "votes uncovered", items=len(answers))
+    return len(answers)
+
+
+def _same_pair(path: str) -> QuerySet[Item]:
+    return Item.objects.filter(topic=OuterRef(f"{path}topic"), doc=OuterRef(f"{path}doc"))
+
+
+def _would_strand(cover: Cover, topic: Topic, doc: str) -> bool:
+    project = cover.member.project
+    aside = Assessor.objects.filter(project=project, set_aside=True).values_list("user", flat=True)
+    others = set(holders_of(project, Role.ASSESSOR)) - {cover.member.user.pk, *aside}
+    items = list(cover.to_give_up(topic, doc).filter(status=ItemStatus.OPEN))
+    evidence = gather(item.pk for item in items)
+    return any(
+        cover.member.user.pk not in evidence[item.pk].done_with_it
+        and len(others - evidence[item.pk].done_with_it) < item.target - item.votes
+        for item in items
+    )

@@ -76,6 +76,7 @@ class HeadToHead:
                 f"{less.run.name} has fewer of its results judged than {more.run.name}. Unjudged "
                 "results count as not relevant, so it may be better than it scores."
             )
+        cautions += self.board.scope.wording_cautions([each.run for each in pair])
         return [*cautions, *self.result.notes]
 
     @property

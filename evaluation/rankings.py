@@ -1,5 +1,6 @@
 """Ranked lists with their grades: what lies behind a score."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -14,6 +15,8 @@ from projects.documents import current_versions
 from projects.errors import Refusal
 from projects.models import Unit
 from projects.sanitising import plain_text
+from qrelsmith.errors import quoted
+from qrelsmith.wordings import with_weights
 
 DEFAULT_DEPTH = 20
 MOST_DEPTH = 200
@@ -38,14 +41,25 @@ class TopicRankings:
     missed: list[Result]
     """The best relevant documents that are in none of the lists."""
     missed_count: int
+    wordings: dict[str, str]
+    """The queries that any of the runs answers, by id. Empty if the topic has only its own."""
+    wording: str
+    """The id that the lists were returned for."""
 
 
 def topic_rankings(
-    scope: Scope, topic: str, runs: Sequence[Run], *, depth: int, level: int
+    scope: Scope, topic: str, runs: Sequence[Run], *, depth: int, level: int, wording: str = ""
 ) -> TopicRankings:
-    scope.row_of(topic)
+    """All lists are for one wording: by default the first that most of the runs answer."""
+    queries = _queries(scope, topic)
+    if wording and wording not in queries:
+        raise Refusal(f"The topic has no wording {quoted(wording)} here.", field="wording")
+    rankings = [_ranking(run).filter(pl.col("topic").is_in(list(queries))) for run in runs]
+    answers = Counter(key for each in rankings for key in each["topic"].unique())
+    wording = wording or max(queries, key=answers.__getitem__)
+    offered = {key: query for key, query in queries.items() if answers[key] or key == wording}
     grades = dict(_judged(scope, [topic]).select("doc", "grade").iter_rows())
-    ranked = [_ranking(run).filter(topic=topic).sort("rank")["doc"].to_list() for run in runs]
+    ranked = [each.filter(topic=wording).sort("rank")["doc"].to_list() for each in rankings]
     ranks = [{doc: rank for rank, doc in enumerate(docs, 1)} for docs in ranked]
     shown = {doc for docs in ranked for doc in docs[:depth]}
     missed = [doc for doc, grade in grades.items() if grade >= level and doc not in shown]
@@ -64,25 +78,39 @@ def topic_rankings(
             for doc in docs[:depth]
         ]
 
-    lists = [results(docs) for docs in ranked]
-    return TopicRankings(lists, [len(docs) for docs in ranked], results(missed), len(missed))
+    return TopicRankings(
+        lists=[results(docs) for docs in ranked],
+        lengths=[len(docs) for docs in ranked],
+        missed=results(missed),
+        missed_count=len(missed),
+        wordings=offered if list(offered) != [topic] else {},
+        wording=wording,
+    )
 
 
 def graded_top(scope: Scope, run: Run, topics: list[str]) -> pl.DataFrame:
-    """Topic, rank and grade of the top results. The grade of an unjudged one is null."""
-    top = _ranking(run, PROFILE_DEPTH).filter(pl.col("topic").is_in(topics))
+    """The top results of every wording, `with_weights`. The grade of an unjudged one is null."""
+    top = with_weights(_ranking(run, PROFILE_DEPTH), scope.wordings.topics)
+    top = top.filter(pl.col("topic").is_in(topics))
     graded = top.join(_judged(scope, topics), on=["topic", "doc"], how="left")
-    return graded.select("topic", "rank", "grade").sort("topic", "rank")
+    return graded.select("topic", "rank", "grade", "weight", "first").sort("topic", "rank")
 
 
 def shares_by_rank(graded: pl.DataFrame, *, level: int) -> pl.DataFrame:
     """Of the results at each rank, the shares that are judged and relevant."""
+    weight, grade = pl.col("weight"), pl.col("grade")
     shares = graded.group_by("rank").agg(
         results=pl.len(),
-        judged=pl.col("grade").is_not_null().mean(),
-        relevant=(pl.col("grade") >= level).fill_null(False).mean(),
+        judged=(weight * grade.is_not_null()).sum() / weight.sum(),
+        relevant=(weight * (grade >= level)).sum() / weight.sum(),
     )
     return shares.sort("rank")
+
+
+def _queries(scope: Scope, topic: str) -> dict[str, str]:
+    own, frozen = scope.traits[scope.row_of(topic)].query, scope.wordings
+    others = {key: frozen.queries[key] for key, its in frozen.topics.items() if its == topic}
+    return {topic: own} | others
 
 
 def _judged(scope: Scope, topics: list[str]) -> pl.DataFrame:

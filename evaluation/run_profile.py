@@ -30,6 +30,7 @@ class RunProfile:
     precision_at_recall: dict[str, list[float]]
     """Of this run, and of the leader if that is another."""
     graded: pl.DataFrame
+    """One list for each topic: that of the first wording which the run answers."""
     by_rank: pl.DataFrame
     segments: list[SegmentScore]
 
@@ -64,7 +65,7 @@ def profile_of(scope: Scope, run: Run, measure: Measure) -> RunProfile:
         precision_at_recall={
             each.name: [point.standing_of(each).value for point in curve] for each in drawn
         },
-        graded=graded,
+        graded=graded.filter("first").select("topic", "rank", "grade"),
         by_rank=shares_by_rank(graded, level=level),
         segments=segment_scores(standing, segments_of(board)),
     )

@@ -14,11 +14,14 @@ from numpy.typing import NDArray
 from evaluation.scores import ScoresByRun, topic_scores, topics_of
 from judging.models import Release
 from judging.partial_releases import seen_by
+from judging.release_wordings import FrozenWordings, wordings_in
 from pooling.models import Run
 from projects.access import Member
 from projects.errors import Refusal
-from projects.models import Project, Split
+from projects.models import NamedTopics, Project, Split
 from qrelsmith.measures import Measure
+from qrelsmith.wording import count_of, some_of
+from qrelsmith.wordings import answered, means_by_topic
 
 Mask = NDArray[np.bool_]
 
@@ -65,6 +68,16 @@ class Scope:
     def best_grade(self) -> int:
         return int(self.top_grades[self.unsealed].max())
 
+    @cached_property
+    def wordings(self) -> FrozenWordings:
+        return wordings_in(self.release, self.ids)
+
+    @cached_property
+    def worded_topics(self) -> list[str]:
+        """The chosen topics that have wordings."""
+        worded = set(self.wordings.topics.values())
+        return [self.ids[row] for row in np.flatnonzero(self.chosen) if self.ids[row] in worded]
+
     @property
     def label(self) -> str:
         parts = [split_label(self.split)] if self.split != ALL else []
@@ -98,7 +111,32 @@ class Scope:
     def describe(self, measure: Measure) -> str:
         topics = int(self.counted(measure).sum())
         rules = measure.describe_conventions(topics=topics, without_relevant=self.without_relevant)
+        if self.worded_topics:
+            rules += " A topic's score is the mean over those of its wordings that the run answers."
         return f"{rules} Release {', '.join(filter(None, [self.release.name, self.label]))}."
+
+    def wording_cautions(self, runs: Sequence[Run]) -> list[str]:
+        """One sentence if the runs' scores are not for the same queries."""
+        if not self.worded_topics:
+            return []
+        files = NamedTopics.objects.filter(upload__in=[run.upload_id for run in runs])
+        ids = [
+            answered(keys, self.wordings.topics) for keys in files.values_list("keys", flat=True)
+        ]
+        uneven = [
+            topic
+            for topic in self.worded_topics
+            if len({tuple(each[topic]) for each in ids if topic in each}) > 1
+        ]
+        caution = (
+            f"The runs answer different wordings of {count_of(len(uneven), 'topic')} "
+            f"({some_of(uneven)}). A difference there may come from the queries, not the systems."
+        )
+        return [caution] if uneven else []
+
+    def latency_of(self, run: Run) -> dict[str, float]:
+        """Like a score, a topic's latency is the mean over its wordings."""
+        return means_by_topic(run.latency, self.wordings.topics)
 
     def row_of(self, topic: str) -> int:
         if topic in self.member.sealed_topics:
@@ -121,6 +159,8 @@ def scope_of(
     topics = topics_of(release)
     rows = member.project.topics.values_list("key", "query", "segments", "split", "fold")
     known = {key: Traits(query, tuple(tags), part, fold) for key, query, tags, part, fold in rows}
+    renamed = member.project.earlier_ids.values_list("key", "topic__key")
+    known = {earlier: known.get(key, Traits()) for earlier, key in renamed} | known
     traits = [known.get(topic, Traits()) for topic in topics.ids]
     grades = np.array(topics.top_grades, np.int64)
     seen = seen_by(member, release)

@@ -11,6 +11,7 @@ from django.db import transaction
 
 from evaluation.models import ReleaseTopics, Score
 from judging.models import Release
+from judging.release_wordings import has_wordings, wordings_in
 from judging.releases import qrels_of, releases_of
 from pooling.models import Run
 from pooling.runs import runs_of, stored_if_kept
@@ -25,6 +26,7 @@ from qrelsmith.measures import Measure, parse_measure
 from qrelsmith.measures.lists import Scores
 from qrelsmith.scoring import NothingInCommon, RunScores, Scorer
 from qrelsmith.wording import count_of
+from qrelsmith.wordings import WordingsScorer
 
 SCORE_RUNS = JobKind(
     "evaluation.score_runs", "Score the runs", Permission.SEE_RESULTS, Lane.FIGURES
@@ -99,7 +101,7 @@ def topic_scores(
             raise
         # A measure such as ERR refuses a grade beyond its scale, and that may be a sealed one.
         grade = pl.when(pl.col("topic").is_in(list(sealed))).then(0).otherwise("grade")
-        scorer = Scorer(qrels_of(release).with_columns(grade=grade))
+        scorer = _scorer(release, qrels_of(release).with_columns(grade=grade))
         scores = chain.from_iterable(_scored(release, scorer, runs, measures))
     return {(score.run_id, score.measure): _unpacked(score) for score in scores}
 
@@ -120,7 +122,7 @@ def _fill(
     if not by_need:
         return 0
     qrels = qrels_of(release)
-    scorer, total, done = Scorer(qrels), sum(map(len, by_need.values())), 0
+    scorer, total, done = _scorer(release, qrels), sum(map(len, by_need.values())), 0
     _keep_topics(release, qrels)
     for names, group in by_need.items():
         for scores in _scored(release, scorer, group, [wanted[name] for name in names]):
@@ -129,6 +131,12 @@ def _fill(
             if report:
                 report(done / total)
     return total
+
+
+def _scorer(release: Release, qrels: pl.DataFrame) -> Scorer:
+    if not has_wordings(release):
+        return Scorer(qrels)
+    return WordingsScorer(qrels, wordings_in(release, qrels["topic"].unique().to_list()).topics)
 
 
 def _keep_topics(release: Release, qrels: pl.DataFrame) -> ReleaseTopics:

@@ -17,11 +17,13 @@ from pooling.models import ItemStatus, Run
 from pooling.runs import ranking_if_kept, runs_of
 from projects.database import batches, snapshot
 from projects.models import Project
+from projects.other_ids import wording_ids
 from qrelsmith.chunks import HIGHEST, roll_up
 from qrelsmith.measures import Measure
 from qrelsmith.stats.open_grades import OpenGrades, Yardstick
 from qrelsmith.stats.pairs import Floats
 from qrelsmith.stats.stakes import rolled_up_chances, ruling_chances
+from qrelsmith.wordings import Wordings, with_weights
 
 Pair = tuple[str, str]
 
@@ -40,14 +42,21 @@ class Part(NamedTuple):
     """If it is open."""
 
 
+class _Tops(NamedTuple):
+    runs: list[Run]
+    listed: list[float]
+    results: list[tuple[int, int, int]]
+    weights: list[float]
+
+
 @dataclass(frozen=True, eq=False)
 class StandingGrades:
     grades: OpenGrades
     disputes: list[list[int]]
     """For each of the open pairs. A document can have several chunks in dispute."""
     runs: list[Run]
-    listed: list[int]
-    """How many results each run has within the cut-off, graded or not."""
+    listed: list[float]
+    """How many results each run has within the cut-off, graded or not, by their weights."""
 
 
 def standing_grades(
@@ -57,6 +66,7 @@ def standing_grades(
     with snapshot():
         rule, runs, bases = rule_in_force(project), list(runs_of(project)), bases_of(project)
         yardstick, scale = Yardstick.of(measure, sorted(rule.scale)), sorted(rule.scale)
+        wordings = wording_ids(project)
         parts: dict[Pair, list[Part]] = defaultdict(list)
         for pair, part in _parts(project, rule):
             if covers(pair[0]):
@@ -80,8 +90,8 @@ def standing_grades(
         return None
     numbers = {pair: number for number, pair in enumerate(levels)}
     topics = {topic: n for n, topic in enumerate(dict.fromkeys(topic for topic, _ in levels))}
-    kept, listed, results = _tops(runs, numbers, list(topics), len(yardstick.discounts))
-    in_a_top = {number for _, number, _ in results}
+    tops = _tops(runs, numbers, list(topics), wordings, len(yardstick.discounts))
+    in_a_top = {number for _, number, _ in tops.results}
     chances: dict[Pair, Floats] = {}
     # Listed documents are ruled on first, and higher, so they are no precedent for the others.
     for is_listed in (True, False):
@@ -94,11 +104,12 @@ def standing_grades(
         level=np.array(list(levels.values())),
         open=np.array([numbers[pair] for pair in disputed], np.int64),
         chances=np.array([chances[pair] for pair in disputed]).reshape(-1, len(scale) + 1),
-        runs=len(kept),
-        results=np.array(results, np.int64).reshape(-1, 3),
+        runs=len(tops.runs),
+        results=np.array(tops.results, np.int64).reshape(-1, 3),
+        weights=np.array(tops.weights),
     )
     disputes = [[part.dispute for part in some if part.dispute] for some in disputed.values()]
-    return StandingGrades(grades, disputes, kept, listed)
+    return StandingGrades(grades, disputes, tops.runs, tops.listed)
 
 
 def _parts(project: Project, rule: Rule) -> Iterator[tuple[Pair, Part]]:
@@ -147,18 +158,20 @@ def _chances(
 
 
 def _tops(
-    runs: Sequence[Run], numbers: dict[Pair, int], topics: list[str], depth: int
-) -> tuple[list[Run], list[int], list[tuple[int, int, int]]]:
+    runs: Sequence[Run], numbers: dict[Pair, int], topics: list[str], wordings: Wordings, depth: int
+) -> _Tops:
     """The runs that have any of the topics, their numbers of results, and the graded ones."""
-    kept: list[Run] = []
-    listed, results = [], []
+    tops = _Tops([], [], [], [])
     for run in runs:
-        ranking = ranking_if_kept(run, depth=depth)
-        if ranking is None or (top := ranking.filter(ranking["topic"].is_in(topics))).is_empty():
+        if (ranking := ranking_if_kept(run, depth=depth)) is None:
             continue
-        for topic, doc, rank in top.select("topic", "doc", "rank").iter_rows():
+        ranking = with_weights(ranking, wordings)
+        if (top := ranking.filter(ranking["topic"].is_in(topics))).is_empty():
+            continue
+        for topic, doc, rank, weight in top.select("topic", "doc", "rank", "weight").iter_rows():
             if (topic, doc) in numbers:
-                results.append((len(kept), numbers[topic, doc], rank))
-        kept.append(run)
-        listed.append(top.height)
-    return kept, listed, results
+                tops.results.append((len(tops.runs), numbers[topic, doc], rank))
+                tops.weights.append(weight)
+        tops.runs.append(run)
+        tops.listed.append(float(top["weight"].sum()))
+    return tops

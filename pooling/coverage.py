@@ -8,6 +8,7 @@ import polars as pl
 
 from projects import documents
 from projects.models import Project
+from projects.other_ids import other_ids, wording_ids
 from projects.topics import topic_ids
 from qrelsmith import run_checks
 from qrelsmith.errors import InputError, quoted
@@ -21,13 +22,14 @@ def coverage_findings(project: Project, ranking: pl.DataFrame) -> list[dict[str,
         topics=topic_ids(project),
         without_text=partial(documents.without_text, project),
         depth=DEFAULT_DEPTH,
+        wordings=wording_ids(project),
     )
     return [asdict(finding) for finding in findings]
 
 
 def require_a_common_topic(project: Project, topics: set[str], filename: str) -> None:
     known = topic_ids(project)
-    if known and topics.isdisjoint(known):
+    if known and topics.isdisjoint(known) and topics.isdisjoint(other_ids(project)):
         raise InputError(
             f"none of its topics is in the project: it has ids like {quoted(min(topics))}, "
             f"and the project like {quoted(min(known))}",

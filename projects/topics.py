@@ -30,7 +30,7 @@ def find_topic(project: Project, key: str) -> Topic:
 
 @transaction.atomic
 def advise(by: Member, key: str, **advice: str) -> Topic:
-    """Set a topic's guidance, its warning, or both."""
+    """Set a topic's guidance, its warning or its other text, and keep the earlier on the trail."""
     topic = find_topic(by.project, key)
     earlier = {name: getattr(topic, name) for name in advice}
     if earlier := {name: text for name, text in earlier.items() if text != advice[name]}:
@@ -53,11 +53,7 @@ def search_topics(project: Project, words: str = "") -> QuerySet[Topic]:
 
 def listed_topics(project: Project, asked: Mapping[str, Any]) -> "QuerySet[Topic] | list[Topic]":
     """Those that fit `q`, `split`, `segment` and `excluded`, where these are given."""
-    topics = search_topics(project, asked.get("q", "").strip())
-    topics = topics.prefetch_related("wordings", "earlier_ids")
-    topics = topics.annotate(
-        excluded=Exists(Exclusion.objects.filter(topic=OuterRef("pk"), doc=""))
-    )
+    topics = _for_a_list(search_topics(project, asked.get("q", "").strip()))
     if excluded := asked.get("excluded"):
         if excluded not in ("true", "false"):
             raise Refusal("Write true or false.", field="excluded")
@@ -69,6 +65,16 @@ def listed_topics(project: Project, asked: Mapping[str, Any]) -> "QuerySet[Topic
     # In Python, because SQLite cannot look into a JSON list.
     segment = asked.get("segment")
     return [topic for topic in topics if segment in topic.segments] if segment else topics
+
+
+def as_listed(topic: Topic) -> Topic:
+    """The topic as it is now, with all that a list says of it."""
+    return _for_a_list(Topic.objects.filter(pk=topic.pk)).get()
+
+
+def _for_a_list(topics: QuerySet[Topic]) -> QuerySet[Topic]:
+    excluded = Exists(Exclusion.objects.filter(topic=OuterRef("pk"), doc=""))
+    return topics.annotate(excluded=excluded).prefetch_related("wordings", "earlier_ids")
 
 
 def topic_ids(project: Project) -> dict[str, int]:

@@ -7,6 +7,7 @@ import polars as pl
 
 from qrelsmith.formats.runs import Run
 from qrelsmith.wording import count_of
+from qrelsmith.wordings import Wordings, under_topics
 
 _EXAMPLES = 5
 
@@ -32,12 +33,16 @@ def check_coverage(
     topics: Collection[str],
     without_text: Callable[[list[str]], Collection[str]],
     depth: int,
+    wordings: Wordings | None = None,
 ) -> list[Finding]:
     """Findings against a project's topics and documents. With no topics yet, all count as known."""
-    top = ranking.filter(pl.col("rank") <= depth)
+    wordings = wordings or {}
+    top = under_topics(ranking.filter(pl.col("rank") <= depth), wordings)
     findings = []
     if known := set(topics):
-        present = set(ranking["topic"].unique())
+        ids = set(ranking["topic"].unique())
+        present = {wordings.get(each, each) for each in ids}
+        unanswered = [key for key, topic in wordings.items() if topic in present and key not in ids]
         findings += [
             _about_ids(
                 "unknown_topics", present - known, "topic", "The run has {} that the project lacks."
@@ -47,6 +52,12 @@ def check_coverage(
                 known - present,
                 "topic",
                 "The run has no results for {} of the project, and scores 0 there.",
+            ),
+            _about_ids(
+                "missing_wordings",
+                unanswered,
+                "wording",
+                "The run has no results for {}. A topic scores the mean over those that it has.",
             ),
         ]
         top = top.filter(pl.col("topic").is_in(list(known)))

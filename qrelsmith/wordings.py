@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from statistics import fmean
 
 import numpy as np
 import polars as pl
@@ -28,6 +29,27 @@ def answered(ids: Iterable[str], wordings: Wordings) -> dict[str, list[str]]:
     for each in [*sorted(present.difference(wordings)), *filter(present.__contains__, wordings)]:
         by_topic[wordings.get(each, each)].append(each)
     return dict(by_topic)
+
+
+def means_by_topic(values: Mapping[str, float], wordings: Wordings) -> dict[str, float]:
+    by_topic = answered(values, wordings)
+    return {topic: fmean(values[each] for each in ids) for topic, ids in by_topic.items()}
+
+
+def with_weights(ranking: pl.DataFrame, wordings: Wordings) -> pl.DataFrame:
+    """The ranking under its topics' ids. A topic's lists share a `weight` of 1.
+
+    `first` marks the one list of each topic that is shown where there is room for no more.
+    """
+    if not wordings:
+        return ranking.with_columns(weight=pl.lit(1.0), first=pl.lit(True))
+    by_topic = answered(ranking["topic"].unique(), wordings).values()
+    weights = {each: 1 / len(ids) for ids in by_topic for each in ids}
+    weighted = ranking.with_columns(
+        weight=pl.col("topic").replace_strict(weights, return_dtype=pl.Float64),
+        first=pl.col("topic").is_in([ids[0] for ids in by_topic]),
+    )
+    return under_topics(weighted, wordings)
 
 
 def repeated_for_wordings(qrels: pl.DataFrame, wordings: Wordings) -> pl.DataFrame:

@@ -13,7 +13,9 @@ from pooling.runs import ranking_if_kept
 from projects.errors import Refusal
 from projects.exclusions import excluded_in
 from projects.models import Project
+from projects.other_ids import under_present_ids, wording_ids
 from qrelsmith.selection import depth_pool
+from qrelsmith.wordings import under_topics
 from workflows.pool_choice import PoolChoice, find_contributors
 from workflows.pool_chunks import chunks_of_pairs
 
@@ -60,8 +62,10 @@ class Plan:
 def plan_pool(project: Project, choice: PoolChoice) -> Plan:
     contributors = find_contributors(project, choice)
     rankings = (ranking_if_kept(run, depth=choice.depth) for run in contributors.runs)
-    parts = [depth_pool((each for each in rankings if each is not None), depth=choice.depth)]
-    parts += [qrels_of(each).filter(pl.col("grade") > 0)[PAIR] for each in contributors.releases]
+    tops = depth_pool((each for each in rankings if each is not None), depth=choice.depth)
+    earlier = (under_present_ids(project, qrels_of(each)) for each in contributors.releases)
+    parts = [under_topics(tops, wording_ids(project))]
+    parts += [each.filter(pl.col("grade") > 0)[PAIR] for each in earlier]
     pairs = pl.concat(parts).unique().filter(pl.col("topic").is_in(contributors.topics))
     pairs = _not_excluded(project, pairs)
     if pairs.is_empty():

@@ -5,9 +5,11 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from projects import jobs, models, topic_import, topics, traits
+from projects import jobs, models, topic_import, topic_writing, topics, traits, wordings
 from projects.access import Permission
 from projects.inputs import TopicsInput, TraitsInput
+from projects.models import collection
+from projects.topic_inputs import NewTopicInput
 from projects.traits_download import download_traits
 from projects.web.api import PAGING, Accepted, ProjectView, Shape, accepted, paged
 
@@ -23,14 +25,39 @@ class Topic(Shape):
     warning = serializers.CharField(help_text="Show it before any of the topic's documents.")
 
 
+class Wording(Shape):
+    id = serializers.CharField(source="key")
+    topic = serializers.CharField(source="topic.key")
+    query = serializers.CharField()
+    revision = serializers.SerializerMethodField(help_text="Send it back with an edit.")
+
+    def get_revision(self, wording: collection.Wording) -> str:
+        return wordings.revision(wording)
+
+
 class ListedTopic(Topic):
     segments = serializers.ListField(child=serializers.CharField())
     split = serializers.SerializerMethodField(help_text="`dev`, `test` or null.")
     fold = serializers.IntegerField(allow_null=True)
     date = serializers.DateField(allow_null=True)
+    excluded = serializers.BooleanField()
+    wordings = Wording(many=True, help_text="Further queries that share its judgments.")
+    earlier_ids = serializers.SerializerMethodField()
+    revision = serializers.SerializerMethodField(help_text="Send it back with an edit.")
+
+    def get_earlier_ids(self, topic: models.Topic) -> list[str]:
+        return sorted(earlier.key for earlier in topic.earlier_ids.all())
+
+    def get_revision(self, topic: models.Topic) -> str:
+        return topic_writing.revision(topic)
 
     def get_split(self, topic: models.Topic) -> str | None:
         return topic.split or None
+
+
+def is_upload(request: Request) -> bool:
+    """For routes that take a file or one row. With neither, it is the file that is missing."""
+    return "file" in request.data or not {"id", "query", "topic"} & set(request.data)
 
 
 @extend_schema(tags=TAGS)
@@ -40,9 +67,10 @@ class Topics(ProjectView):
     @extend_schema(
         summary="List topics",
         parameters=[
-            OpenApiParameter("q", description="An id, or part of a query."),
+            OpenApiParameter("q", description='Words or "phrases" of its id, text or wordings.'),
             OpenApiParameter("split", description="`dev` or `test`."),
             OpenApiParameter("segment", description="Such as `language=de`."),
+            OpenApiParameter("excluded", bool),
             *PAGING,
         ],
         responses=paged(ListedTopic),
@@ -50,8 +78,16 @@ class Topics(ProjectView):
     def get(self, request: Request, slug: str) -> Response:
         return self.page(topics.listed_topics(self.project, request.GET), ListedTopic)
 
-    @extend_schema(summary="Upload topics", request=TopicsInput, responses={202: Accepted})
+    @extend_schema(
+        summary="Upload topics, or write one",
+        description="A topic that is sent without an id gets the next free one.",
+        request={"multipart/form-data": TopicsInput, "application/json": NewTopicInput},
+        responses={201: ListedTopic, 202: Accepted},
+    )
     def post(self, request: Request, slug: str) -> Response:
+        if not is_upload(request):
+            topic = topic_writing.write_topic(self.member, **self.read(NewTopicInput))
+            return Response(ListedTopic(topics.as_listed(topic)).data, status=201)
         asked = self.read(TopicsInput)
         file = asked.pop("file")
         return accepted(

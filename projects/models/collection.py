@@ -66,6 +66,7 @@ class Wording(models.Model):
     query = models.TextField()
 
     class Meta:
+        ordering = ["pk"]
         constraints = [models.UniqueConstraint(fields=["project", "key"], name="wording_id_once")]
 
 

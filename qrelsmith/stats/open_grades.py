@@ -71,6 +71,8 @@ class OpenGrades:
     runs: int
     results: Integers
     """Rows of run, pair and rank, within the cut-off."""
+    weights: Floats | None = None
+    """Each result's, where a run has several lists for a topic. By default 1."""
 
     @cached_property
     def topics(self) -> int:
@@ -85,18 +87,19 @@ class OpenGrades:
         """The places in `open` of the pairs that some run lists, and each run's discount there."""
         place = np.full(len(self.level), -1)
         place[self.open] = np.arange(len(self.open))
-        run, pair, rank = self.results[place[self.results[:, 1]] >= 0].T
+        is_open = place[self.results[:, 1]] >= 0
+        run, pair, _ = self.results[is_open].T
         places, rows = np.unique(place[pair], return_inverse=True)
         discounts = np.zeros((len(places), self.runs))
-        discounts[rows, run] = self.yardstick.discounts[rank - 1]
+        np.add.at(discounts, (rows, run), self._discounts[is_open])
         return places, discounts
 
     @property
-    def graded_results(self) -> Integers:
+    def graded_results(self) -> Floats:
         """For each run, how many of its results have a grade."""
         run, pair, _ = self.results.T
         is_graded = self.level[pair] < len(self.yardstick.gains) - 1
-        return np.bincount(run[is_graded], minlength=self.runs)
+        return np.bincount(run, is_graded * self._weights, self.runs).astype(np.float64)
 
     def scores_if(self, level: Integers) -> Floats:
         return self.yardstick.unit(self.counts(level)) @ self.sums(level) / self.topics
@@ -121,5 +124,13 @@ class OpenGrades:
 
     @cached_property
     def _entries(self) -> tuple[Integers, Integers, Floats]:
-        run, pair, rank = self.results.T
-        return pair, self.topic[pair] * self.runs + run, self.yardstick.discounts[rank - 1]
+        run, pair, _ = self.results.T
+        return pair, self.topic[pair] * self.runs + run, self._discounts
+
+    @cached_property
+    def _discounts(self) -> Floats:
+        return self.yardstick.discounts[self.results[:, 2] - 1] * self._weights
+
+    @property
+    def _weights(self) -> Floats:
+        return np.ones(len(self.results)) if self.weights is None else self.weights

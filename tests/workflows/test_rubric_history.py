@@ -45,8 +45,8 @@ def test_guidance_is_edited_and_its_earlier_wording_kept(campaign):
 
     campaign.change("topics/a/1/", guidance="Bags too.")
     assert campaign.get("topics/a/1/")["warning"] == "Burns."
-    page = steps.page(campaign, "topics/a/1/guidance/")
-    campaign.owner.browser().post(page, {"guidance": "Bags too.", "warning": ""})
+    page = steps.page(campaign, "topics/a/1/")
+    campaign.owner.browser().post(page, {"action": "save", "guidance": "Bags too.", "warning": ""})
 
     topic = campaign.get("topics/a/1/")
     assert (topic["guidance"], topic["warning"]) == ("Bags too.", "")

@@ -3,10 +3,8 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from projects import topics
 from projects.access import Permission
-from projects.api.collection import ListedTopic
-from projects.rubric_inputs import AdviceInput, LevelInput, RubricInput, ScaleInput
+from projects.rubric_inputs import LevelInput, RubricInput, ScaleInput
 from projects.rubrics import current_rubric
 from projects.web.api import PAGING, Accepted, Pages, ProjectView, Shape, accepted, paged
 from workflows import rubric_history, scale_change, setting_up
@@ -100,19 +98,3 @@ class ResumeScale(ProjectView):
     )
     def post(self, request: Request, slug: str) -> Response:
         return accepted(scale_change.resume(self.member))
-
-
-@extend_schema(tags=TAGS)
-class OneTopic(ProjectView):
-    rules = {"GET": Permission.SEE_COLLECTION, "PATCH": Permission.MANAGE}
-
-    @extend_schema(summary="A topic", operation_id="topic", responses=ListedTopic)
-    def get(self, request: Request, slug: str, topic: str) -> Response:
-        return Response(ListedTopic(topics.find_topic(self.project, topic)).data)
-
-    @extend_schema(
-        summary="Change its guidance or content warning", request=AdviceInput, responses=ListedTopic
-    )
-    def patch(self, request: Request, slug: str, topic: str) -> Response:
-        advised = topics.advise(self.member, topic, **self.read(AdviceInput, partial=True))
-        return Response(ListedTopic(advised).data)

@@ -1,18 +1,17 @@
-"""The rubric's editor and its history, and a topic's own guidance."""
+"""The rubric's editor and its history."""
 
 from typing import Any
 
 from django.contrib import messages
-from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 
-from projects import examples, jobs, topics
+from projects import jobs
 from projects.access import Member, Permission
 from projects.errors import Refusal
 from projects.models import RubricVersion
-from projects.rubric_inputs import MOST_GRADES, AdviceInput, RubricInput, ScaleInput
+from projects.rubric_inputs import MOST_GRADES, RubricInput, ScaleInput
 from projects.rubrics import current_rubric, lowest_grade_caution
-from projects.web.forms import Form, sentences
+from projects.web.forms import sentences
 from projects.web.pages import go_to, page_of, posted, project_page, show
 from workflows import rubric_history, scale_change, setting_up
 from workflows.pages.rubric_rows import Row, catch_up, edited, level_of, row_of, typed_rows
@@ -68,22 +67,6 @@ def history(request: HttpRequest, member: Member) -> HttpResponse:
         jobs=jobs.recent(member, scale_change.CHANGE_SCALE)[:1],
         stalled=scale_change.is_stalled(project),
     )
-
-
-@project_page(get=Permission.MANAGE, post=Permission.MANAGE)
-def topic_guidance(request: HttpRequest, member: Member, topic: str) -> HttpResponse:
-    found = topics.find_topic(member.project, topic)
-    form = Form(AdviceInput, request, initial=vars(found))
-    if form.is_valid():
-        with transaction.atomic():
-            before = current_rubric(member.project)
-            topics.advise(member, topic, **form.values)
-            withdrawn = current_rubric(member.project) != before
-        messages.success(request, f"Topic {topic} is saved.")
-        if withdrawn:
-            messages.warning(request, examples.WARNED_WITHDRAWN)
-        return go_to("topics", member)
-    return show(request, member, "workflows/rubric_topic.html", topic=found, form=form)
 
 
 def _began_from(request: HttpRequest, member: Member) -> RubricVersion | None:

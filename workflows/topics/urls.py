@@ -1,14 +1,23 @@
 from django.urls import path
 
 from projects.web.pages import PROJECT as P
-from workflows.api import rubrics
-from workflows.pages import rubric as rubric_pages
+from workflows.topics import api as views
+from workflows.topics import pages as page_views
+from workflows.topics import wording_pages
 
+# An id may hold slashes, so nothing can lie below a topic's or a wording's own address.
 pages = [
-    path(f"{P}/topics/<path:topic>/guidance/", rubric_pages.topic_guidance, name="topic-guidance"),
-    path(f"{P}/topics/<path:topic>/", rubric_pages.topic_guidance, name="topic"),
+    path(f"{P}/new-topic/", page_views.new_topic, name="new-topic"),
+    path(f"{P}/remove-topic/", page_views.remove_topic, name="remove-topic"),
+    path(f"{P}/topics/<path:topic>/", page_views.topic_page, name="topic"),
+    path(f"{P}/wordings/", wording_pages.wordings_page, name="wordings"),
+    path(f"{P}/queries/", wording_pages.queries, name="queries"),
 ]
 
 api = [
-    path(f"{P}/topics/<path:topic>/", rubrics.OneTopic.as_view()),
+    path(f"{P}/topics/<path:topic>/", views.OneTopic.as_view()),
+    path(f"{P}/wordings/", views.Wordings.as_view()),
+    path(f"{P}/wordings/<path:wording>/", views.OneWording.as_view()),
+    path(f"{P}/clear-wordings/", views.ClearWordings.as_view()),
+    path(f"{P}/queries/", views.Queries.as_view()),
 ]

@@ -1,0 +1,129 @@
+"""What pages and API accept as a topic or a wording."""
+
+from typing import Any
+
+from rest_framework import serializers
+
+from projects.inputs import FileInput
+from projects.rubric_inputs import AdviceInput
+from projects.web.api import Shape
+from projects.web.fields import Prose
+from qrelsmith.formats.ids import id_fault
+from qrelsmith.formats.limits import MAX_ID_LENGTH
+from qrelsmith.formats.topic_traits import MAX_SEGMENTS_OF_A_TOPIC
+from qrelsmith.formats.wordings import LONGEST_QUERY
+
+_LONGEST_PROSE = 100_000
+
+
+class _Id(serializers.CharField):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**{"required": False, "style": {"autocomplete": "off"}, **options})
+
+    def to_internal_value(self, data: Any) -> str:
+        key = super().to_internal_value(data)
+        if fault := id_fault(key, "topic"):
+            raise serializers.ValidationError(f"{fault[0].upper()}{fault[1:]}.")
+        if {".", ".."} & set(key.split("/")):
+            raise serializers.ValidationError("An id with a bare . or .. cannot be in an address.")
+        return key
+
+
+class _Query(serializers.CharField):
+    def __init__(self, **options: Any) -> None:
+        defaults = {"max_length": LONGEST_QUERY, "label": "Query", "style": {"autocomplete": "off"}}
+        super().__init__(**{**defaults, **options})
+
+    def to_internal_value(self, data: Any) -> str:
+        return " ".join(super().to_internal_value(data).split())
+
+
+class _Revision(serializers.CharField):
+    def __init__(self) -> None:
+        super().__init__(
+            required=False,
+            max_length=200,
+            help_text="That of what you edited. A field that you left as it was keeps any newer "
+            "text, and one that both of you changed gives 409. Leave it out to skip the check.",
+        )
+
+
+class _Segments(serializers.ListField):
+    """A list, which a form sends as lines."""
+
+    child = serializers.CharField(allow_blank=True)
+
+    def to_internal_value(self, data: Any) -> list[str]:
+        lines = [line for each in super().to_internal_value(data) for line in each.splitlines()]
+        segments = sorted({_segment(line) for line in lines if line.strip()})
+        if len(segments) > MAX_SEGMENTS_OF_A_TOPIC:
+            raise serializers.ValidationError(f"Give at most {MAX_SEGMENTS_OF_A_TOPIC} segments.")
+        return segments
+
+
+def _segment(line: str) -> str:
+    segment = "=".join(" ".join(part.split()) for part in line.split("=", 1))
+    if len(segment) > MAX_ID_LENGTH or any(c < " " or "\x7f" <= c <= "\x9f" for c in segment):
+        raise serializers.ValidationError(
+            f"A segment is plain text of up to {MAX_ID_LENGTH} characters."
+        )
+    return segment
+
+
+class NewTopicInput(AdviceInput):
+    id = _Id(label="Id", allow_blank=True, help_text="What runs and qrels call it.")
+    query = _Query(help_text="What a user would type.")
+    description = Prose(
+        max_length=_LONGEST_PROSE, label="Description", help_text="What they want to find out."
+    )
+    narrative = Prose(
+        max_length=_LONGEST_PROSE,
+        label="Narrative",
+        help_text="What makes a document relevant, and what does not.",
+    )
+    segments = _Segments(
+        required=False,
+        label="Segments",
+        style={"widget": "textarea"},
+        help_text="Such as language=de, or a bare tag. Scores can be broken down by them.",
+    )
+
+
+class TopicEditInput(NewTopicInput):
+    id = _Id(help_text="Another id renames the topic.")
+    query = _Query(required=False, allow_blank=True, help_text="What a user would type.")
+    revision = _Revision()
+
+
+class RenameInput(Shape):
+    id = _Id(required=True, label="New id")
+    revision = _Revision()
+
+
+class RemovalInput(Shape):
+    reason = Prose(
+        max_length=1000, label="Reason", help_text="It goes into the manifests of later releases."
+    )
+    revision = _Revision()
+
+
+class WordingInput(Shape):
+    id = _Id(label="Id (optional)", allow_blank=True, help_text="By default the next free one.")
+    query = _Query(label="Another wording")
+
+
+class NewWordingInput(WordingInput):
+    topic = serializers.CharField(max_length=MAX_ID_LENGTH)
+
+
+class WordingEditInput(Shape):
+    query = _Query()
+    revision = _Revision()
+
+
+class WordingsFileInput(FileInput):
+    reword = serializers.BooleanField(
+        default=False,
+        label="Reword those that are already here",
+        help_text="Otherwise a file that gives one of their ids another query is refused.",
+    )

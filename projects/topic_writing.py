@@ -1,0 +1,60 @@
+"""Writing a topic by hand, and changing its text."""
+
+from typing import Any
+
+from django.db import transaction
+
+from projects import audit, jobs, topics, traits
+from projects.access import Member
+from projects.errors import Refusal
+from projects.free_ids import Ids
+from projects.models import Topic
+from projects.named_topics import TOPICS_ADOPTED
+from projects.revisions import changes_in, revision_of
+
+
+def editable(topic: Topic) -> dict[str, Any]:
+    """Its fields as a form sends them back, so that one which is left alone is no change."""
+    prose = {
+        name: getattr(topic, name).replace("\r\n", "\n").replace("\r", "\n").strip()
+        for name in (*topics.WORDING, *topics.ADVICE)
+    }
+    query = " ".join(topic.query.split())
+    return {"id": topic.key, **prose, "query": query, "segments": sorted(topic.segments)}
+
+
+def revision(topic: Topic) -> str:
+    return revision_of(topic.pk, editable(topic))
+
+
+@transaction.atomic
+def write_topic(by: Member, *, id: str = "", **fields: Any) -> Topic:
+    """Writing the very same again, as by a double click, gives the topic that is there."""
+    project, ids = by.project, Ids.locked(by.project)
+    topic = Topic(project=project, key=id or ids.next_for_topic(), **fields)
+    twin = project.topics.filter(key=topic.key).first()
+    if twin and editable(twin) == editable(topic):
+        return twin
+    ids.require_free(topic.key)
+    ids.hand_over([(topic.key, topic.key)])
+    topic.save()
+    audit.record(project, by.user, "topic written", topic=topic.key)
+    jobs.announce(project, TOPICS_ADOPTED)
+    return topic
+
+
+def changes_to(topic: Topic, *, revision: str = "", **sent: Any) -> dict[str, Any]:
+    changes = changes_in(sent, topic.pk, editable(topic), revision)
+    if changes.get("query") == "":
+        raise Refusal("A topic needs a query: assessors read it.", field="query")
+    return changes
+
+
+def apply_changes(by: Member, topic: Topic, changes: dict[str, Any]) -> None:
+    """All but a new id. Call it in the transaction in which they were worked out."""
+    if texts := {k: text for k, text in changes.items() if k in (*topics.WORDING, *topics.ADVICE)}:
+        topics.advise(by, topic.key, **texts)
+    if "segments" in changes:
+        by.project.topics.filter(pk=topic.pk).update(segments=changes["segments"])
+        audit.record(by.project, by.user, traits.CHANGED, topic=topic.key, segments=1)
+        jobs.announce(by.project, traits.IMPORT_TRAITS.name)  # The same jobs must follow.

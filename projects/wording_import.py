@@ -1,0 +1,96 @@
+"""Importing wordings."""
+
+from collections import Counter
+
+from projects import audit
+from projects.database import BATCH_SIZE, update_rows
+from projects.free_ids import Ids
+from projects.job_execution import RunningJob
+from projects.jobs import JobKind
+from projects.models import Topic
+from projects.models.collection import Wording
+from projects.wordings import MOST_OF_A_TOPIC, announce_change, wordings_of
+from qrelsmith.errors import InputError, quoted
+from qrelsmith.formats.wordings import WordingRow, read_wordings
+from qrelsmith.wording import count_of
+
+IMPORT_WORDINGS = JobKind("projects.import_wordings", "Import wordings")
+
+
+def import_wordings(job: RunningJob) -> None:
+    with job.open_upload() as file:
+        rows = read_wordings(file, name=job.upload.filename)
+    with job.finishing() as result:
+        sorting = _Sorting(job)
+        # The file's own ids first, so that none that is made up can take one of them.
+        for row in sorted(rows, key=lambda row: not row.id):
+            sorting.take(row)
+        sorting.store()
+        new, changed = len(sorting.new), len(sorting.earlier)
+        result.update(
+            read=len(rows),
+            added=new,
+            changed=changed,
+            summary=f"Read {count_of(len(rows), 'wording')}: {new:,} new, {changed:,} changed, "
+            f"{len(rows) - new - changed:,} already here.",
+        )
+
+
+class _Sorting:
+    """A file's rows, sorted into the new, the changed and those that are here."""
+
+    def __init__(self, job: RunningJob) -> None:
+        self._job, self._ids = job, Ids.locked(job.project)
+        self._topics = {topic.key: topic for topic in job.project.topics.only("key", "query")}
+        self._known = {wording.key: wording for wording in wordings_of(job.project)}
+        self._queries = {(each.topic.key, each.query) for each in self._known.values()}
+        self._sizes = Counter(each.topic.key for each in self._known.values())
+        self.new: dict[str, Wording] = {}
+        self.earlier: dict[str, dict[str, str]] = {}
+
+    def take(self, row: WordingRow) -> None:
+        topic, known = self._topics.get(row.topic), self._known.get(row.id)
+        if topic is None:
+            raise self._error(row, f"the project has no topic {quoted(row.topic)}")
+        is_own_query = row.query == " ".join(topic.query.split())
+        if known and known.topic_id == topic.pk:
+            self._reword(known, row)
+        elif is_own_query and row.id in ("", topic.key):
+            return
+        elif row.id or (row.topic, row.query) not in self._queries:
+            self._add(topic, row)
+        self._queries.add((row.topic, row.query))
+
+    def store(self) -> None:
+        project, user = self._job.project, self._job.user
+        if self.earlier:
+            update_rows([self._known[key] for key in self.earlier], ["query"])
+            audit.record(project, user, "wordings changed", earlier_wording=self.earlier)
+        if self.new:
+            self._ids.hand_over((key, each.topic.key) for key, each in self.new.items())
+            Wording.objects.bulk_create(self.new.values(), BATCH_SIZE)
+            file = self._job.upload.filename
+            audit.record(project, user, "wordings added", file=file, wordings=len(self.new))
+            announce_change(project)
+
+    def _reword(self, known: Wording, row: WordingRow) -> None:
+        if known.query == row.query:
+            return
+        if not self._job.arguments["reword"]:
+            advice = "If this is the right file, send it with “reword”"
+            raise self._error(row, f"the wording {quoted(row.id)} has another query. {advice}")
+        self.earlier[row.id], known.query = {"query": known.query}, row.query
+
+    def _add(self, topic: Topic, row: WordingRow) -> None:
+        self._sizes[topic.key] += 1
+        if self._sizes[topic.key] > MOST_OF_A_TOPIC:
+            limit = f"more wordings than the limit of {MOST_OF_A_TOPIC:,}"
+            raise self._error(row, f"topic {quoted(topic.key)} would have {limit}")
+        key = row.id or self._ids.next_for_wording(topic.key)
+        if fault := self._ids.fault(key, topic.key, for_wording=True):
+            raise self._error(row, fault)
+        self._ids.note_wording(key, topic.key)
+        self.new[key] = Wording(project=self._job.project, topic=topic, key=key, query=row.query)
+
+    def _error(self, row: WordingRow, cause: str) -> InputError:
+        return InputError(cause, file=self._job.upload.filename, line=row.line)

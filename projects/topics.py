@@ -19,10 +19,14 @@ WORDING = ("query", "description", "narrative")
 ADVICE = ("guidance", "warning")
 
 
-def find_topic(project: Project, key: str) -> Topic:
+def topic_by_any_id(project: Project, key: str) -> Topic | None:
     """By its id, or by one that it had before."""
     topics = project.topics
-    topic = topics.filter(key=key).first() or topics.filter(earlier_ids__key=key).first()
+    return topics.filter(key=key).first() or topics.filter(earlier_ids__key=key).first()
+
+
+def find_topic(project: Project, key: str) -> Topic:
+    topic = topic_by_any_id(project, key)
     if topic is None:
         raise Http404(f"There is no topic {quoted(key)}.")
     return topic

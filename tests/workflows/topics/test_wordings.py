@@ -91,7 +91,8 @@ def test_wordings_are_added_changed_and_removed_on_the_page(stocked):
         browser.post(page, {"action": "add-wording", "query": query})
     revision = stocked.get("topics/1/")["wordings"][0]["revision"]
     for query in ("green tea", "from a stale tab"):
-        browser.post(page, dict(action="reword", wording="1-1", query=query, revision=revision))
+        edit = {"action": "reword", "wording": "1-1", "query": query, "revision": revision}
+        browser.post(page, edit)
     browser.post(page, {"action": "remove-wording", "wording": "1-2"})
     assert listed() == {"1-1": "green tea", "1-2": "chai"}
     browser.post(page, {"action": "remove-wording", "wording": "1-2", "confirmed": "yes"})

@@ -16,6 +16,7 @@ from judging.models import Release
 from judging.provenance import PROVISIONAL, UPLOADED, Contents, settle_everything
 from judging.quality import policy as quality
 from judging.rolling_up import chunk_files, chunk_lines
+from pooling import submissions
 from pooling.pools import pools_of
 from projects import audit, splits
 from projects.database import snapshot
@@ -123,6 +124,7 @@ def _circumstances(project: Project, rule: Rule) -> dict[str, Any]:
         },
         "consensus": fitting.manifest_entry(project, rule.weights),
         "quality": quality.manifest_entry(project),
+        "submissions": submissions.manifest_entry(project),
         "pools": [
             {"id": str(pool.number), "state": pool.state, **pool.choice, "runs": pool.runs}
             for pool in pools_of(project)

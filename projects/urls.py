@@ -25,7 +25,6 @@ pages = [
     path(f"{P}/display/", display_pages.display_page, name="display"),
     path(f"{P}/activity/", setup.activity, name="activity"),
     path(f"{P}/people/", people_pages.people, name="people"),
-    path(f"{P}/people/<str:username>/", people_pages.person, name="person"),
 ]
 
 api = [
@@ -34,6 +33,7 @@ api = [
     path("me/tokens/", accounts.MyTokens.as_view()),
     path("me/tokens/<uuid:id>/", accounts.MyToken.as_view()),
     path("users/", accounts.Accounts.as_view()),
+    path("users/<str:username>/", accounts.OneAccount.as_view()),
     path("users/<str:username>/reset-link/", accounts.AccountResetLink.as_view()),
     path("invitations/", accounts.AccountInvitations.as_view()),
     path("links/<str:secret>/", accounts.UseLink.as_view()),
@@ -42,7 +42,6 @@ api = [
     path(f"{P}/jobs/", activity.Jobs.as_view()),
     path(f"{P}/audit/", activity.AuditTrail.as_view()),
     path(f"{P}/members/", people.Members.as_view()),
-    path(f"{P}/members/<str:username>/", people.OneMember.as_view()),
     path(f"{P}/members/<str:username>/reset-link/", people.MemberResetLink.as_view()),
     path(f"{P}/invitations/", people.Invitations.as_view()),
     path(f"{P}/invitations/<uuid:id>/", people.OneInvitation.as_view()),

@@ -18,6 +18,7 @@ from qrelsmith.errors import InputError
 from qrelsmith_site.celery import app
 from workflows.demo.campaign import prepare_demo
 from workflows.demo.entrances import entrances
+from workflows.undoing import clearing
 
 MAX_REQUEST_BYTES = 2 * 1024**3
 
@@ -82,6 +83,7 @@ def _run_server(listener: socket.socket, greeting: list[str]) -> None:
     # What has been loaded stays, so the collector need not pause requests to walk it.
     gc.freeze()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    clearing.resume()
     with JobRunner(app):
         print("\n".join(greeting), flush=True)
         print("\nStop it with Ctrl+C.", file=sys.stderr)

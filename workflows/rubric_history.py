@@ -37,7 +37,8 @@ def entries(project: Project, versions: Sequence[RubricVersion]) -> list[Entry]:
     if not versions:
         return []
     before = [*versions[1:], versions_of(project).filter(pk__lt=versions[-1].pk).first()]
-    judgments = _by_version(Judgment.objects.filter(assignment__assessor__project=project))
+    given = Judgment.objects.filter(assignment__assessor__project=project)
+    judgments = _by_version(given.filter(withdrawn=False, restored=False))
     rulings = _by_version(Ruling.objects.filter(adjudicator__project=project))
     now = current_rubric(project).pk
     return [

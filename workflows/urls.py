@@ -3,7 +3,7 @@ from django.urls import path
 from judging.api import disputes
 from judging.pages import adjudication
 from projects.web.pages import PROJECT as P
-from workflows.api import pools, projects, rubrics
+from workflows.api import pools, projects, rubrics, waiting_work
 from workflows.demo import entrances
 from workflows.finding import urls as finding
 from workflows.pages import pools as pool_pages
@@ -30,6 +30,7 @@ pages = [
 ]
 
 api = [
+    path("me/work/", waiting_work.MyWork.as_view()),
     path("projects/", projects.Projects.as_view()),
     path(f"{P}/", projects.OneProject.as_view()),
     path(f"{P}/rubric/", rubrics.ProjectRubric.as_view()),

@@ -3,7 +3,6 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 
 from pooling import items, pools
-from pooling.runs import runs_of
 from projects import jobs
 from projects.access import Member, Permission
 from projects.models.projects import new_seed
@@ -22,7 +21,7 @@ from workflows.pool_changes import (
     overlap_in,
     request_change,
 )
-from workflows.pool_choice import PoolChoice
+from workflows.pool_choice import PoolChoice, left_out_by_default, runs_on_offer
 from workflows.pool_consequences import consequences_of_cancelling, consequences_of_overlap
 from workflows.pool_plan import plan_pool
 from workflows.pool_preview import preview_of
@@ -76,8 +75,10 @@ def cancel_pool(request: HttpRequest, member: Member, id: int) -> HttpResponse:
 @project_page(get=Permission.POOL, post=Permission.POOL)
 def new_pool(request: HttpRequest, member: Member) -> HttpResponse:
     project, preview = member.project, None
-    runs = list(runs_of(project).order_by("team__name", "pk"))
-    initial: dict[str, Any] = {"runs": [run.name for run in runs], "seed": new_seed()}
+    runs = runs_on_offer(project)
+    left_out = left_out_by_default(project, runs)
+    ticked = [run.name for run in runs if run.name not in left_out]
+    initial: dict[str, Any] = {"runs": ticked, "seed": new_seed()}
     form = Form(PoolPageInput, request, initial=initial)
     if request.method == "GET" or form.is_valid():
         # A form leaves out boxes that are not ticked: here that means no run, and not all.
@@ -88,4 +89,4 @@ def new_pool(request: HttpRequest, member: Member) -> HttpResponse:
                 return go_to("pools", member)
             preview = preview_of(project, plan_pool(project, PoolChoice(**values)))
     context = {"form": form, "preview": preview, "runs": runs, "releases": project.releases.all()}
-    return show(request, member, "workflows/new_pool.html", **context)
+    return show(request, member, "workflows/new_pool.html", left_out=left_out, **context)

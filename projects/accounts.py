@@ -3,14 +3,16 @@
 import hashlib
 import secrets
 
+from django.conf import settings
 from django.contrib.auth.password_validation import validate_password
 from django.contrib.auth.validators import UnicodeUsernameValidator
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import QuerySet
 
-from projects.errors import Refusal
-from projects.models import AccessLink, ApiToken, User
+from projects import audit
+from projects.errors import Conflict, Refusal
+from projects.models import AccessLink, ApiToken, Project, User
 from projects.prepared import first, prepared
 
 MAX_USERNAME_LENGTH = 150
@@ -34,21 +36,28 @@ def create_user(
     admin: bool = False,
     invited_by: User | None = None,
 ) -> User:
-    username = User.normalize_username(username)
-    if not _is_username(username):
-        raise Refusal(
-            f"“{username}” cannot be a username: use up to {MAX_USERNAME_LENGTH} letters, digits "
-            "and @ . + - _, with no spaces.",
-            field="username",
-        )
-    if user_named(username):
-        raise Refusal(f"The username “{username}” is taken.", field="username")
-    user = User(username=username, is_superuser=admin, invited_by=invited_by)
+    user = User(username=_free_name(username), is_superuser=admin, invited_by=invited_by)
     if password_hash is None:
         user.set_unusable_password()
     else:
         user.password = password_hash
     user.save()
+    return user
+
+
+@transaction.atomic
+def rename(user: User, username: str, *, by: User) -> User:
+    """Sessions, tokens, roles and judgments all belong to the account, and so stay."""
+    earlier, username = user.username, _free_name(username, but_for=user)
+    if username == earlier:
+        return user
+    if settings.DEMO and earlier.startswith("demo-"):
+        raise Conflict("The demo's own accounts keep their names, which its sign-in links use.")
+    user.username = username
+    user.save(update_fields=["username"])
+    # Earlier entries name the person as they were called then.
+    for project in Project.objects.filter(memberships__user=user).distinct():
+        audit.record(project, by, "account renamed", earlier=earlier, username=username)
     return user
 
 
@@ -101,6 +110,19 @@ def user_of_token(secret: str) -> User | None:
 @prepared
 def _holders(digest: str) -> QuerySet[User]:
     return User.objects.filter(tokens__digest=digest, is_active=True)
+
+
+def _free_name(username: str, *, but_for: User | None = None) -> str:
+    username = User.normalize_username(username)
+    if not _is_username(username):
+        raise Refusal(
+            f"“{username}” cannot be a username: use up to {MAX_USERNAME_LENGTH} letters, digits "
+            "and @ . + - _, with no spaces.",
+            field="username",
+        )
+    if user_named(username) not in (None, but_for):
+        raise Refusal(f"The username “{username}” is taken.", field="username")
+    return username
 
 
 def _is_username(text: str) -> bool:

@@ -55,8 +55,7 @@ def set_roles(project: Project, user: User, roles: Iterable[str], *, by: User | 
     memberships = project.memberships.filter(user=user)
     if set(memberships.values_list("role", flat=True)) == member.roles:
         return member
-    if Role.OWNER not in member.roles and holders_of(project, Role.OWNER) == {user.pk}:
-        raise Conflict("A project needs an owner. Make someone else an owner first.")
+    require_an_owner(project, user, member.roles)
     memberships.delete()
     Membership.objects.bulk_create(
         Membership(project=project, user=user, role=role) for role in member.roles
@@ -66,6 +65,12 @@ def set_roles(project: Project, user: User, roles: Iterable[str], *, by: User | 
         set_team(project, user, "", by=by)
     jobs.announce(project, ROLES_CHANGED)
     return member
+
+
+def require_an_owner(project: Project, user: User, roles: frozenset[Role]) -> None:
+    """Refuse to leave the last owner with these roles, unless that is one of them."""
+    if Role.OWNER not in roles and holders_of(project, Role.OWNER) == {user.pk}:
+        raise Conflict("A project needs an owner. Make someone else an owner first.")
 
 
 @transaction.atomic

@@ -3,20 +3,26 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from judging.disputes import open_to
 from judging.judgments import judgment_count
 from judging.models import Judgment, Ruling
-from judging.quality import review, trials
-from judging.queue import progress_in_project
+from judging.quality import trials
 from judging.releases import releases_of
+from judging.staffing.progress import TO_FINISH
+from pooling import submissions
 from pooling.items import count_by_status, waiting_for_text
-from pooling.models import ItemStatus
+from pooling.models import ItemStatus, PoolState
 from pooling.runs import visible_runs
 from projects import jobs
 from projects.access import Member, Permission
 from projects.database import snapshot
 from projects.documents import document_count
-from qrelsmith.wording import count_of
+from projects.members import holders_of
+from projects.models import Role
+from qrelsmith.wording import count_of, some_of
+from workflows import waiting_work
+
+_CHANGES_QRELS = ("excluded", "brought back", "ruling undone")
+"""Actions of the audit trail that leave no judgment or ruling behind."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +57,7 @@ def counts_for(member: Member) -> Counts:
             topics=project.topics.count(),
             documents=document_count(project),
             runs=visible_runs(member).count(),
-            items=sum(statuses.values()) - statuses[ItemStatus.DROPPED],
+            items=sum(statuses[status] for status in TO_FINISH),
             judgments=None if is_kept_back else judgment_count(project),
             releases=project.releases.count(),
             pending_jobs=None if is_kept_back else jobs.pending(project).count(),
@@ -62,7 +68,7 @@ def counts_for(member: Member) -> Counts:
 
 
 def next_step(member: Member, counts: Counts) -> Step:
-    steps = (_setting_up, _reviewing, _own_work, _finishing)
+    steps = (_setting_up, _own_work, _held_up, _finishing)
     found = next(filter(None, (step(member, counts) for step in steps)), None)
     return found or Step("Nothing waits for you at the moment.")
 
@@ -78,6 +84,8 @@ def _setting_up(member: Member, counts: Counts) -> Step | None:
         if not counts.documents and (not counts.items or counts.settled_items != counts.items):
             why = "Assessors need the text of the documents that they judge."
             return Step(why, "Upload documents", "documents")
+    if not counts.items and (step := _collecting_runs(member, counts)):
+        return step
     if not counts.runs and not counts.items and member.can(Permission.SUBMIT_RUNS):
         return Step("No system has submitted its results yet.", "Submit runs", "runs")
     if not counts.items and not counts.releases and member.can(Permission.POOL):
@@ -85,26 +93,46 @@ def _setting_up(member: Member, counts: Counts) -> Step | None:
     return None
 
 
-def _reviewing(member: Member, counts: Counts) -> Step | None:
-    waiting = review.waiting_for_review(member)
-    return Step(waiting, "Review their work", "quality") if waiting else None
+def _collecting_runs(member: Member, counts: Counts) -> Step | None:
+    """Until the deadline, the owner's step is neither to submit nor to pool."""
+    if own := waiting_work.runs_to_submit(member):
+        return _step_of(own)
+    if member.can(Permission.POOL) and (due := submissions.due_for(member)) and not due.has_passed:
+        why = f"Runs can be submitted until {due.when}. So far: {count_of(counts.runs, 'run')}."
+        return Step(why, "See the teams", "teams")
+    return None
 
 
 def _own_work(member: Member, counts: Counts) -> Step | None:
-    if member.can(Permission.JUDGE) and (progress := progress_in_project(member)).left:
-        action = "Go on judging" if progress.done else "Start judging"
-        left = "up to " * progress.is_rounded + count_of(progress.left, "document")
-        return Step(f"You can judge {left}.", action, "judge")
-    if member.can(Permission.ADJUDICATE) and (waiting := open_to(member).count()):
-        return Step(f"You can rule on {count_of(waiting, 'dispute')}.", "Adjudicate", "disputes")
+    return next(map(_step_of, waiting_work.in_project(member)), None)
+
+
+def _step_of(work: waiting_work.Work) -> Step:
+    when = f" It {'was' if work.is_overdue else 'is'} due {work.when}." if work.due else ""
+    return Step(work.what + when, work.action, work.page)
+
+
+def _held_up(member: Member, counts: Counts) -> Step | None:
+    project = member.project
+    if member.can(Permission.POOL) and (waiting := waiting_for_text(project).count()):
+        return Step(f"Text is missing for {count_of(waiting, 'item')}.", "See which", "waiting")
+    paused = project.pools.filter(state=PoolState.PAUSED).order_by("number")
+    if member.can(Permission.POOL) and counts.open_items and paused:
+        numbers = some_of([str(pool.number) for pool in paused])
+        why = f"Pools {numbers} are paused." if len(paused) > 1 else f"Pool {numbers} is paused."
+        return Step(why, "See the pools", "pools")
+    if member.can(Permission.MANAGE) and (counts.open_items or counts.open_disputes):
+        why = "The work that is left needs other people."
+        has_colleagues = holders_of(project, Role.ASSESSOR) - {member.user.pk}
+        if counts.open_items and has_colleagues and member.can(Permission.OVERSEE):
+            return Step(why, "See how far they are", "progress")
+        return Step(why, "See who is in", "people")
+    if member.can(Permission.JUDGE) and not member.can(Permission.SEE_RESULTS) and paused:
+        return Step("An owner has paused the judging. Nothing waits for you until it goes on.")
     return None
 
 
 def _finishing(member: Member, counts: Counts) -> Step | None:
-    if member.can(Permission.POOL) and (waiting := waiting_for_text(member.project).count()):
-        return Step(f"Text is missing for {count_of(waiting, 'item')}.", "See which", "waiting")
-    if member.can(Permission.MANAGE) and (counts.open_items or counts.open_disputes):
-        return Step("The work that is left needs other people.", "See who is in", "people")
     if member.can(Permission.RELEASE) and counts.items and _has_unreleased_work(member):
         return Step("Every item is settled.", "Release the qrels", "releases")
     if member.can(Permission.SEE_RESULTS) and counts.releases and counts.runs:
@@ -126,4 +154,5 @@ def _has_unreleased_work(member: Member) -> bool:
             assignment__assessor__project=project, created__gt=last.created
         ).exists()
         or Ruling.objects.filter(adjudicator__project=project, created__gt=last.created).exists()
+        or project.audit_events.filter(action__in=_CHANGES_QRELS, created__gt=last.created).exists()
     )

@@ -23,6 +23,10 @@ class Account(Shape):
     administrator = serializers.BooleanField(source="is_superuser")
 
 
+class UsernameInput(Shape):
+    username = serializers.CharField(max_length=150, style={"autocomplete": "username"})
+
+
 class Token(Shape):
     id = serializers.CharField()
     name = serializers.CharField()
@@ -50,6 +54,11 @@ class Me(BaseView):
     @extend_schema(summary="Who am I", responses=Account)
     def get(self, request: Request) -> Response:
         return Response(Account(request.user).data)
+
+    @extend_schema(summary="Change my username", request=UsernameInput, responses=Account)
+    def patch(self, request: Request) -> Response:
+        user = signed_in(request)
+        return Response(Account(accounts.rename(user, **self.read(UsernameInput), by=user)).data)
 
 
 @extend_schema(tags=TAGS)
@@ -91,6 +100,13 @@ class Accounts(AdministratorView):
     @extend_schema(summary="List all accounts", parameters=PAGING, responses=paged(Account))
     def get(self, request: Request) -> Response:
         return self.page(User.objects.order_by("username"), Account)
+
+
+class OneAccount(AdministratorView):
+    @extend_schema(summary="Change any username", request=UsernameInput, responses=Account)
+    def patch(self, request: Request, username: str) -> Response:
+        account, asked = get_object_or_404(User, username=username), self.read(UsernameInput)
+        return Response(Account(accounts.rename(account, **asked, by=signed_in(request))).data)
 
 
 class AccountInvitations(AdministratorView):

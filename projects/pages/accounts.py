@@ -11,6 +11,7 @@ from django.views.decorators.cache import never_cache
 
 from projects import accounts, links
 from projects.access import require_administrator
+from projects.api.accounts import UsernameInput
 from projects.inputs import LinkInput, PasswordInput, TokenInput
 from projects.models import User
 from projects.web.forms import Form
@@ -48,6 +49,12 @@ def account(request: HttpRequest) -> HttpResponse:
     user, new_token = signed_in(request), None
     password_form = Form(PasswordInput, request, action="password")
     token_form = Form(TokenInput, request, action="token")
+    name_form = Form(UsernameInput, request, action="rename", initial={"username": user.username})
+    if name_form.is_valid():
+        with name_form.showing_refusals():
+            accounts.rename(user, **name_form.values, by=user)
+            messages.success(request, f"From now on, sign in as {user.username}.")
+            return redirect("account")
     if password_form.is_valid():
         with password_form.showing_refusals():
             accounts.change_password(user, **password_form.values)
@@ -63,6 +70,7 @@ def account(request: HttpRequest) -> HttpResponse:
     context = {
         "password_form": password_form,
         "token_form": token_form,
+        "name_form": name_form,
         "new_token": new_token,
         "tokens": user.tokens.order_by("created"),
     }
@@ -77,7 +85,15 @@ def all_accounts(request: HttpRequest) -> HttpResponse:
         path = links.invite_to_installation(user)
     if posted(request, "reset"):
         path = links.reset_link(accounts.find_user(request.POST.get("username", "")), by=user)
+    name_form = Form(UsernameInput, request, action="rename")
+    if name_form.is_valid():
+        with name_form.showing_refusals():
+            renamed = accounts.find_user(request.POST.get("account", ""))
+            accounts.rename(renamed, **name_form.values, by=user)
+            messages.success(request, f"Tell them to sign in as {renamed.username} from now on.")
+            return redirect(request.get_full_path())
     context = {
+        "name_form": name_form,
         "page": page_of(request, User.objects.order_by("username")),
         "new_link": path and request.build_absolute_uri(path),
     }

@@ -39,6 +39,7 @@ def people(request: HttpRequest, member: Member) -> HttpResponse:
         invitations=links.open_invitations(project),
         teams=project.teams.order_by("name"),
         has_teams=not project.teams_see_each_other or project.teams.exclude(people=None).exists(),
+        has_imported=project.assessors.filter(user=None).exclude(name="").exists(),
         invite=invite,
         add=add,
         new_link=new_link,

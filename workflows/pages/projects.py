@@ -6,18 +6,18 @@ from django.shortcuts import render
 from judging.agreement.report import figures_of
 from judging.partial_releases import seen_by
 from judging.releases import releases_of
-from projects.access import Member, Permission, member_of, visible_projects
+from projects.access import Member, Permission
 from projects.rubrics import current_rubric
 from projects.web.forms import Form
 from projects.web.pages import go_to, project_page, show, signed_in
-from workflows import overview, setting_up
+from workflows import overview, setting_up, waiting_work
 from workflows.inputs import ProjectInput
 
 
 def home(request: HttpRequest) -> HttpResponse:
-    user = signed_in(request)
-    memberships = [member_of(user, project.slug) for project in visible_projects(user)]
-    return render(request, "workflows/home.html", {"memberships": memberships})
+    memberships = waiting_work.memberships_of(signed_in(request))
+    context = {"memberships": memberships, "waiting": waiting_work.everywhere(memberships)}
+    return render(request, "workflows/home.html", context)
 
 
 def new_project(request: HttpRequest) -> HttpResponse:

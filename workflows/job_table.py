@@ -17,6 +17,7 @@ from projects.named_topics import TOPICS_ADOPTED
 from projects.policy import CONSENSUS_RULE_CHANGED
 from projects.topic_import import IMPORT_TOPICS
 from projects.traits import IMPORT_TRAITS
+from projects.wordings import WORDINGS_CHANGED
 from workflows.pool_changes import CANCEL_POOL, CHANGE_OVERLAP
 from workflows.pool_jobs import BUILD_POOL
 
@@ -40,5 +41,6 @@ FOLLOWERS: dict[str, tuple[JobKind, ...]] = {
     APPLY_ROLES.name: (MEASURE,),
     FREEZE.name: (SCORE_RUNS,),
     IMPORT_QRELS.name: (SCORE_RUNS, ORDER_DISPUTES),
+    WORDINGS_CHANGED: (ORDER_DISPUTES,),
     ORDER_OUTDATED: (ORDER_DISPUTES,),
 }

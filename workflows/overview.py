@@ -75,7 +75,7 @@ def next_step(member: Member, counts: Counts) -> Step:
 
 def _setting_up(member: Member, counts: Counts) -> Step | None:
     if member.can(Permission.MANAGE) and (counts.items or not counts.releases):
-        if not member.project.states_purpose:
+        if not member.project.states_purpose and not counts.topics:
             why = "Say who the users are, what their task is, and what relevance means."
             return Step(why, "State the purpose", "purpose")
         if not counts.topics:

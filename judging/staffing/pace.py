@@ -16,7 +16,7 @@ WINDOW = 14
 AWAY_AFTER = timedelta(days=7)
 _FEWEST_DAYS, _FEWEST_VOTES = 2, 20
 _SPREAD = 1.28
-"""Standard errors on either side, for a range that holds four times in five."""
+"""Standard errors on either side, for a range that holds at least four times in five."""
 _LEAST_VARIATION = 0.5
 
 

@@ -20,12 +20,11 @@ from judging.models.quality import Standing
 from judging.staffing import pace
 from judging.staffing.outlook import Forecaster, Outlook, Prospect, Timing
 from judging.staffing.pace import Activity
-from judging.staffing.workload import Workload, workload_of
+from judging.staffing.workload import workload_of
 from pooling import pools
 from pooling.models import KNOWN_ANSWER_ROUND, Item, ItemStatus, Pool, PoolState
 from projects import audit
 from projects.access import Member
-from projects.database import snapshot
 from projects.errors import Conflict
 from projects.models import Project, Topic, User
 
@@ -85,13 +84,12 @@ class TopicProgress:
 class Progress:
     def __init__(self, project: Project) -> None:
         self.project, self.now = project, timezone.now()
-        with snapshot():
-            live = pools.pools_of(project).filter(state__in=[PoolState.OPEN, PoolState.PAUSED])
-            self._counts = {pool: pools.progress_of(pool) for pool in live}
-            unfinished = [pool for pool, count in self._counts.items() if count[ItemStatus.OPEN]]
-            self.work: Workload = workload_of(project, pools=[pool.pk for pool in unfinished])
-            began = min((pool.created.date() for pool in unfinished), default=date.min)
-            self._activity = pace.activity_in(project, now=self.now, since=began)
+        live = pools.pools_of(project).filter(state__in=[PoolState.OPEN, PoolState.PAUSED])
+        self._counts = {pool: pools.progress_of(pool) for pool in live}
+        unfinished = [pool for pool, count in self._counts.items() if count[ItemStatus.OPEN]]
+        self.work = workload_of(project, pools=[pool.pk for pool in unfinished])
+        began = min((pool.created.date() for pool in unfinished), default=date.min)
+        self._activity = pace.activity_in(project, now=self.now, since=began)
         assessors = self.work.staffing.assessors
         known = assessors.union(self._activity, self.work.staffing.shares)
         self._names = dict(User.objects.filter(pk__in=known).values_list("pk", "username"))

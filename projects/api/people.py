@@ -8,7 +8,7 @@ from rest_framework.response import Response
 from projects import accounts, links, members
 from projects.access import Permission
 from projects.api.accounts import Link, link_answer
-from projects.inputs import InvitationInput, MemberInput, RolesInput
+from projects.inputs import InvitationInput, MemberInput
 from projects.web.api import PAGING, ProjectView, Shape, paged
 
 TAGS = ["People"]
@@ -44,30 +44,6 @@ class Members(ProjectView):
             self.project, user, [asked["role"]], by=self.member.user, team=asked.get("team", "")
         )
         return Response(Member(added).data, status=201)
-
-
-@extend_schema(tags=TAGS)
-class OneMember(ProjectView):
-    rules = {"PUT": Permission.MANAGE, "DELETE": Permission.MANAGE}
-
-    @extend_schema(
-        summary="Set a member's roles and team",
-        description="Without `team`, they stay in theirs.",
-        request=RolesInput,
-        responses=Member,
-    )
-    def put(self, request: Request, slug: str, username: str) -> Response:
-        user, asked = members.find_member(self.project, username), self.read(RolesInput)
-        changed = members.set_roles(self.project, user, asked["roles"], by=self.member.user)
-        if "team" in asked:
-            members.set_team(self.project, user, asked["team"] or "", by=self.member.user)
-        return Response(Member(changed).data)
-
-    @extend_schema(summary="Remove a member; their judgments stay", responses={204: None})
-    def delete(self, request: Request, slug: str, username: str) -> Response:
-        user = members.find_member(self.project, username)
-        members.set_roles(self.project, user, [], by=self.member.user)
-        return Response(status=204)
 
 
 @extend_schema(tags=TAGS)

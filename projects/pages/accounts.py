@@ -40,7 +40,9 @@ def use_link(request: HttpRequest, secret: str) -> HttpResponse:
     if form.is_valid():
         with form.showing_refusals():
             login(request, links.redeem(secret, **form.values))
-            return redirect("overview", link.project.slug) if link.project else redirect("home")
+            if link.project:
+                return redirect("overview", link.project.slug)
+            return redirect("new-project" if link.kind == link.Kind.FIRST_ADMINISTRATOR else "home")
     return render(request, "projects/link.html", {"link": link, "form": form})
 
 

@@ -1,10 +1,9 @@
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
 
 from projects import accounts, links, members, policy
-from projects.access import Member, Permission, may_reset_password
-from projects.inputs import InvitationInput, MemberInput, PrivacyInput, RolesInput
+from projects.access import Member, Permission
+from projects.inputs import InvitationInput, MemberInput, PrivacyInput
 from projects.models import Role
 from projects.web.forms import Form
 from projects.web.pages import go_to, posted, posted_id, project_page, show
@@ -42,37 +41,5 @@ def people(request: HttpRequest, member: Member) -> HttpResponse:
         has_imported=project.assessors.filter(user=None).exclude(name="").exists(),
         invite=invite,
         add=add,
-        new_link=new_link,
-    )
-
-
-@project_page(get=Permission.MANAGE, post=Permission.MANAGE)
-def person(request: HttpRequest, member: Member, username: str) -> HttpResponse:
-    project, new_link = member.project, None
-    user = members.find_member(project, username)
-    now = members.as_member(project, user)
-    held = {"roles": now.role_names, "team": now.team and now.team.name}
-    form = Form(RolesInput, request, action="roles", initial=held)
-    if form.is_valid() or posted(request, "remove"):
-        roles = form.values["roles"] if posted(request, "roles") else []
-        with form.showing_refusals():
-            members.set_roles(project, user, roles, by=member.user)
-            if roles and "team" in form.values:
-                members.set_team(project, user, form.values["team"] or "", by=member.user)
-            messages.success(
-                request, "The changes are saved." if roles else f"{username} has left."
-            )
-            still_owner = user != member.user or Role.OWNER in roles
-            return go_to("people", member) if still_owner else redirect("home")
-    if posted(request, "reset"):
-        new_link = request.build_absolute_uri(links.reset_link(user, by=member.user))
-    return show(
-        request,
-        member,
-        "projects/person.html",
-        person=user,
-        teams=project.teams.order_by("name"),
-        form=form,
-        may_reset=may_reset_password(member.user, user),
         new_link=new_link,
     )

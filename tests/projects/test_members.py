@@ -67,7 +67,9 @@ def test_an_owner_can_leave_once_there_is_another(campaign):
     browser = campaign.owner.browser()
     campaign.add("deputy", "owner")
 
-    left = browser.post("/projects/trial/people/trial-owner/", {"action": "remove"})
+    asked = browser.post("/projects/trial/people/trial-owner/", {"action": "remove"})
+    assert "You cannot undo this yourself" in asked.text
+    left = browser.post(asked.wsgi_request.path, {"action": "remove", "confirmed": "yes"})
 
     assert left.url == "/"
     assert browser.get("/projects/trial/").status_code == 404

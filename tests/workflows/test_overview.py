@@ -21,7 +21,7 @@ def test_the_next_step_leads_an_owner_along_the_whole_road(campaign):
         ("judge", lambda: campaign.judge_all(owner, lambda *pair: 0)),
         ("waiting", lambda: campaign.do("documents/", file=upload("b\twords\n"))),
         ("judge", lambda: campaign.judge_all(owner, lambda *pair: 0)),
-        ("people", lambda: campaign.judge_all(assessor, lambda *pair: 3)),
+        ("progress", lambda: campaign.judge_all(assessor, lambda *pair: 3)),
         ("disputes", lambda: campaign.rule_all(owner, lambda *pair: 2)),
         ("releases", lambda: campaign.do("releases/", name="v1")),
         ("scores", lambda: campaign.do("pools/", rejudge=True)),

@@ -9,7 +9,7 @@ from judging.releases import releases_of
 from projects.access import Member, Permission
 from projects.rubrics import current_rubric
 from projects.web.forms import Form
-from projects.web.pages import go_to, project_page, show, signed_in
+from projects.web.pages import go_to, posted, project_page, show, signed_in
 from workflows import overview, setting_up, waiting_work
 from workflows.inputs import ProjectInput
 
@@ -24,7 +24,8 @@ def new_project(request: HttpRequest) -> HttpResponse:
     form = Form(ProjectInput, request)
     if form.is_valid():
         with form.showing_refusals():
-            return go_to("overview", setting_up.create_project(signed_in(request), **form.values))
+            member = setting_up.create_project(signed_in(request), **form.values)
+            return go_to("compare-files" if posted(request, "compare") else "overview", member)
     return render(request, "workflows/new_project.html", {"form": form})
 
 

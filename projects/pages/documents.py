@@ -17,5 +17,5 @@ def document_list(request: HttpRequest, member: Member) -> HttpResponse:
         (unit.doc, marker.snippet(unit.title), marker.snippet(unit.text), unit.text)
         for unit in page
     ]
-    context = {"page": page, "rows": rows, "words": words}
-    return upload_page(request, member, "documents", documents.IMPORT_DOCUMENTS, **context)
+    kind = documents.IMPORT_DOCUMENTS
+    return upload_page(request, member, "documents", kind, page=page, rows=rows, words=words)

@@ -10,7 +10,7 @@ from projects.web.confirming import PREVIEW, previewed
 from qrelsmith.errors import quoted
 from workflows.finding import cover as covers
 from workflows.finding.cover import Cover
-from workflows.finding.criteria import Criteria, SearchInput, read_criteria
+from workflows.finding.criteria import PARAMETERS, Criteria, SearchInput, read_criteria
 from workflows.finding.search import download, search
 from workflows.finding.shapes import PairInput, PairStory, SearchHit, Uncovered
 from workflows.finding.story import find_pair, story_of, uncovered_story
@@ -22,7 +22,7 @@ class _Searching(ProjectView):
     rules = {"GET": Permission.SEE_COLLECTION}
 
     def criteria(self, *others: str) -> Criteria:
-        known = {*SearchInput().fields, *others}
+        known = {*PARAMETERS, *others}
         if stray := next((name for name in self.request.GET if name not in known), None):
             raise Refusal(f"There is no filter {quoted(stray)}.")
         return read_criteria(self.member, self.request.GET)

@@ -69,11 +69,18 @@ class Cover:
             return Why.COULD_JUDGE
         return Why.COULD_CHANGE if items.filter(self._could_change()).exists() else None
 
-    def hides_any(self) -> bool:
-        """Whatever is searched for, so that the answer tells nothing of what was said."""
-        theirs = Assignment.objects.filter(assessor__project=self.member.project)
-        answers = theirs.exclude(assessor=self.assessor).exclude(_NO_ANSWER)
-        return answers.filter(self.at_stake("item__")).exists()
+    def notice(self) -> tuple[bool, bool]:
+        """Whether anything may be covered, and whether the member's answers cover some of it.
+
+        It is the same for every search, so that it tells nothing of what was said.
+        """
+        project = self.member.project
+        others = project.assessors.exclude(pk=self.assessor)
+        is_alone = not Assignment.objects.filter(assessor__in=others).exclude(_NO_ANSWER).exists()
+        if not is_alone and self.covering_answers().exists():
+            return True, True
+        has_grades = not is_alone or project.releases.exclude(upload=None).exists()
+        return has_grades and project.items.filter(self._could_judge()).exists(), False
 
     def covering_answers(self) -> QuerySet[Assignment]:
         """The member's answers that keep someone else's from them."""

@@ -69,25 +69,28 @@ class SearchInput(Shape):
     release = _text("By default the newest.")
 
 
+PARAMETERS = list(SearchInput().get_fields())
+
+
 def kinds_for(member: Member) -> list[Kind]:
     return [kind for kind in Kind if _may_search(member, kind)]
 
 
 def filters_in(query: QueryDict) -> list[str]:
-    names = [name for name in SearchInput().fields if name not in ("kind", "q")]
+    names = [name for name in PARAMETERS if name not in ("kind", "q")]
     return [name for name in names if query.get(name, "").strip()]
 
 
 def likeliest_kind(member: Member, filters: list[str]) -> Kind:
     """For a link that has filters and names no kind."""
-    liked = (Kind.JUDGMENTS, Kind.GRADES, Kind.TOPICS)
+    liked = (Kind.ITEMS, Kind.JUDGMENTS, Kind.GRADES, Kind.TOPICS)
     fitting = [kind for kind in liked if set(filters) <= set(FILTERS[kind])]
     return next((kind for kind in fitting if _may_search(member, kind)), Kind.JUDGMENTS)
 
 
 def read_criteria(member: Member, query: QueryDict) -> Criteria:
     """A filter that would be ignored is refused, so that no list passes for a filtered one."""
-    given = {name: query.getlist(name) for name in SearchInput().fields}
+    given = {name: query.getlist(name) for name in PARAMETERS}
     if twice := next((name for name, values in given.items() if values[1:]), None):
         raise Refusal(f"Give “{twice}” once.", field=twice)
     inputs = SearchInput(data={name: v[0] for name, v in given.items() if v and v[0].strip()})

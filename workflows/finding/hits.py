@@ -79,18 +79,18 @@ class Reader:
         return found
 
     def judgments(self, keys: Sequence[int]) -> dict[int, Hit]:
+        said = ("grade", "blind", "comment", "withdrawn")
         answer = {
             name: F(f"assignment__{name}") for name in ("item", "assessor", "state", "purpose")
         }
-        rows = list(
-            _values(Judgment, keys, "grade", "blind", "comment", time=F("created"), **answer)
-        )
+        rows = list(_values(Judgment, keys, *said, time=F("created"), **answer))
         of_same = Judgment.objects.filter(assignment__judgments__in=keys).order_by("pk")
         latest = set(dict(of_same.values_list("assignment", "pk")).values())
         for row in rows:
             state, purpose = row.pop("state"), row.pop("purpose")
             counts_as = FATES.get(state, "vote") if purpose == Purpose.WORK else purpose
-            row["given_as"] = counts_as if row["pk"] in latest else "replaced"
+            counts_as = counts_as if row["pk"] in latest else "replaced"
+            row["given_as"] = FATES[State.WITHDRAWN] if row.pop("withdrawn") else counts_as
         return self._answers(rows)
 
     def notes(self, keys: Sequence[int]) -> dict[int, Hit]:

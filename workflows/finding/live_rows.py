@@ -76,7 +76,8 @@ def _said_once(
 ) -> QuerySet[Any]:
     """A correction repeats the words before it, and so does a grade mapped to a new scale."""
     later = _later(model, parent)
-    rows = model.objects.exclude(**{words: ""}).filter(containing(asked.get("q", ""), words))
+    rows: QuerySet[Any] = model.objects.exclude(**{words: ""})
+    rows = rows.filter(containing(asked.get("q", ""), words))
     scales = list(cover.member.project.rubrics.order_by("pk").values_list("pk", "mapping"))
     if mapped := [old for (old, _), (_, new) in pairwise(scales) if new]:
         rows = rows.filter(~Q(**{f"{parent}__item__rubric__in": mapped}) | Exists(later))
@@ -103,7 +104,8 @@ def _answers(
         tests[f"{when}__lte"] = datetime.combine(asked["until"], time.max, UTC)
     rows = rows.filter(_of_item(cover, asked, item), **tests)
     if cover.applies:
-        rows = rows.filter(Q(**{by: cover.assessor}) | ~cover.at_stake(item))
+        # No row has such a key. Naming it makes SQLite test the row's words before the cover.
+        rows = rows.filter(Q(pk__lt=0) | Q(**{by: cover.assessor}) | ~cover.at_stake(item))
     return rows.annotate(when=F(when)).order_by(F("when").desc(nulls_last=True), "-pk")
 
 

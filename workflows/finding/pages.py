@@ -51,7 +51,7 @@ def search_page(request: HttpRequest, member: Member) -> HttpResponse:
     except Refusal as refusal:
         context = {"problem": str(refusal)}
     if cover.applies and member.can(Permission.OVERSEE) and kind in ("", *LIVE, Kind.GRADES):
-        context |= {"is_covered": cover.hides_any(), "answered": cover.covering_answers().exists()}
+        context["is_covered"], context["answered"] = cover.notice()
     context |= search_form.context_of(member, query)
     response = show(request, member, "finding/search.html", **context)
     response.status_code = 400 if "problem" in context else 200

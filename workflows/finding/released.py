@@ -80,7 +80,7 @@ def _why_absent(release: Release, ids: list[str], doc: str) -> str:
 
 
 def _read(stored: FieldFile, ids: list[str], doc: str) -> list[Account]:
-    with stored.storage.open(stored.name, "rb") as file:
+    with stored.storage.open(str(stored), "rb") as file:
         return [line for key in ids for line in lines_about(file, stored.size, key, doc)]
 
 

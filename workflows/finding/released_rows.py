@@ -4,7 +4,7 @@ import polars as pl
 from django.db.models import Q
 
 from judging.provenance import UPLOADED
-from judging.releases import qrels_of, releases_of
+from judging.releases import qrels_of, standing_releases
 from pooling.models import Item
 from projects.errors import Refusal
 from projects.other_ids import other_ids
@@ -22,9 +22,9 @@ class ReleasedRows:
     """In the release's own order, without what is sealed or covered."""
 
     def __init__(self, cover: Cover, asked: Criteria) -> None:
-        member, releases = cover.member, releases_of(cover.member.project)
+        member, releases = cover.member, standing_releases(cover.member.project)
         if "release" in asked:
-            releases = releases.filter(name=asked["release"])
+            releases = member.project.releases.filter(name=asked["release"])
         release, self._lines = releases.first(), pl.DataFrame()
         if release is None:
             if "release" in asked:

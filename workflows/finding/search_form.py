@@ -58,7 +58,7 @@ def pair_in(member: Member, words: str) -> tuple[str, str] | None:
 
 
 def _keeping(query: QueryDict, *names: str, **more: str) -> str:
-    return "?" + urlencode(more | {name: query[name] for name in names if query.get(name)})
+    return "?" + urlencode(more | {name: value for name in names if (value := query.get(name))})
 
 
 def _filter(project: Project, name: str, query: QueryDict) -> Filter:

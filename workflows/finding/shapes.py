@@ -81,6 +81,7 @@ class PairInRelease(Shape):
     release = _text(source="release.name")
     grade = _grade()
     why = _text()
+    withdrawn = serializers.DateTimeField(source="release.withdrawn", allow_null=True)
     provenance = serializers.DictField(source="line", help_text="Its line in the release, if any.")
 
 

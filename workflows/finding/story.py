@@ -104,13 +104,14 @@ def _story(cover: Cover, topic: Topic, doc: str, *, uncovered: bool) -> Story:
 
 
 def _from_releases(story: Story) -> Story:
-    if not story.releases:
-        return replace(story, answer="It has no released grade: there is no release yet.")
-    newest, notes = story.releases[0], _id_notes(story)
+    newest = next((each for each in story.releases if not each.release.withdrawn), None)
+    if newest is None:
+        why = "every release is withdrawn" if story.releases else "there is no release yet"
+        return replace(story, answer=f"It has no released grade: {why}.")
     lacking = as_sentence(f"It has no grade in {newest.release.name}, because {newest.why}")
-    graded = next((each for each in story.releases if each.is_judged), None)
+    graded = _last_graded(story)
     if graded is None:
-        return replace(story, answer=lacking, notes=notes)
+        return replace(story, answer=lacking, notes=_id_notes(story))
     digest = graded.line.get("content_sha256") or ""
     judged = story.topic.project.units.filter(doc=story.doc, digest=digest, upload__published=True)
     story = _with_texts(story, list(judged.order_by("-pk")[:1]))
@@ -134,7 +135,7 @@ def _from_live_work(story: Story) -> Story:
         answer = f"It has no grade yet, because {unfinished}"
     else:
         answer = f"It has no grade, because {items[-1].why if items else _why_no_item(story)}"
-    graded = next((each for each in story.releases if each.is_judged), None)
+    graded = _last_graded(story)
     if graded and graded.grade != grade:
         was = f"In {graded.release.name} it is {_a(graded.line['grade'])}"
         notes.append(f"{was}, because {graded.why}")
@@ -150,8 +151,13 @@ def _from_live_work(story: Story) -> Story:
     return replace(told, answer=as_sentence(answer), grade=grade)
 
 
+def _last_graded(story: Story) -> Released | None:
+    standing = (each for each in story.releases if not each.release.withdrawn)
+    return next((each for each in standing if each.is_judged), None)
+
+
 def _why_no_item(story: Story) -> str:
-    if any(each.is_judged for each in story.releases):
+    if _last_graded(story):
         return "nobody has judged it here, and the project does not extend a release that grades it"
     pools = story.topic.project.pools
     return "no pool has picked it for judging" if pools.exists() else "there is no pool yet"

@@ -96,6 +96,7 @@ def _answers(items: QuerySet[Item], names: dict[int, str]) -> Iterator[tuple[int
             yield answer.item_id, replace(note, after=first.created if first else None)
         for before, judgment in zip([None, *grades], grades, strict=False):
             fate = FATES.get(answer.state, "") if judgment is grades[-1] else "replaced"
+            fate = FATES[State.WITHDRAWN] if judgment.withdrawn else fate
             yield answer.item_id, replace(_vote(answer, judgment, before), by=by, fate=fate)
 
 
@@ -103,6 +104,8 @@ def _vote(answer: Assignment, judgment: Judgment, before: Judgment | None) -> Ev
     what = f"Graded it {judgment.grade}"
     if judgment.rubric_version.number == CARRIED:
         what = f"Grade mapped to {judgment.grade} on the new scale"
+    elif judgment.restored:
+        what = f"The earlier grade {judgment.grade} stands again"
     elif before and before.grade != judgment.grade:
         what = f"Changed the grade from {before.grade} to {judgment.grade}"
     elif before:
@@ -128,7 +131,7 @@ def _adjudication(dispute: Dispute, names: dict[int, str], answers: list[Event])
         what = what.format(ruling.grade)
         events.append(Event(ruling.created, "ruling", what, by, ruling.grade, **said))
     # A correction has an event of its own.
-    if dispute.reopened or dispute.cause == Cause.REOPENED:
+    if dispute.reopened or dispute.cause in (Cause.REOPENED, Cause.CORRECTED):
         return events
     # When a dispute began is not recorded: it follows the answers that came before its ruling.
     times = [e.time for e in answers if e.time and not (rulings and e.time > rulings[0].created)]
@@ -159,7 +162,7 @@ def _pools(items: QuerySet[Item]) -> Iterator[Event]:
 
 def _exclusions(topic: Topic, doc: str) -> Iterator[Event]:
     """Those that have been lifted are known only from the audit trail."""
-    ids, latest = ids_of(topic), {}
+    ids, latest = ids_of(topic), dict[str, Event]()
     trail = topic.project.audit_events.filter(action__in=["excluded", "brought back"])
     for entry in trail.select_related("actor").order_by("pk"):
         scope = entry.detail.get("doc", "")
@@ -181,5 +184,6 @@ def _releases(released: list[Released]) -> Iterator[Event]:
         if each.is_judged and each.grade != before:
             verb = "Uploaded" if each.release.uploaded else "Released"
             what = f"{verb} as {each.grade} in {each.release.name}"
-            yield Event(each.release.created, "release", what, grade=each.grade)
+            fate = "withdrawn" * bool(each.release.withdrawn)
+            yield Event(each.release.created, "release", what, grade=each.grade, fate=fate)
             before = each.grade

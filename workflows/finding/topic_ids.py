@@ -19,5 +19,5 @@ def topic_named(project: Project, key: str) -> Topic | None:
 
 def ids_of(topic: Topic) -> list[str]:
     """Every id under which a release may have it, its own first."""
-    others = [*topic.earlier_ids.all(), *topic.wordings.all()] if topic.pk else []
-    return [topic.key, *(other.key for other in others)]
+    tables = (topic.earlier_ids, topic.wordings) if topic.pk else ()
+    return [topic.key, *(key for table in tables for key in table.values_list("key", flat=True))]

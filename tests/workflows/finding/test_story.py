@@ -4,7 +4,8 @@ import json
 import pytest
 
 from tests.campaign import run_jobs, upload
-from tests.judging.steps import page, pooled, released, send, upload_qrels, vote
+from tests.judging.steps import labels_file, page, pooled, released, send, upload_qrels, vote
+from tests.workflows.test_setting_up import levels
 from workflows.finding.reasons import basis_in_words
 from workflows.finding.released import lines_about
 
@@ -64,6 +65,35 @@ def test_the_history_has_every_step_in_order_and_each_release_as_it_was(campaign
     ]
     assert [text["text"] for text in told["texts"]] == ["text of d"]
     assert "newer text" in told["notes"][0]
+
+
+def test_a_link_outlives_a_renaming_a_new_scale_a_correction_and_an_undone_import(campaign):
+    [person] = pooled(campaign, people=["first"])
+    vote(campaign, person, 3, comment="spot on")
+    released(campaign)
+    campaign.change("topics/t/", id="new")
+    campaign.do("labels/", file=labels_file([("new", "d", "guest", 0)]))
+    wrong = campaign.get("imports/")["results"][0]["id"]
+    assert campaign.owner.post(f"{campaign.path}imports/{wrong}/undo/").status_code < 300
+    run_jobs()
+    campaign.do("rubric/scale/", levels=levels(0, 1), mapping={"0": 0, "1": 0, "2": 1, "3": 1})
+    campaign.owner.post(
+        f"{campaign.path}corrections/", topic="new", doc="d", grade=0, reason="Spam"
+    )
+
+    told = story(campaign)
+
+    events = [
+        (each["what"], each["fate"], each["place"], each["blind"]) for each in told["history"]
+    ]
+    assert told["topic"] == "new"
+    assert told["answer"].endswith("ruled so after 1 vote (1): “Spam”.")
+    assert told["releases"][-1]["grade"] == 3
+    assert ("Graded it 0, imported from labels.csv", "withdrawn", "earlier scale", True) in events
+    assert ("Grade mapped to 1 on the new scale", "", "", True) in events
+    assert ("Ruled 0", "", "", False) in events
+    assert ("Grade corrected directly", "", "", None) in events
+    assert campaign.get("search/", kind="comments", q="spot", topic="t")["count"] == 1
 
 
 def test_an_exclusion_is_the_answer_and_explains_a_release_without_the_pair(judged):

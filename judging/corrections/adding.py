@@ -12,6 +12,7 @@ from judging.excerpts import excerpt
 from judging.models.corrections import Correction, Kind
 from projects.access import Member
 from projects.consequences import Consequences
+from projects.database import batches
 from projects.display import display_of
 from projects.documents import without_text
 from projects.errors import Refusal
@@ -23,6 +24,8 @@ from qrelsmith.formats.ids import id_fault
 from qrelsmith.wording import count_of, some_of
 
 MOST_AT_ONCE = 100
+# Few, because a batch holds the write lock.
+_RULINGS_AT_ONCE = 5
 _LONGEST_READ = 20_000
 _PUNCTUATION = re.compile(r"""[,;"'“”\[\]]""")
 
@@ -96,30 +99,25 @@ def add_documents(
     wait_for_text: bool = False,
     shown_rubric: int | None = None,
 ) -> list[Addition]:
-    """All or none. With no `grade` they are queued like any other."""
-    uploaded = standing.uploaded_grades(topic)
+    """None is added if any is refused. With no `grade` they are queued like any other."""
+    uploaded, additions = standing.uploaded_grades(topic), []
     docs = [each.doc for each in _checked(by, topic, docs, grade, wait_for_text)]
-    with transaction.atomic():
-        topic = standing.locked(topic)
-        pairs = standing.standings(topic, docs, uploaded)
-        new, made = [each for each in pairs if each.stands == Stands.ABSENT], {}
-        if new and grade is None:
-            asking.ask_assessors(topic, new)
-        for each in new:
+    for batch in batches(docs, MOST_AT_ONCE if grade is None else _RULINGS_AT_ONCE):
+        with transaction.atomic():
+            topic = standing.locked(topic)
+            pairs = standing.standings(topic, batch, uploaded)
+            new = [each for each in pairs if each.stands == Stands.ABSENT]
             if grade is None:
-                made[each.doc] = records.record(by, Kind.ADDED, topic, each.doc, reason)
-                records.note_pairs(made[each.doc], {each.doc: each.next_round})
+                made = _queue(by, topic, new, reason)
             else:
-                made[each.doc] = direct.grade_directly(
-                    by,
-                    topic,
-                    each,
-                    Kind.ADDED_GRADED,
-                    reason,
-                    grade=grade,
-                    shown_rubric=shown_rubric,
-                )
-    return [Addition(each.doc, each.stands, made.get(each.doc)) for each in pairs]
+                answer = {"grade": grade, "shown_rubric": shown_rubric}
+                made = [
+                    direct.grade_directly(by, topic, each, Kind.ADDED_GRADED, reason, **answer)
+                    for each in new
+                ]
+        by_doc = {correction.doc: correction for correction in made}
+        additions += [Addition(each.doc, each.stands, by_doc.get(each.doc)) for each in pairs]
+    return additions
 
 
 def left_alone(pairs: Sequence[tuple[str, Stands]]) -> list[str]:
@@ -155,3 +153,13 @@ def _checked(
             without_text=ids,
         )
     return pairs
+
+
+def _queue(by: Member, topic: Topic, pairs: Sequence[Standing], reason: str) -> list[Correction]:
+    """A correction for each, so that one can be taken back without the others."""
+    if pairs:
+        asking.ask_assessors(topic, pairs)
+    made = [records.record(by, Kind.ADDED, topic, each.doc, reason) for each in pairs]
+    for correction, each in zip(made, pairs, strict=True):
+        records.note_pairs(correction, {each.doc: each.next_round})
+    return made

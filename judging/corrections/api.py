@@ -142,7 +142,7 @@ class TakeBack(CorrectionView):
 class AddDocuments(CorrectionView):
     @extend_schema(
         summary="Add known relevant documents to a topic",
-        description="All or none. A 400 lists under `without_text` the ids that no document has.",
+        description="Ids that no document has stop them all: a 400 lists them in `without_text`.",
         parameters=[PREVIEW],
         request=inputs.AdditionInput,
         responses={200: Additions, 201: Additions},

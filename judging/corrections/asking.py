@@ -6,12 +6,13 @@ from typing import NamedTuple
 from django.db.models import Count, Exists, OuterRef
 
 from judging import leases
-from judging.corrections.standing import Standing
+from judging.corrections.standing import Standing, items_of
 from pooling import pools
 from pooling.chunking import Pin, cut_documents
-from pooling.items import Key, items_in_force
+from pooling.items import Key
 from pooling.models import PoolItem, PoolState
 from projects import jobs
+from projects.database import batches
 from projects.documents import without_text
 from projects.members import holders_of
 from projects.models import Role, Topic
@@ -39,14 +40,15 @@ class Request(NamedTuple):
 
 def request_for(topic: Topic, pairs: Sequence[Standing]) -> Request:
     """Each as it was judged before or, if it never was, as the topic's items usually are."""
-    request, usual, people = Request({}, {}), usual_manner(topic), _assessors(topic)
+    request, people = Request({}, {}), _assessors(topic)
     earlier = {each.doc: [item for item in each.items if item.asked] for each in pairs}
-    pooled = set(
-        PoolItem.objects.filter(item__topic=topic.pk or 0).values_list("item", flat=True)
-        if any(earlier.values())
-        else ()
-    )
+    pooled = {
+        pk
+        for batch in batches(item for items in earlier.values() for item in items)
+        for pk in PoolItem.objects.filter(item__in=batch).values_list("item", flat=True)
+    }
     fresh = [doc for doc, items in earlier.items() if not items]
+    usual = usual_manner(topic) if fresh else Manner()
     cuts = cut_documents(topic.project, fresh, usual.chunk_size) if usual.chunk_size else {}
     for each in pairs:
         whole = Key(topic.pk or 0, each.doc, each.next_round)
@@ -76,12 +78,12 @@ def usual_manner(topic: Topic) -> Manner:
 
     Imported labels may come from a crowd, so they ask for no more votes than there are assessors.
     """
-    asked = items_in_force(topic.project).filter(asked__gt=0, chunk_number__lte=1)
-    asked = asked.annotate(pooled=Exists(PoolItem.objects.filter(item=OuterRef("pk"))))
+    in_a_pool = Exists(PoolItem.objects.filter(item=OuterRef("pk")))
     last_pool = pools.pools_of(topic.project).exclude(state=PoolState.CANCELLED).last()
     other = PoolItem.objects.filter(pool=last_pool).values_list("item__topic", flat=True)
-    for model in (topic.pk, last_pool and other.order_by("item").first()):
-        kinds = asked.filter(topic=model or 0).values_list("pooled", "asked", *Manner._fields[1:])
+    for model in (topic.pk, other.order_by("item").first()):
+        asked = items_of(topic.project, model).filter(asked__gt=0, chunk_number__lte=1)
+        kinds = asked.annotate(pooled=in_a_pool).values_list("pooled", "asked", *Manner._fields[1:])
         counted = kinds.annotate(documents=Count("pk"))
         if commonest := counted.order_by("-pooled", "-documents", "-asked").first():
             pooled, votes, size, rule, _ = commonest

@@ -8,10 +8,9 @@ from django.db.models import Count, Exists, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.http import Http404
 
-from judging.corrections.standing import UNFINISHED
+from judging.corrections.standing import UNFINISHED, items_of
 from judging.models import Dispute, Ruling
 from judging.models.corrections import CorrectedPair, Correction, Kind
-from pooling.items import items_in_force
 from projects import audit
 from projects.access import Member
 from projects.errors import Refusal
@@ -63,8 +62,8 @@ def live_pairs() -> QuerySet[CorrectedPair]:
 
 
 def waiting_pairs(project: Project) -> QuerySet[CorrectedPair]:
-    place = {name: OuterRef(name) for name in ("topic", "doc", "round")}
-    unfinished = items_in_force(project).filter(**place, status__in=UNFINISHED)
+    place = {"doc": OuterRef("doc"), "round": OuterRef("round")}
+    unfinished = items_of(project, OuterRef("topic")).filter(**place, status__in=UNFINISHED)
     return live_pairs().filter(Exists(unfinished))
 
 

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 import polars as pl
+from django.db.models import OuterRef, QuerySet
 from django.http import Http404
 
 from judging.consensus import Verdict, decide
 from judging.evidence import gather, rule_in_force
 from judging.releases import base_grades, bases_of
-from pooling.items import items_in_force
-from pooling.models import Item, ItemStatus
+from pooling.models import KNOWN_ANSWER_ROUND, Item, ItemStatus
 from pooling.runs import ranking_if_kept, runs_of
 from projects.database import batches
 from projects.documents import current_versions
@@ -79,13 +79,19 @@ def uploaded_grades(topic: Topic) -> dict[str, int]:
     return dict(grades.select("doc", "grade").iter_rows())
 
 
+def items_of(project: Project, topic: int | OuterRef | None) -> QuerySet[Item]:
+    """Those in force. Naming the project too would make SQLite walk all of its items."""
+    on_scale = Item.objects.filter(topic=topic or 0, rubric=current_rubric(project).rubric_id)
+    return on_scale.exclude(round=KNOWN_ANSWER_ROUND)
+
+
 def docs_of(topic: Topic, uploaded: Iterable[str]) -> list[str]:
-    own = items_in_force(topic.project).filter(topic=topic.pk or 0).values_list("doc", flat=True)
+    own = items_of(topic.project, topic.pk).values_list("doc", flat=True)
     return sorted({*own, *uploaded})
 
 
 def standings(topic: Topic, docs: Collection[str], uploaded: dict[str, int]) -> list[Standing]:
-    in_topic = items_in_force(topic.project).filter(topic=topic.pk or 0).order_by("start")
+    in_topic = items_of(topic.project, topic.pk).order_by("start")
     items = [item for batch in batches(docs) for item in in_topic.filter(doc__in=batch)]
     verdicts = verdicts_of(topic.project, items)
     rounds: dict[str, dict[int, list[Item]]] = defaultdict(lambda: defaultdict(list))

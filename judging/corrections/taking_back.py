@@ -12,7 +12,6 @@ from judging.corrections import records, reviewing, standing
 from judging.corrections.reopening import DOCUMENTS_AT_ONCE
 from judging.models import Assignment, Cause, Dispute, State
 from judging.models.corrections import CorrectedPair, Correction, Kind
-from pooling.items import items_in_force
 from pooling.models import Item, PoolItem, PoolState
 from pooling.pools import pools_of
 from projects import audit, jobs
@@ -113,7 +112,7 @@ def _to_withdraw(correction: Correction, pairs: Sequence[CorrectedPair]) -> dict
     others = [
         pool for pool in pools_of(project).exclude(state=PoolState.CANCELLED) if not pool.by_hand
     ]
-    rows = items_in_force(project).filter(topic=correction.topic_id, doc__in=list(rounds))
+    rows = standing.items_of(project, correction.topic_id).filter(doc__in=list(rounds))
     pooled = Exists(PoolItem.objects.filter(item=OuterRef("pk"), pool__in=others))
     items = [item for item in rows.annotate(pooled=pooled) if item.round == rounds[item.doc]]
     verdicts = standing.verdicts_of(project, items)

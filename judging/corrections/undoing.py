@@ -54,6 +54,7 @@ def consequences_of_undoing(by: Member, ruling: Ruling | None) -> Consequences:
         return Consequences.of([], ["That ruling has been undone already."])
     item = ruling.dispute.item
     verdict = _without_ruling(item)
+    [pair] = standing.standings(item.topic, [item.doc], {})
     return Consequences.of(
         [
             f"The ruling of grade {ruling.grade} no longer stands.",
@@ -62,7 +63,10 @@ def consequences_of_undoing(by: Member, ruling: Ruling | None) -> Consequences:
         ],
         [
             "The votes, and the ruling as history.",
-            "Every release made so far. The next one has the change.",
+            "Every release made so far.",
+            bool(pair.items)
+            and item not in pair.deciding
+            and "The document's grade, which a later answer gives.",
         ],
     )
 

@@ -93,7 +93,7 @@ def add_document(request: HttpRequest, member: Member) -> HttpResponse:
     topic, asked = subject_of(request, member, inputs.CandidateSearch)
     standing.require_included(topic)
     back, picked = way_back(request, list_address(member, topic)), request.POST.getlist("picked")
-    form = Form(inputs.PastedIdsInput, request, initial={"docs": request.GET.get("doc", "")})
+    form = Form(inputs.PastedIdsInput, request)
     is_unsure = "wait_for_text" in request.POST
     if form.is_valid():
         values = form.values
@@ -120,7 +120,7 @@ def add_document(request: HttpRequest, member: Member) -> HttpResponse:
         page=page,
         words=asked["q"],
         candidates=adding.candidates(topic, list(page), asked["q"]),
-        picked=picked,
+        picked=picked if request.POST else [asked["q"]],
         is_unsure=is_unsure,
         rubric=current_rubric(member.project),
         may_correct=not direct.why_not_correct(member),

@@ -10,6 +10,7 @@ from tests.judging.corrections.steps import SECRET, correct, judged, post, reope
 from tests.judging.steps import (
     file_of,
     import_votes,
+    labels_file,
     page,
     released,
     rule,
@@ -18,6 +19,7 @@ from tests.judging.steps import (
     upload_qrels,
     vote,
 )
+from tests.judging.test_work_follows_change import instructions
 
 D = ("t", "d")
 
@@ -38,11 +40,14 @@ def test_the_earlier_grade_stands_until_the_new_round_is_settled(campaign):
 
 
 @pytest.mark.parametrize("way", ["assessors", "adjudicator"])
-def test_the_reason_reaches_no_judge_release_job_or_audit_trail(campaign, way):
+def test_the_reason_reaches_no_judge_researcher_release_job_or_audit_trail(campaign, way):
     (first,) = judged(campaign, {"t": ["d", "e"]})
     judge = campaign.add("judge", "adjudicator")
     correct(campaign, 2, "e")
     seen = [judge.browser().get(page(campaign, "rulings/")).text]
+    guest, item = campaign.add("guest", "researcher"), page(campaign, "item/?topic=t&doc=e")
+    assert "rank 7" in campaign.owner.browser().get(item).text
+    seen += [guest.browser().get(item).text]
     campaign.do("reopenings/", topic="t", way=way, reason=SECRET)
 
     seen += [campaign.next_assignment(first), campaign.next_dispute(judge)]
@@ -189,3 +194,18 @@ def test_chunks_are_asked_again_as_chunks_and_a_correction_grades_the_whole(camp
     assert len(campaign.rule_all(campaign.owner, lambda *_: 3)) == chunks
     correct(campaign, 0)
     assert released(campaign, "v2") == {D: 0, ("t", "new"): 2}
+
+
+def test_one_correction_does_not_walk_the_other_topics(campaign):
+    judged(campaign)
+    campaign.do("topics/", file=upload("other\tanother need\n"))
+
+    def change(new):
+        take_back(campaign, reopen(campaign)["correction"]["id"])
+        post(campaign, "additions/", 201, topic="t", docs=[new], wait_for_text=True)
+
+    small = instructions(lambda: change("x"))
+    campaign.do("labels/", file=labels_file([("other", f"d{n}", "voter", 1) for n in range(1000)]))
+
+    # Walking the 1,000 new items would take several instructions for each.
+    assert instructions(lambda: change("y")) < small + 2000

@@ -1,6 +1,6 @@
 """Which item an assessor gets next."""
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from judging import leases, welfare
 from judging.models import Assessor, Assignment, State
@@ -69,8 +69,11 @@ def _fresh_after_topic(
     after: int,
     alone: bool,
 ) -> QuerySet[Item]:
-    within = Reach(project, user, allocated, shared).over("topic")
-    fresh = _fresh(project, assessor, dev_only).filter(within, topic__gt=after)
+    later = Q(topic__gt=after)
+    if allocated:
+        # Given the bound as well as the list, SQLite would walk other people's items.
+        later = Q(topic__in=Reach(project, user, allocated, shared).topics().filter(pk__gt=after))
+    fresh = _fresh(project, assessor, dev_only).filter(later)
     busy = leases.held(project).values("item__topic")
     return (fresh.exclude(topic__in=busy) if alone else fresh)[:1]
 

@@ -145,8 +145,7 @@ def consequences_of(change: Change) -> Consequences:
             *sentences,
             taken and f"Nobody else gets {change.topics(taken)} any more.",
             freed and f"Any assessor who is not kept to their own gets {change.topics(freed)}.",
-            held
-            and f"It frees {count_of(held.total(), 'item')} held by {some_of(sorted(held))}.",
+            held and f"It frees {count_of(held.total(), 'item')} held by {some_of(sorted(held))}.",
             *(f"No topic has the segment {quoted(tag)} yet." for tag in _unmatched(change)),
             *change.on_shortages(),
         ],

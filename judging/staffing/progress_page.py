@@ -67,7 +67,8 @@ def _burn_down(standing: Progress) -> Markup | None:
         Series("So far", past, list(accumulate(earlier, initial=left))),
         Series("At the present pace", [x for x, _ in ahead], [y for _, y in ahead]),
     ]
-    dated = [each.pool.due for each in standing.pools if each.timing and each.pool.due]
+    coming = (each.pool.due for each in standing.pools if each.timing)
+    dated = [day for day in coming if day and day >= now.date()]
     days = (min(dated) - now.date()).days + 1 - since_midnight if dated else 0
     # Far off, it would squeeze the other two into a corner.
     if 0 < days < 3 * (ahead[-1][0] + len(earlier)):

@@ -24,7 +24,7 @@ class Account(Shape):
 
 
 class UsernameInput(Shape):
-    username = serializers.CharField(max_length=150, style={"autocomplete": "username"})
+    username = serializers.CharField(max_length=150, label="New username")
 
 
 class Token(Shape):

@@ -2,6 +2,7 @@ import random
 
 import pytest
 from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from judging import judgments, next_item, queue
 from judging.models.staffing import Allocation, OwnTopicsOnly
@@ -203,16 +204,17 @@ def test_the_page_asks_first_only_where_more_follows_than_was_asked_for(crew):
     assert Allocation.objects.get().topic.key == "a"
 
 
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="It reads SQLite's query plan.")
 def test_the_queue_seeks_a_persons_topics_and_does_not_walk_the_others(crew):
     [ann] = crew.people("ann")
     crew.pool(a=1, b=1)
     crew.give(ann, topics=["b"])
-    within = reach_in(crew.project.pk, ann.user.pk).over("topic")
+    assessor = crew.assessor(ann)
 
-    plan = (
-        next_item.wanted(crew.project.pk).filter(within).order_by("topic_id", "shuffle").explain()
-    )
+    with CaptureQueriesContext(connection) as queries:
+        assert next_item.choose_item(assessor, dev_only=False).topic.key == "b"
+    with connection.cursor() as cursor:
+        plan = str(cursor.execute(f"EXPLAIN QUERY PLAN {queries[-1]['sql']}").fetchall())
 
-    if connection.vendor == "sqlite":
-        assert "item_queue (project_id=? AND topic_id=?)" in plan
-        assert "TEMP B-TREE" not in plan
+    assert "item_queue (project_id=? AND topic_id=?)" in plan
+    assert "TEMP B-TREE" not in plan

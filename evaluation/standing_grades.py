@@ -16,6 +16,7 @@ from pooling.items import items_in_force
 from pooling.models import ItemStatus, Run
 from pooling.runs import ranking_if_kept, runs_of
 from projects.database import batches, snapshot
+from projects.exclusions import excluded_in
 from projects.models import Project
 from projects.other_ids import wording_ids
 from qrelsmith.chunks import HIGHEST, roll_up
@@ -37,6 +38,7 @@ class Part(NamedTuple):
     roll_up: str
     level: int | None
     votes: tuple[int, ...]
+    is_settled: bool
     is_ruled: bool
     dispute: int | None
     """If it is open."""
@@ -66,21 +68,25 @@ def standing_grades(
     with snapshot():
         rule, runs, bases = rule_in_force(project), list(runs_of(project)), bases_of(project)
         yardstick, scale = Yardstick.of(measure, sorted(rule.scale)), sorted(rule.scale)
-        wordings = wording_ids(project)
+        wordings, excluded = wording_ids(project), excluded_in(project)
         parts: dict[Pair, list[Part]] = defaultdict(list)
         for pair, part in _parts(project, rule):
-            if covers(pair[0]):
+            if covers(pair[0]) and not excluded.reason_for(*pair):
                 parts[pair].append(part)
     levels = {
         (topic, doc): scale.index(grade)
         for topic, doc, grade, _ in base_grades(bases).iter_rows()
-        if covers(topic) and grade in scale
+        if covers(topic) and grade in scale and not excluded.reason_for(topic, doc)
     }
     disputed: dict[Pair, list[Part]] = {}
     for pair, some in parts.items():
+        is_firm = pair in levels
         for deciding in _complete_sets(some):
             graded = [part.level for part in deciding if part.level is not None]
-            if len(graded) == len(deciding):
+            is_settled = all(part.is_settled for part in deciding)
+            # A settled or uploaded grade stands until the round that asks again is settled.
+            if len(graded) == len(deciding) and (is_settled or not is_firm):
+                is_firm = is_settled
                 levels[pair] = roll_up(graded, deciding[0].roll_up)
             levels.setdefault(pair, len(scale))
             disputed.pop(pair, None)
@@ -129,7 +135,8 @@ def _parts(project: Project, rule: Rule) -> Iterator[tuple[Pair, Part]]:
             else:
                 level = level_of.get(verdict.grade)
             if level is not None or pk in disputes:
-                fate = (level, votes, known.ruling in level_of, disputes.get(pk))
+                is_settled = verdict.grade is not None
+                fate = (level, votes, is_settled, known.ruling in level_of, disputes.get(pk))
                 yield (topic, doc), Part(round_number, chunks, how or HIGHEST, *fate)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from projects import documents
-from projects.models import Project
+from projects.models import NamedTopics, Project
 from projects.other_ids import other_ids, wording_ids
 from projects.topics import topic_ids
 from qrelsmith import run_checks
@@ -24,6 +24,9 @@ def coverage_findings(project: Project, ranking: pl.DataFrame) -> list[dict[str,
         depth=DEFAULT_DEPTH,
         wordings=wording_ids(project),
     )
+    # Someone who brings only qrels and runs has no use for the documents' text.
+    if NamedTopics.ids_in(project, graded=True, standing=True) and not project.units.exists():
+        findings = [finding for finding in findings if finding.code != "no_text"]
     return [asdict(finding) for finding in findings]
 
 

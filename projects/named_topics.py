@@ -13,7 +13,7 @@ TOPICS_ADOPTED = "projects.topics_adopted"
 def ids_in_use(project: Project) -> set[str]:
     """The project's topics and those of its qrels. With none of either, those of its runs."""
     own = set(project.topics.values_list("key", flat=True))
-    own |= NamedTopics.ids_in(project, graded=True).difference(other_ids(project))
+    own |= NamedTopics.ids_in(project, graded=True, standing=True).difference(other_ids(project))
     return own or NamedTopics.ids_in(project, graded=False)
 
 

@@ -46,11 +46,11 @@ def advise(by: Member, key: str, **advice: str) -> Topic:
 
 
 def search_topics(project: Project, words: str = "") -> QuerySet[Topic]:
-    """Those with all the words in their own text, or in one of their wordings."""
+    """Those with just that id, or with all the words in their own text or in one wording."""
     topics = project.topics.order_by("pk")
-    if not (in_own_text := containing(words, "key", *WORDING, *ADVICE)):
+    if not (in_own_text := containing(words, *WORDING, *ADVICE)):
         return topics.filter(key=words) if words else topics
-    worded = project.wordings.filter(containing(words, "key", "query")).values("topic")
+    worded = project.wordings.filter(containing(words, "query") | Q(key=words)).values("topic")
     renamed = project.earlier_ids.filter(key=words).values("topic")
     return topics.filter(in_own_text | Q(key=words) | Q(pk__in=worded) | Q(pk__in=renamed))
 

@@ -119,12 +119,11 @@ def download_queries(project: Project) -> HttpResponse:
     """An id and a query a line, as search toolkits read topics: no header, and no quoting."""
     excluded = excluded_in(project).topics
     topics = project.topics.order_by("pk").prefetch_related("wordings")
-    rows = (
-        (each.key, " ".join(each.query.split()))
-        for topic in topics
-        if topic.key not in excluded
-        for each in (topic, *topic.wordings.all())
-    )
+    rows = []
+    for topic in topics:
+        if topic.key not in excluded:
+            rows.append((topic.key, " ".join(topic.query.split())))
+            rows += [(each.key, each.query) for each in topic.wordings.all()]
     text = "".join(f"{key}\t{query}\n" for key, query in rows if query)
     return text_download(f"{project.slug}-queries.tsv", text, "text/tab-separated-values")
 

@@ -67,7 +67,7 @@ class Topics(ProjectView):
     @extend_schema(
         summary="List topics",
         parameters=[
-            OpenApiParameter("q", description='Words or "phrases" of its id, text or wordings.'),
+            OpenApiParameter("q", description='An id, or words and "phrases" of any text.'),
             OpenApiParameter("split", description="`dev` or `test`."),
             OpenApiParameter("segment", description="Such as `language=de`."),
             OpenApiParameter("excluded", bool),

@@ -30,8 +30,10 @@ class NamedTopics(models.Model):
     graded = models.BooleanField()  # True for qrels.
 
     @classmethod
-    def ids_in(cls, project: Project, *, graded: bool) -> set[str]:
+    def ids_in(cls, project: Project, *, graded: bool, standing: bool = False) -> set[str]:
+        """With `standing`, not those of qrels that have been withdrawn."""
         files = cls.objects.filter(upload__project=project, graded=graded)
+        files = files.filter(upload__published=True) if standing else files
         return set().union(*files.values_list("keys", flat=True))
 
 

@@ -51,6 +51,6 @@ def _of_rewording(topic: Topic, reworded: list[str]) -> Consequences:
         ],
         [
             "Its judgments and rulings go on counting.",
-            "Releases made so far keep the present wording, and so does the audit trail.",
+            "The present wording, on the audit trail and in the manifests made so far.",
         ],
     )

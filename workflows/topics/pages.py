@@ -127,7 +127,7 @@ def _rename(request: HttpRequest, member: Member, topic: Topic, form: Form) -> H
     with form.showing_refusals():
         consequences = changing.consequences_of_editing(member, topic, **form.values)
         if consequences.changes and not is_confirmed(request):
-            question = f"Rename topic {topic.key} to {form.values['id']}?"
+            question = f"Rename topic “{topic.key}” to “{form.values['id']}”?"
             back = address_of("topic", member, topic.key)
             return ask_first(request, member, question, consequences, button="Rename", back=back)
         renamed = changing.edit_topic(member, topic.key, **form.values)

@@ -52,7 +52,7 @@ def consequences_of_removing(by: Member, topic: Topic) -> Consequences:
             held and f"Assessors hold {count_of(held, 'item')} of it, and can no longer answer.",
             runs and f"The results for it in {runs} are no longer pooled.",
         ],
-        ["The runs and the documents.", "Its text, on the audit trail."],
+        ["The runs and the documents.", "Its own text, on the audit trail."],
     )
 
 

@@ -19,6 +19,7 @@ def consequences_of_renaming(by: Member, topic: Topic, key: str) -> Consequences
     bases = uses.releases_in_words(by, [each for each in naming if each.is_base])
     joining = uses.releases_in_words(by, gained)
     is_in_the_open = by.project.test_sealed and topic.split == Split.DEV
+    old, key = f"“{old}”", f"“{key}”"
     return Consequences.of(
         [
             f"Later pools and releases call the topic {key}.",

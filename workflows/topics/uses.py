@@ -35,8 +35,8 @@ def counts_for(member: Member, topic: Topic) -> dict[str, int] | None:
 
 
 def all_ids(topic: Topic) -> set[str]:
-    others = (*topic.earlier_ids.all(), *topic.wordings.all())
-    return {topic.key, *(each.key for each in others)}
+    earlier = topic.earlier_ids.values_list("key", flat=True)
+    return {topic.key, *earlier, *topic.wordings.values_list("key", flat=True)}
 
 
 def releases_naming(project: Project, ids: Collection[str]) -> list[Release]:

@@ -26,7 +26,8 @@ def test_topics_are_written_one_after_another_with_suggested_ids(campaign):
 
 def test_what_no_file_or_address_could_carry_is_refused(campaign):
     for key in ("a b", "#1", "..", "a/../b", "x" * 256):
-        assert send(campaign, "POST", "topics/", id=key, query="tea").json()["id"]
+        refusal = send(campaign, "POST", "topics/", id=key, query="tea")
+        assert (refusal.status_code, set(refusal.json())) == (400, {"detail", "id"})
     assert "query" in send(campaign, "POST", "topics/", id="1").json()
     assert "file" in send(campaign, "POST", "topics/").json()
     assert campaign.get("topics/")["count"] == 0
@@ -93,3 +94,12 @@ def test_the_list_is_searched_and_filtered(campaign, surface):
     assert found(q="frozen") == ["2"]
     assert found(excluded="true") == ["3"]
     assert found(excluded="false", segment="cold") == ["2"]
+
+
+def test_a_strict_owner_who_judges_is_told_of_no_run_and_cannot_exclude(judged):
+    judged.change(strict=True)
+
+    assert "system" not in preview(judged, "topics/1/", "PATCH", id="one")
+    assert send(judged, "DELETE", "topics/1/", reason="Vague.").status_code == 403
+    page = judged.owner.browser().get(PAGE).text
+    assert not any(f"/{name}/?topic" in page for name in ("search", "reopen", "exclude"))

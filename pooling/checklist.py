@@ -9,21 +9,17 @@ from qrelsmith.errors import InputError
 PASSED, WARNING, FAILED, NOT_CHECKED = "passed", "warning", "failed", "not checked"
 
 CHECKS = {
-    "format": "It is a TREC run, with no document twice in a topic",
-    "common_topic": "It is for the project's topics",
-    "unknown_topics": "It has no topic that the project lacks",
-    "missing_topics": "It has results for every topic",
-    "no_text": "Its top results have their text",
-    "ranks_disagree": "Its ranks agree with its scores",
-    "ties": "No scores are tied",
-    "mixed_tags": "It has one run tag",
+    "format": "TREC format and repeated documents",
+    "common_topic": "Topics in common with the project",
+    "unknown_topics": "Unknown topics",
+    "missing_topics": "Missing topics",
+    "no_text": "Text of the top results",
+    "ranks_disagree": "Ranks against scores",
+    "ties": "Tied scores",
+    "mixed_tags": "Run tag",
 }
 NEED_TOPICS = ("common_topic", "unknown_topics", "missing_topics")
-_WHERE_THEY_APPLY = {
-    "latency": "Its latency is for its topics",
-    "name": "Its name is free",
-    "limit": "It is within the limit on runs",
-}
+_WHERE_THEY_APPLY = {"latency": "Latency file", "name": "Name", "limit": "Limit on runs"}
 
 
 class Checklist:

@@ -6,13 +6,14 @@ from typing import Any
 from uuid import UUID
 
 from django.core.files import File
+from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.http import Http404, HttpResponse
 
 from pooling.instants import spelled
 from pooling.models import Run
 from pooling.models.submissions import Outcome, Receipt
-from pooling.submissions import Terms, terms_of
+from pooling.submissions import Terms, lock_runs, terms_of
 from projects.access import Member
 from projects.models import Team
 from projects.web.downloads import text_download
@@ -32,20 +33,23 @@ def open_receipt(
     digest = hashlib.sha256()
     for chunk in file.chunks():
         digest.update(chunk)
-    return by.project.receipts.create(
-        team=team,
-        team_then=team.name if team else new_team,
-        submitted_by=by.user,
-        received=received,
-        deadline=terms.deadline_of(team.pk if team else None),
-        zone=terms.zone,
-        filename=(file.name or "upload")[-255:],
-        size=file.size,
-        sha256=digest.hexdigest(),
-        is_replacement=replaces is not None,
-        run=replaces,
-        run_name=replaces.name if replaces else "",
-    )
+    with transaction.atomic():
+        # Its team or its run may have gone, or been replaced, while a large file was read.
+        lock_runs(by.project)
+        return by.project.receipts.create(
+            team=team and by.project.teams.filter(pk=team.pk).first(),
+            team_then=team.name if team else new_team,
+            submitted_by=by.user,
+            received=received,
+            deadline=terms.deadline_of(team.pk if team else None),
+            zone=terms.zone,
+            filename=(file.name or "upload")[-255:],
+            size=file.size,
+            sha256=digest.hexdigest(),
+            is_replacement=replaces is not None,
+            run=replaces and by.project.runs.filter(name=replaces.name, team=team).first(),
+            run_name=replaces.name if replaces else "",
+        )
 
 
 def close(receipt: Receipt, outcome: Outcome, **facts: Any) -> None:

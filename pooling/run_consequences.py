@@ -31,7 +31,7 @@ def of_removing(by: Member, run: Run) -> Consequences:
         [
             pools and f"It is in {pools}: the items that it brought stay, with their judgments.",
             pools and "Those pools, and the releases made from them, go on naming it.",
-            _has_verdicts(run) and "Verdicts on it keep their figures and reports.",
+            _verdicts_stay(run),
             "Its receipts stay.",
         ],
     )
@@ -57,7 +57,7 @@ def of_replacing(by: Member, run: Run) -> Consequences:
             "The run keeps its name, team, priority, cost and notes.",
             "If the new file is refused, nothing changes.",
             pools and "The items that the present file brought stay, with their judgments.",
-            _has_verdicts(run) and "Verdicts on the present file keep their figures and reports.",
+            _verdicts_stay(run),
         ],
     )
 
@@ -101,6 +101,13 @@ def _of_moving(by: Member, run: Run, name: str) -> list[object]:
 def _pools(run: Run) -> str:
     numbers = pooled_in(run.project).pools_with(run)
     return f"pool{'s' * (len(numbers) > 1)} {some_of(numbers)}" if numbers else ""
+
+
+def _verdicts_stay(run: Run) -> str:
+    if not _has_verdicts(run):
+        return ""
+    readers = ", for the owners and whoever asked for them" * (not run.project.teams_see_each_other)
+    return f"Verdicts on the present file keep their figures and reports{readers}."
 
 
 def _has_verdicts(run: Run) -> bool:

@@ -3,9 +3,10 @@
 from datetime import datetime
 
 from django.core.exceptions import PermissionDenied
+from django.db.models import Q, QuerySet
 
 from pooling.models import Run
-from pooling.submissions import Terms, entrant_for, entrant_of, now, terms_of
+from pooling.submissions import Terms, now, terms_of
 from projects.access import Member, Permission
 from projects.errors import Conflict
 
@@ -19,13 +20,12 @@ def may_name_any_team(member: Member, terms: Terms) -> bool:
     return member.can(Permission.MANAGE) if terms.are_set else member.may_name_any_team
 
 
-def is_own(member: Member, run: Run, terms: Terms) -> bool:
+def own_runs(member: Member, terms: Terms) -> QuerySet[Run]:
     """Under a deadline or a limit, whoever is taken out of a team has no more say in its runs."""
-    if member.can(Permission.REMOVE_RUNS):
-        return True
-    if terms.are_set and run.team_id and entrant_of(run) != entrant_for(member):
-        return False
-    return may_edit(member, run)
+    runs = member.project.runs.filter(member.runs_to_edit)
+    if terms.are_set and not member.can(Permission.REMOVE_RUNS):
+        return runs.filter(Q(team=None) | Q(team=member.team))
+    return runs
 
 
 def why_closed(member: Member, team: int | None, terms: Terms, at: datetime | None = None) -> str:
@@ -39,7 +39,7 @@ def why_closed(member: Member, team: int | None, terms: Terms, at: datetime | No
 
 
 def require_own(member: Member, run: Run, terms: Terms) -> None:
-    if not is_own(member, run, terms):
+    if not own_runs(member, terms).filter(pk=run.pk).exists():
         raise PermissionDenied("Only the run's team or an owner can change it.")
 
 

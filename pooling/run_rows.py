@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from pooling.models import Run
 from pooling.pooled import pooled_in
-from pooling.run_rights import is_own, why_closed
+from pooling.run_rights import own_runs, why_closed
 from pooling.submissions import LATE, OVER_LIMIT, Place, bare_runs, terms_of
 from projects.access import Member
 
@@ -49,9 +49,9 @@ def rows_of(member: Member, runs: Iterable[Run]) -> list[Row]:
     terms, pooled = terms_of(project), pooled_in(project)
     # A run that was removed a moment ago still needs a place.
     places = terms.places({*runs, *bare_runs(project)})
-    rows = []
+    own_keys, rows = set(own_runs(member, terms).values_list("pk", flat=True)), []
     for run in runs:
-        own, closed = is_own(member, run, terms), why_closed(member, run.team_id, terms)
+        own, closed = run.pk in own_keys, why_closed(member, run.team_id, terms)
         hides_team = not (own or member.sees_all_runs)
         rows.append(Row(run, places[run.pk], pooled.of(run), own, closed, hides_team))
     return rows

@@ -125,7 +125,7 @@ class Standing:
 
     @property
     def due(self) -> Due | None:
-        return self.deadline and Due(self.deadline, self.runs, self.limit, self.zone)
+        return Due(self.deadline, self.runs, self.limit, self.zone) if self.deadline else None
 
 
 def now() -> datetime:

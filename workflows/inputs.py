@@ -70,13 +70,17 @@ class OverlapInput(Shape):
         return asked
 
 
-class PoolInput(OverlapInput):
+class _DepthInput(Shape):
+    # Apart, so that it is listed before the overlap's fields.
     depth = serializers.IntegerField(
         default=DEFAULT_DEPTH,
         min_value=1,
         max_value=1_000_000,
         help_text="How many of each run's top results to take, for each topic.",
     )
+
+
+class PoolInput(_DepthInput, OverlapInput):
     runs = _names(
         allow_null=True,
         help_text="Run names. By default all that are neither late nor over the limit.",

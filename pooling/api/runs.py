@@ -86,7 +86,8 @@ class Runs(ProjectView):
 
     @extend_schema(summary="List runs and their checks", parameters=PAGING, responses=paged(Run))
     def get(self, request: Request, slug: str) -> Response:
-        return self.page(rows_of(self.member, runs.visible_runs(self.member)), Run)
+        listed = runs.visible_runs(self.member).select_related("receipt")
+        return self.page(rows_of(self.member, listed), Run)
 
     @extend_schema(summary="Submit runs", request=RunsInput, responses={202: AcceptedRuns})
     def post(self, request: Request, slug: str) -> Response:

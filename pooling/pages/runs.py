@@ -41,6 +41,7 @@ def run_list(request: HttpRequest, member: Member) -> HttpResponse:
         terms=terms,
         standing=standing_of(member, terms),
         is_shared_task=is_shared_task,
+        any_to_change=any(row.may_change for row in rows),
         may_name_any_team=run_rights.may_name_any_team(member, terms),
         any_latency=any(row.run.latency for row in rows),
         any_cost=any(row.run.cost is not None for row in rows),

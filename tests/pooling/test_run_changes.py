@@ -145,3 +145,33 @@ def test_a_removed_team_leaves_its_people_and_runs_and_ends_its_invitations(task
     assert task.runs("team") == {"a": None, "b": None}
     assert task.campaign.get("invitations/")["count"] == 0
     assert [team["name"] for team in task.campaign.get("teams/")["results"]] == ["Shop"]
+
+
+def test_a_teams_name_stays_text_on_its_pages_and_its_rename_is_asked_first(task):
+    browser, page = task.owner.browser(), f"/{task.path}{task.team('Lab')}"
+    form = {"action": "rename", "name": "<i>Lab"}
+
+    asked = browser.post(page, form)
+
+    assert "Lab is called &lt;i&gt;Lab" in asked.text
+    assert task.campaign.get(task.team("Lab"))["people"] == ["lab"]
+    browser.post(page, form | {"confirmed": "yes"})
+    invited = browser.post(f"/{task.path}teams/", {"action": "invite", "team": "<i>Lab"})
+    assert "one member of &lt;i&gt;Lab" in invited.text
+    assert "<i>" not in invited.text + browser.get(page).text
+
+
+def test_removing_a_run_says_that_its_verdicts_stay_and_they_do(task):
+    task.submit(task.lab, "a", "b", "c")
+    task.campaign.do("releases/", name="v1", file=upload("1 0 a 1\n"))
+    project = Run.objects.first().project
+    decision = project.decisions.create(title="Ship", split="all", criteria={}, under_seal=False)
+    ids = list(Run.objects.order_by("name").values_list("pk", flat=True))
+    decision.verdicts.create(release=project.releases.get(), account={}, run_ids=ids, topics=[])
+
+    told = {name: task.preview(task.lab, "DELETE", f"runs/{name}/") for name in "bc"}
+    task.call(task.lab, "DELETE", "runs/b/")
+
+    assert ["Verdicts" in told[name] for name in "bc"] == [True, False]
+    assert "Its scores on 1 release" in told["b"]
+    assert decision.verdicts.count() == 1

@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from typing import Any
 
 import polars as pl
-from django.db.models import OuterRef, QuerySet
+from django.db.models import QuerySet
 from django.http import Http404
 
 from judging.consensus import Verdict, decide
@@ -79,8 +80,8 @@ def uploaded_grades(topic: Topic) -> dict[str, int]:
     return dict(grades.select("doc", "grade").iter_rows())
 
 
-def items_of(project: Project, topic: int | OuterRef | None) -> QuerySet[Item]:
-    """Those in force. Naming the project too would make SQLite walk all of its items."""
+def items_of(project: Project, topic: Any) -> QuerySet[Item]:
+    """Those in force, by the topic's pk. With the project too, SQLite would walk all items."""
     on_scale = Item.objects.filter(topic=topic or 0, rubric=current_rubric(project).rubric_id)
     return on_scale.exclude(round=KNOWN_ANSWER_ROUND)
 

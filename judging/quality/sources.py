@@ -153,13 +153,11 @@ def _leave_footprint(
     after: dict[Place, KnownAnswer],
 ) -> None:
     """An answer that is new is recorded as one that had been retired."""
-    values = {}
+    values, unsaid = {}, {"retired": True, "origin": known.UNDONE, "explanation": ""}
     for place, _, explanation, *_ in answers:
         now = values_of(after[place])
         is_new = place not in before or known.is_undone(before[place])
-        then = (
-            now | {"retired": True, "origin": known.UNDONE} if is_new else values_of(before[place])
-        )
+        then = now | unsaid if is_new else values_of(before[place])
         named = [name for name in now if explanation or name != "explanation"]
         values[str(after[place].pk)] = footprints.steps(then, now, named)
     Footprint.objects.create(job=job.row, values=values)

@@ -17,12 +17,14 @@ def plan(by: Member, imported: Job) -> Plan:
     found = rewind(steps, [each.values for each in footprints], now)
     back, kept = found.restored, set(found.edited)
     for row, values in back.items():
+        if "origin" in values:  # It was added, so it has no earlier grade or use.
+            values = back[row] = {name: values[name] for name in {*values} & {"origin", "retired"}}
         if "use" in values and known.is_given_away(answers[row]):
             del values["use"]
             kept.add(row)
         if "grade" in found.edited.get(row, ()):
             values.pop("explanation", None)  # It would explain another grade.
-    retired = sum("retired" in values for values in back.values())
+    retired = sum("origin" in values for values in back.values())
     restored = sum(bool(values) for values in back.values()) - retired
     again = len(found.given_again)
 

@@ -7,13 +7,12 @@ from datetime import date
 from django.db.models import Exists, OuterRef, Q
 
 from judging import leases
-from projects import examples, jobs, splits
+from projects import examples, splits, wordings
 from projects.access import Member
 from projects.database import batches, update_rows
 from projects.errors import Conflict
 from projects.footprints import EXISTS, ORIGINS, PROJECT, Steps, Values, segments_in, topic_values
 from projects.models import Job, Project, Split, Topic
-from projects.named_topics import TOPICS_ADOPTED
 from projects.topic_import import IMPORT_TOPICS
 from projects.topics import ADVICE, WORDING
 from projects.traits import IMPORT_TRAITS, TRAITS
@@ -132,7 +131,7 @@ def _restore(by: Member, values: dict[str, Values]) -> None:
     update_rows(topics, [*TEXTS, *TRAITS])
     leases.expire(by.project, leases.held(by.project).filter(item__topic__query=""))
     examples.withdraw_warned(by.project, by.user)
-    jobs.announce(by.project, TOPICS_ADOPTED)
+    wordings.announce_change(by.project)
 
 
 def _record_split(by: Member, origins: Values, changed: set[str]) -> None:

@@ -110,7 +110,7 @@ def items_of(topic: Topic, doc: str) -> QuerySet[Item]:
 
 
 def consequences_of_uncovering(cover: Cover, topic: Topic, doc: str) -> Consequences:
-    changes = ["You can no longer judge this document for this topic, or change your grade."]
+    changes = ["If you look, you can no longer judge this pair, or change your grade for it."]
     if cover.member.can(Permission.OVERSEE) and _would_strand(cover, topic, doc):
         changes.append(
             "Too few other assessors are left to give the missing votes. It stays open until you "

@@ -108,14 +108,16 @@ def _from_releases(story: Story) -> Story:
     if newest is None:
         why = "every release is withdrawn" if story.releases else "there is no release yet"
         return replace(story, answer=f"It has no released grade: {why}.")
-    lacking = as_sentence(f"It has no grade in {newest.release.name}, because {newest.why}")
+    lacking = as_sentence(f"It has no grade in release {newest.release.name}, because {newest.why}")
     graded = _last_graded(story)
     if graded is None:
         return replace(story, answer=lacking, notes=_id_notes(story))
     digest = graded.line.get("content_sha256") or ""
     judged = story.topic.project.units.filter(doc=story.doc, digest=digest, upload__published=True)
     story = _with_texts(story, list(judged.order_by("-pk")[:1]))
-    answer = f"In {graded.release.name} it is {_a(graded.line['grade'])}, because {graded.why}"
+    answer = (
+        f"In release {graded.release.name} it is {_a(graded.line['grade'])}, because {graded.why}"
+    )
     notes = [lacking] * (graded is not newest) + story.notes
     return replace(story, answer=as_sentence(answer), grade=graded.grade, notes=notes)
 
@@ -137,7 +139,7 @@ def _from_live_work(story: Story) -> Story:
         answer = f"It has no grade, because {items[-1].why if items else _why_no_item(story)}"
     graded = _last_graded(story)
     if graded and graded.grade != grade:
-        was = f"In {graded.release.name} it is {_a(graded.line['grade'])}"
+        was = f"In release {graded.release.name} it is {_a(graded.line['grade'])}"
         notes.append(f"{was}, because {graded.why}")
     if any(each.status == Status.RULED and each.dispute and each.dispute.flagged for each in items):
         notes.append("The votes or the target have changed since the ruling, which stands")

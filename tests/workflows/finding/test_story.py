@@ -124,7 +124,8 @@ def test_a_researcher_gets_what_the_releases_give_and_nothing_of_a_sealed_topic(
     shown = researcher.browser().get(page(judged, "item/?topic=t1&doc=b")).text
 
     assert (
-        told["answer"] == "In v1 it is a 2, because an adjudicator ruled so after 2 votes (0, 3)."
+        told["answer"]
+        == "In release v1 it is a 2, because an adjudicator ruled so after 2 votes (0, 3)."
     )
     for secret in ("bob", "jaguar", "trial-owner", "reopen"):
         assert secret not in json.dumps(told) + shown

@@ -90,6 +90,9 @@ class ComparisonInput(MeasureInput, MethodInput):
 
 class RankingsInput(MeasureInput):
     topic = serializers.CharField(max_length=255, trim_whitespace=False)
+    wording = serializers.CharField(
+        default="", max_length=255, help_text="By default the first that most of the runs answer."
+    )
     baseline = _run(required=False)
     run = _run()
     depth = serializers.IntegerField(

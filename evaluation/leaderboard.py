@@ -88,6 +88,7 @@ def leaderboard_of(scope: Scope, measures: Sequence[Measure], method: Method) ->
                 f"With only {len(board.topics)} topics, the intervals are rough, and even runs "
                 "that differ greatly may not be told apart."
             )
+    notes += scope.wording_cautions(runs)
     entries = [
         Entry(
             number=number,

@@ -13,7 +13,7 @@ from django.utils import timezone
 from evaluation.boards import NO_COMMON_TOPIC
 from evaluation.decisions import find_decision
 from evaluation.models import Decision, Verdict
-from evaluation.scope import ALL, Mask, Scope, scope_of, split_label
+from evaluation.scope import ALL, Scope, scope_of, split_label
 from evaluation.scores import ScoresByRun
 from evaluation.significance import require_affordable
 from evaluation.verdict_cautions import cautions_about
@@ -112,11 +112,13 @@ def _evidence(scope: Scope, criteria: Criteria, pair: list[Run], others: list[Ru
     topics = [scope.ids[row] for row in np.flatnonzero(chosen)]
     of_pair = scope.scores(pair, criteria.measures)
     of_others = scope.scores(others, [criteria.measure])
-    baseline, candidate = (_contender(run, of_pair, criteria.measures, chosen) for run in pair)
-    rest = [_contender(run, of_others, [criteria.measure], chosen) for run in others]
+    baseline, candidate = (_contender(run, of_pair, criteria.measures, scope) for run in pair)
+    rest = [_contender(run, of_others, [criteria.measure], scope) for run in others]
     if baseline is None or candidate is None:
         raise Refusal(f"{pair[baseline is not None].name}: {NO_COMMON_TOPIC}")
-    cautions = []
+    cautions = scope.wording_cautions(pair)
+    if scope.worded_topics:
+        cautions.append("Scores are means over wordings, which `qrelsmith gate` does not repeat.")
     for each in (baseline, candidate):
         if lacking := sorted(set(topics).intersection(each.missing_topics)):
             cautions.append(f"{each.name} has no results for {listed(lacking)}.")
@@ -137,7 +139,7 @@ def _evidence(scope: Scope, criteria: Criteria, pair: list[Run], others: list[Ru
 
 
 def _contender(
-    run: Run, stored: ScoresByRun, measures: list[Measure], chosen: Mask
+    run: Run, stored: ScoresByRun, measures: list[Measure], scope: Scope
 ) -> Contender | None:
     scores = {m.name: found for m in measures if (found := stored.get((run.pk, m.name)))}
     if len(scores) < len(measures):
@@ -145,9 +147,9 @@ def _contender(
     return Contender(
         name=run.name,
         sha256=run.digest,
-        values={name: each.values[chosen] for name, each in scores.items()},
-        judged={name: each.judged[chosen] for name, each in scores.items()},
-        latency=run.latency,
+        values={name: each.values[scope.chosen] for name, each in scores.items()},
+        judged={name: each.judged[scope.chosen] for name, each in scores.items()},
+        latency=scope.latency_of(run),
         cost=run.cost,
         notes=run.notes,
         file=run.upload.filename,

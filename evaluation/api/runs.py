@@ -145,6 +145,10 @@ class RankedList(Shape):
 class RankedLists(Shape):
     topic = serializers.CharField()
     query = serializers.CharField()
+    wording = serializers.CharField(help_text="The id that the lists were returned for.")
+    wordings = serializers.DictField(
+        child=serializers.CharField(), help_text="The queries to choose from, if there are others."
+    )
     runs = RankedList(many=True, help_text="The baseline, if there is one, comes first.")
     missed = RankedDocument(many=True, help_text="The best relevant ones that no list shows.")
     missed_count = serializers.IntegerField()
@@ -160,12 +164,16 @@ class Rankings(ResultsView):
         scope, asked = self.asked(inputs.RankingsInput)
         runs = [find_run(self.member, asked[side]) for side in ("baseline", "run") if side in asked]
         topic, level = asked["topic"], parse_measure(asked["measure"]).relevance_level
-        found = topic_rankings(scope, topic, runs, depth=asked["depth"], level=level)
+        found = topic_rankings(
+            scope, topic, runs, depth=asked["depth"], level=level, wording=asked["wording"]
+        )
         lists = zip(runs, found.lengths, found.lists, strict=True)
         answer = {
             "topic": topic,
             "query": scope.traits[scope.row_of(topic)].query,
             "runs": [{"run": run.name, "length": n, "results": rows} for run, n, rows in lists],
+            "wording": found.wording,
+            "wordings": found.wordings,
             "missed": found.missed,
             "missed_count": found.missed_count,
         }

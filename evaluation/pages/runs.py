@@ -17,6 +17,7 @@ from judging.corrections.history import marks_since, may_read_reasons
 from judging.highlighting import highlight
 from pooling.models import Run
 from pooling.runs import find_run, visible_runs
+from projects.topics import topic_by_any_id
 from projects.web.downloads import csv_download
 from projects.web.pages import page_of
 from qrelsmith.charts.differences import Point, difference_plot
@@ -159,12 +160,13 @@ def compare_topic(frame: Frame) -> None:
     scope, asked = frame.read(inputs.RankingsInput)
     runs = [find_run(frame.member, asked[side]) for side in ("baseline", "run") if side in asked]
     measure, topic = parse_measure(asked["measure"]), asked["topic"]
+    level = measure.relevance_level
     found = rankings.topic_rankings(
-        scope, topic, runs, depth=asked["depth"], level=measure.relevance_level
+        scope, topic, runs, depth=asked["depth"], level=level, wording=asked["wording"]
     )
     [board] = boards_of(scope, [measure], runs)
     query = scope.traits[scope.row_of(topic)].query
-    known = frame.member.project.topics.filter(key=topic).first()
+    known = topic_by_any_id(frame.member.project, topic)
     is_told = may_read_reasons(frame.member)
     marks = marks_since(known, scope.release.created) if known and is_told else {}
 
@@ -193,6 +195,8 @@ def compare_topic(frame: Frame) -> None:
         board=board,
         topic=known,
         topic_id=topic,
+        wording=found.wording,
+        wordings=found.wordings,
         sides=sides,
         missed=shown(found.missed),
         missed_count=found.missed_count,

@@ -112,3 +112,29 @@ def test_qrels_that_repeat_a_topic_under_its_wording_do_not_double_it(stocked):
 
     assert stocked.qrels("v1") == {("1", "a"): 2, ("9", "a"): 1}
     assert send(stocked, "POST", "wordings/", topic="1", id="9", query="x").status_code == 409
+
+
+def test_the_leaderboard_warns_and_each_wording_has_its_own_ranked_list(worded):
+    asked = {"topic": "1", "run": "varied", "wording": "1-2"}
+
+    found = worded.get("releases/v1/rankings/", **asked)
+
+    assert [row["doc"] for row in found["runs"][0]["results"]] == ["d", "c"]
+    assert found["wordings"] == {"1": "query 1", "1-1": "tea", "1-2": "chai"}
+    assert "different wordings" in " ".join(worded.get("releases/v1/leaderboard/")["notes"])
+    page = worded.owner.browser().get("/projects/trial/compare/topic/", asked).text
+    assert 'aria-current="true">chai<' in page
+
+
+def test_a_verdict_times_a_topic_by_the_mean_of_its_wordings(worded):
+    worded.change("runs/system/", latency={"1": 10, "2": 10})
+    worded.change("runs/varied/", latency={"1": 10, "1-1": 20, "1-2": 60, "2-1": 5})
+    criteria = {"measure": "nDCG@10"}
+    made = send(worded, "POST", "decisions/", title="Ship?", criteria=criteria).json()
+    runs = {"baseline": "system", "candidate": "varied"}
+
+    send(worded, "POST", f"decisions/{made['id']}/verdicts/", release="v1", **runs)
+
+    account = Release.objects.get().project.decisions.get().verdicts.get().account
+    assert account["candidate"]["latency"] == [30, 5]
+    assert "different wordings" in str(account)

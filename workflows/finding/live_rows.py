@@ -81,7 +81,8 @@ def _said_once(
     scales = list(cover.member.project.rubrics.order_by("pk").values_list("pk", "mapping"))
     if mapped := [old for (old, _), (_, new) in pairwise(scales) if new]:
         rows = rows.filter(~Q(**{f"{parent}__item__rubric__in": mapped}) | Exists(later))
-    return rows.filter(~Exists(later.filter(**{words: OuterRef(words)})))
+    last_said: QuerySet[Any] = rows.filter(~Exists(later.filter(**{words: OuterRef(words)})))
+    return last_said
 
 
 def _later(model: type[Judgment | Ruling], parent: str) -> QuerySet[Any]:

@@ -3,8 +3,19 @@ import json
 
 import pytest
 
+from judging.models import Assessor
 from tests.campaign import run_jobs, upload
-from tests.judging.steps import labels_file, page, pooled, released, send, upload_qrels, vote
+from tests.judging.steps import (
+    labels_file,
+    let_leases_run_out,
+    page,
+    pooled,
+    released,
+    send,
+    take,
+    upload_qrels,
+    vote,
+)
 from tests.workflows.test_setting_up import levels
 from workflows.finding.reasons import basis_in_words
 from workflows.finding.released import lines_about
@@ -94,6 +105,22 @@ def test_a_link_outlives_a_renaming_a_new_scale_a_correction_and_an_undone_impor
     assert ("Ruled 0", "", "", False) in events
     assert ("Grade corrected directly", "", "", None) in events
     assert campaign.get("search/", kind="comments", q="spot", topic="t")["count"] == 1
+
+
+def test_votes_that_do_not_count_say_why(campaign):
+    slow, quick = pooled(campaign, people=["slow", "quick"])
+    late = take(campaign, slow)
+    let_leases_run_out()
+    vote(campaign, quick, 3)
+    send(slow, late, 1)
+
+    def fates():
+        return {e["by"]: e["fate"] for e in story(campaign)["history"] if e["kind"] == "vote"}
+
+    run_jobs()
+    assert fates() == {"quick": "", "slow": "surplus"}
+    campaign.do(f"quality/assessors/{Assessor.objects.get(user=quick.user).pk}/aside/")
+    assert fates() == {"quick": "set aside", "slow": ""}
 
 
 def test_an_exclusion_is_the_answer_and_explains_a_release_without_the_pair(judged):

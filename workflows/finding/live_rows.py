@@ -81,12 +81,12 @@ def _said_once(
     scales = list(cover.member.project.rubrics.order_by("pk").values_list("pk", "mapping"))
     if mapped := [old for (old, _), (_, new) in pairwise(scales) if new]:
         rows = rows.filter(~Q(**{f"{parent}__item__rubric__in": mapped}) | Exists(later))
-    last_said: QuerySet[Any] = rows.filter(~Exists(later.filter(**{words: OuterRef(words)})))
-    return last_said
+    return rows.filter(~Exists(later.filter(**{words: OuterRef(words)})))
 
 
 def _later(model: type[Judgment | Ruling], parent: str) -> QuerySet[Any]:
-    return model.objects.filter(**{parent: OuterRef(parent)}, pk__gt=OuterRef("pk"))
+    rows: QuerySet[Any] = model.objects.filter(**{parent: OuterRef(parent)})
+    return rows.filter(pk__gt=OuterRef("pk"))
 
 
 def _answers(

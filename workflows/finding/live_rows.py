@@ -10,6 +10,7 @@ from judging.assessors import names_of
 from judging.models import Assignment, Judgment, Ruling, State
 from pooling.items import items_in_force
 from pooling.models import KNOWN_ANSWER_ROUND, Item, ItemStatus, PoolItem
+from projects.topics import topic_named
 from projects.errors import Refusal
 from projects.models import Project, Topic
 from projects.rubrics import current_rubric
@@ -107,7 +108,8 @@ def _answers(
     if cover.applies:
         # No row has such a key. Naming it makes SQLite test the row's words before the cover.
         rows = rows.filter(Q(pk__lt=0) | Q(**{by: cover.assessor}) | ~cover.at_stake(item))
-    return rows.annotate(when=F(when)).order_by(F("when").desc(nulls_last=True), "-pk")
+    dated: QuerySet[Any] = rows.annotate(when=F(when))
+    return dated.order_by(F("when").desc(nulls_last=True), "-pk")
 
 
 def _of_item(cover: Cover, asked: Criteria, path: str) -> Q:

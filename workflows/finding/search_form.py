@@ -9,6 +9,7 @@ from django.utils.http import urlencode
 from judging.assessors import names_of
 from judging.releases import releases_of
 from pooling.pools import pools_of
+from projects.topics import topic_named
 from projects.access import Member, Permission
 from projects.models import Project, Split
 from projects.rubrics import current_rubric

@@ -7,6 +7,7 @@ from django.http import Http404
 from judging.assessors import names_of
 from judging.provenance import UPLOADED
 from pooling.models import ItemStatus
+from projects.topics import topic_named
 from projects.access import Permission
 from projects.database import snapshot
 from projects.documents import current_documents

@@ -2,6 +2,7 @@
 
 from django.http import Http404
 
+from projects.topics import topic_named
 from projects.models import NamedTopics, Project, Topic
 from projects.topics import find_topic
 

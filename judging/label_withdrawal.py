@@ -40,9 +40,11 @@ def plan_withdrawal(upload: Upload, rubric: Rubric) -> Withdrawal:
     by_item = defaultdict(list)
     for answer in answers.values_list("pk", "item", "assessor", "state", "answered", named=True):
         by_item[answer.item].append(answer)
+    others = Upload.objects.filter(project=upload.project_id, pk__lt=upload.pk)
+    is_first = not Judgment.objects.filter(upload__in=others, withdrawn=False).exists()
     for batch in batches(sorted(by_item), 500):
         items = list(Item.objects.filter(pk__in=batch))
-        history, going = _other_labels(items, upload, rubric), []
+        history, going = {} if is_first else _other_labels(items, upload, rubric), []
         for item in items:
             for answer in by_item[item.pk]:
                 if said := history.get((item.pk, answer.assessor)):

@@ -10,9 +10,9 @@ from django.db import connection
 from django.utils import timezone
 
 from judging import leases
-from judging.assessors import named_in_files
+from judging.assessors import for_names
 from judging.label_changes import Label, Pair, Stored, change_by, stored_for
-from judging.models import Assessor, Assignment, Judgment, State
+from judging.models import Assignment, Judgment, State
 from pooling.items import Key, ensure_items, raise_target
 from projects import audit
 from projects.database import batches, insert_rows, update_rows
@@ -57,7 +57,7 @@ def import_labels(job: RunningJob) -> None:
             cause = off_scale(row["grade"], version.rubric)
             raise InputError(cause, file=filename, line=row["line"])
         topics = _topics(project, frame, filename)
-        assessors = _assessors(project, frame["assessor"].unique().sort().to_list())
+        assessors = for_names(project, frame["assessor"].unique().sort().to_list())
         rows = frame.sort("topic", "doc").select("topic", "doc", "assessor", *Label._fields[2:])
         outcome = Outcome()
         for batch in batches(rows.iter_rows()):
@@ -124,17 +124,6 @@ def _topics(project: Project, frame: pl.DataFrame, filename: str) -> dict[str, i
     keys = unknown["topic"].unique(maintain_order=True)
     Topic.objects.bulk_create(Topic(project=project, key=key) for key in keys)
     return topic_ids(project)
-
-
-def _assessors(project: Project, names: list[str]) -> dict[str, int]:
-    known = named_in_files(project)
-    aside = set(project.assessors.filter(set_aside=True).values_list("pk", flat=True))
-    if name := next((name for name in names if known.get(name) in aside), None):
-        raise InputError(f"the work of {quoted(name)} is set aside; restore it first")
-    Assessor.objects.bulk_create(
-        Assessor(project=project, name=name) for name in names if name not in known
-    )
-    return named_in_files(project)
 
 
 def _store(

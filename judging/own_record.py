@@ -11,6 +11,7 @@ from judging import queue, welfare
 from judging.assessors import assessor_for
 from judging.models import Assignment, Judgment, State
 from judging.quality import trials
+from judging.questions.asking import record_of as questions_of
 from projects.access import Member
 from projects.rubrics import CARRIED, current_rubric
 
@@ -39,6 +40,7 @@ def summary_of(member: Member) -> dict[str, Any]:
         "consents": list(assessor.consents.order_by("-pk").values("terms", "given", "withdrawn")),
         "has_agreed": welfare.standing_consent(project, assessor) is not None,
         "topic_choices": [{"topic": c.topic.key, "accepted": c.accepted} for c in choices],
+        "questions": questions_of(member),
         "highlight_terms": assessor.highlight_terms,
     }
 

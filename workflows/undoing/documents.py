@@ -13,14 +13,13 @@ from projects.job_execution import RunningJob
 from projects.jobs import JobKind
 from projects.models import Job, Unit, Upload
 from qrelsmith.wording import count_of
-from workflows.undoing.plans import Plan, require_nothing_built_on
+from workflows.undoing.plans import Plan
 
 DISCARD_TEXTS = JobKind("workflows.discard_texts", "Clear away undone texts")
 
 
 def plan(by: Member, imported: Job) -> Plan:
     """Only imports change documents, and they wait for an undo, so this needs no lock."""
-    require_nothing_built_on(imported, "has some of the same documents, unchanged")
     project, upload = by.project, imported.upload
     assert upload is not None
     others = project.units.filter(upload__published=True, doc=OuterRef("doc"))
@@ -51,7 +50,7 @@ def plan(by: Member, imported: Job) -> Plan:
             back and f"The earlier text comes back for {count_of(back, 'document')}.",
             unopened
             and f"Nobody has opened {count_of(unopened, 'item')} with its texts. Each gets the "
-            "earlier text, or waits for one.",
+            "earlier text, or waits for one, also where it has imported labels.",
         ],
         ["Every judgment and release."],
         [

@@ -27,7 +27,7 @@ from projects.models.imports import Undoing
 from projects.topic_import import IMPORT_TOPICS
 from projects.traits import IMPORT_TRAITS
 from workflows.undoing import documents, known_answers, labels, runs, topics, withdrawing
-from workflows.undoing.plans import Plan, filename_of
+from workflows.undoing.plans import Plan, filename_of, require_nothing_built_on
 
 UNDO = JobKind("workflows.undo_import", "Undo an import")
 
@@ -36,13 +36,19 @@ class Kind(NamedTuple):
     name: str
     plan: Callable[[Member, Job], Plan]
     undone_with: Permission = Permission.MANAGE
+    built_on_by: str = ""
+    """What a later import does that builds on one. Such kinds can be large, and slow to plan."""
 
 
 KINDS = {
     IMPORT_TOPICS.name: Kind("topics", topics.plan),
     IMPORT_TRAITS.name: Kind("traits", topics.plan),
-    IMPORT_DOCUMENTS.name: Kind("documents", documents.plan),
-    IMPORT_LABELS.name: Kind("labels", labels.plan),
+    IMPORT_DOCUMENTS.name: Kind(
+        "documents", documents.plan, built_on_by="has some of the same documents, unchanged"
+    ),
+    IMPORT_LABELS.name: Kind(
+        "labels", labels.plan, built_on_by="repeats or corrects some of its labels"
+    ),
     IMPORT_RUN.name: Kind("run", runs.plan, Permission.REMOVE_RUNS),
     UPLOAD.name: Kind("known_answers", known_answers.plan, Permission.OVERSEE),
     IMPORT_QRELS.name: Kind("qrels", withdrawing.plan, Permission.RELEASE),
@@ -102,7 +108,7 @@ def request_undo(by: Member, imported: Import) -> Job:
     job, arguments = imported.job, {"import": str(imported.job.public_id)}
     waiting = jobs.pending(by.project).filter(kind=UNDO.name, arguments__import=str(job.public_id))
     if not waiting.exists():
-        _plan(by, imported)
+        (_require_possible if KINDS[job.kind].built_on_by else _plan)(by, imported)
     with transaction.atomic():
         # Its title and its result may quote what only some may see.
         kind = replace(UNDO, seen_with=Permission(job.permission))
@@ -131,8 +137,14 @@ def undo(job: RunningJob) -> None:
 
 
 def _plan(by: Member, imported: Import) -> Plan:
+    _require_possible(by, imported)
+    return KINDS[imported.job.kind].plan(by, imported.job)
+
+
+def _require_possible(by: Member, imported: Import) -> None:
     kind = KINDS[imported.job.kind]
     by.require(kind.undone_with)
     if why := imported.why_not:
         raise Conflict(why)
-    return kind.plan(by, imported.job)
+    if kind.built_on_by:
+        require_nothing_built_on(imported.job, kind.built_on_by)

@@ -9,11 +9,10 @@ from projects.models import Consensus, Job
 from projects.policy import CONSENSUS_RULE_CHANGED
 from projects.rubrics import current_rubric, require_open
 from qrelsmith.wording import count_of
-from workflows.undoing.plans import Plan, require_nothing_built_on
+from workflows.undoing.plans import Plan
 
 
 def plan(by: Member, imported: Job) -> Plan:
-    require_nothing_built_on(imported, "repeats or corrects some of its labels")
     project, upload = by.project, imported.upload
     assert upload is not None
     project.refresh_from_db()
@@ -41,7 +40,7 @@ def plan(by: Member, imported: Job) -> Plan:
             leaving and f"Consensus, agreement and hours lose {count_of(leaving, 'vote')}.",
             restored and f"The earlier answer comes back for {count_of(restored, 'label')}.",
             dropped and f"What only it asked for is dropped: {count_of(dropped, 'item')}.",
-            lacking and f"Assessors then have {count_of(lacking, 'item')} of it to finish.",
+            lacking and f"What pools ask for goes back to the queue: {count_of(lacking, 'item')}.",
             not found.items
             and given.exists()
             and "Its labels, on an earlier scale, leave the hours.",
@@ -51,5 +50,8 @@ def plan(by: Member, imported: Job) -> Plan:
             stand_ins.exists() and "The topics that are known only by its ids.",
             "Everyone else's votes, and every release.",
         ],
-        [ruled and f"Rulings on its items stand, flagged where votes change: {len(ruled):,}."],
+        [
+            ruled
+            and f"Rulings stand on {count_of(len(ruled), 'item')}, flagged if the votes change."
+        ],
     )

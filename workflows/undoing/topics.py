@@ -39,7 +39,9 @@ def plan(by: Member, imported: Job) -> Plan:
     used = added & (_in_use(project) | {r for r in added if _is_edited(r, [steps, *later], now)})
     going = {row for row in added - used if EXISTS in found.restored[row]}
     for row in added - going:
-        _keep_readable(row, found, later, now)
+        found.restored[row].pop(EXISTS, None)
+        if "query" in steps[row] and "query" not in found.given_again[row]:
+            _keep_whole(row, found, later, now)
     origins = found.restored.pop(PROJECT, {})
     back = {row: values for row, values in found.restored.items() if values and row not in going}
     if project.test_sealed and any("split" in values for values in back.values()):
@@ -107,14 +109,13 @@ def _is_edited(row: str, imports: list[Steps], now: dict[str, Values]) -> bool:
     return any(now[row][name] != given.get(name) for name in now[row].keys() - ORIGINS.keys())
 
 
-def _keep_readable(row: str, found: Rewound, later: list[Steps], now: dict[str, Values]) -> None:
-    """An added topic that stays keeps its wording, unless a later file gave it a query."""
-    found.restored[row].pop(EXISTS, None)
-    if "query" not in found.given_again[row]:
-        heir = next((steps[row] for steps in later if EXISTS in steps.get(row, ())), {})
-        for name in TEXTS.intersection(found.restored[row]):
-            del found.restored[row][name]
-            heir.setdefault(name, [None, now[row][name]])
+def _keep_whole(row: str, found: Rewound, later: list[Steps], now: dict[str, Values]) -> None:
+    """If a later import has the topic too, all of it goes when that one is undone."""
+    heir = next((steps[row] for steps in later if EXISTS in steps.get(row, ())), {})
+    for name in found.restored.pop(row):
+        heir.setdefault(name, [None, now[row].get(name)])
+        if name in ORIGINS:
+            found.restored[PROJECT].pop(ORIGINS[name], None)
 
 
 def _restore(by: Member, values: dict[str, Values]) -> None:

@@ -11,6 +11,7 @@ from django.core.files.storage import default_storage
 from django.db.models import FileField
 from django.utils import timezone
 
+from judging import freezing
 from projects.job_runner import run_next
 from projects.models import Job, JobState, Lane, Project, User
 from qrelsmith_site.celery import app
@@ -116,6 +117,23 @@ def test_it_is_gone_for_everyone_before_any_row_is_and_its_jobs_never_run():
     successor = Campaign("doomed", owner=campaign.owner)
     assert successor.counts()["topics"] == 0
     assert Project.objects.get().slug == "doomed"
+
+
+def test_a_job_that_is_running_publishes_nothing_and_leaves_nothing(monkeypatch):
+    def write_and_delete(*arguments):
+        written = write(*arguments)
+        assert delete(campaign).status_code == 204
+        return written
+
+    empty, campaign, write = everything()[0], Campaign("doomed"), freezing._write
+    monkeypatch.setattr(freezing, "_write", write_and_delete)
+    campaign.owner.post(f"{campaign.path}releases/", name="v1", file=upload("t 0 a 1\n"))
+
+    run_next(app, Lane.CHANGES)
+    assert not Project.objects.get(deleted=True).releases.exists()
+    run_jobs()
+
+    assert everything() == (empty, [Path(settings.MEDIA_ROOT, "projects")])
 
 
 def test_clearing_goes_on_after_a_crash_and_after_it_has_given_up(monkeypatch):

@@ -4,7 +4,7 @@ import json
 
 from pooling.models import Item
 from projects.models import Unit
-from tests.campaign import run_jobs, run_text, upload
+from tests.campaign import run_text, upload
 from tests.judging.steps import import_votes, vote
 from tests.workflows.undoing.steps import ask, imported, result_of, told, undo
 
@@ -21,9 +21,8 @@ def listed(campaign):
 
 
 def pool(campaign, docs, **choice):
-    campaign.owner.post(f"{campaign.path}topics/", file=upload("t\tquery\n"))
+    campaign.owner.post(f"{campaign.path}topics/", file=upload("t\tgreen tea\n"))
     campaign.owner.post(f"{campaign.path}runs/", file=upload(run_text("system", {"t": docs})))
-    run_jobs()
     campaign.do("pools/", depth=10, **choice)
 
 
@@ -68,7 +67,7 @@ def test_chunks_are_cut_again_from_the_earlier_text(campaign):
     chunks = Item.objects.order_by("doc", "start").values_list("doc", "start", "end", "unit")
     before, long = list(chunks), "A sentence of some length goes here.\n\n" * 9
     wrong = texts(campaign, a=long, b=long)
-    assert chunks.count() > 4
+    assert chunks.all().count() > 4
 
     undo(campaign, wrong)
 

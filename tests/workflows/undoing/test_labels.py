@@ -58,7 +58,9 @@ def test_a_pools_item_goes_back_to_the_queue_and_a_raised_target_falls(campaign)
     [person] = steps.pooled(campaign, {"t": ["a", "b"]}, people=["bob"])
     steps.vote(campaign, person, 2)
     wrong = labels(campaign, "a,ann,0", "b,ann,0", "c,ann,0")
-    assert "dropped: 1 item. Assessors then have 1 item" in told(campaign, wrong)
+    assert "dropped: 1 item. What pools ask for goes back to the queue: 1 item" in told(
+        campaign, wrong
+    )
 
     undo(campaign, wrong)
 

@@ -46,6 +46,16 @@ def test_what_was_pooled_or_edited_since_is_kept_and_the_result_says_so(campaign
     ]
 
 
+def test_a_topic_that_is_kept_keeps_the_traits_that_came_with_it(campaign):
+    file = imported(campaign, "topics", "id\tquery\tsplit\nt\ttea\tdev\nx\tmilk\ttest\n", "all.tsv")
+    campaign.do("labels/", file=upload("topic,doc,assessor,grade\nt,d,ann,1\n"))
+
+    undo(campaign, file)
+
+    assert topics("query", "split") == [("t", "tea", "dev")]
+    assert campaign.get("splits/")["split_origin"] == {"method": "file", "file": "all.tsv"}
+
+
 def test_a_later_file_keeps_its_topics_without_what_only_the_undone_one_said(campaign):
     text = '{"id": "1", "query": "cars", "description": "wrong"}\n{"id": "9", "query": "bikes"}\n'
     wrong = imported(campaign, "topics", text, "wrong.jsonl")

@@ -10,7 +10,6 @@ from judging.assessors import names_of
 from judging.models import Assignment, Judgment, Ruling, State
 from pooling.items import items_in_force
 from pooling.models import KNOWN_ANSWER_ROUND, Item, ItemStatus, PoolItem
-from projects.topics import topic_named
 from projects.errors import Refusal
 from projects.models import Project, Topic
 from projects.rubrics import current_rubric
@@ -19,7 +18,7 @@ from projects.topics import listed_topics
 from qrelsmith.errors import quoted
 from workflows.finding.cover import Cover
 from workflows.finding.criteria import Criteria, Status
-from workflows.finding.topic_ids import topic_named
+from workflows.finding.topic_ids import topic_behind
 
 _OF_ITEMS = ("doc", "topic__key", "topic__query", "unit__title", "unit__text")
 
@@ -66,7 +65,7 @@ def topics_asked(project: Project, asked: Criteria) -> list[Topic] | None:
     fitting = list(listed_topics(project, traits)) if traits else None
     if "topic" not in asked:
         return fitting
-    topic = topic_named(project, asked["topic"])
+    topic = topic_behind(project, asked["topic"])
     if topic is None:
         raise Refusal(f"There is no topic {quoted(asked['topic'])}.", field="topic")
     return [topic] if fitting is None or topic in fitting else []

@@ -9,12 +9,11 @@ from django.utils.http import urlencode
 from judging.assessors import names_of
 from judging.releases import releases_of
 from pooling.pools import pools_of
-from projects.topics import topic_named
 from projects.access import Member, Permission
 from projects.models import Project, Split
 from projects.rubrics import current_rubric
 from workflows.finding.criteria import FILTERS, Status, filters_in, kinds_for
-from workflows.finding.topic_ids import topic_named
+from workflows.finding.topic_ids import topic_behind
 
 _LABELS = {"topic": "Topic id", "doc": "Document id", "since": "From", "until": "To"}
 _LABELS["commented"] = "Has a comment"
@@ -54,7 +53,7 @@ def pair_in(member: Member, words: str) -> tuple[str, str] | None:
     fields = words.split()
     if len(fields) not in (4, 6) or fields[1] not in ("0", "Q0"):
         return None
-    is_known = member.can(Permission.SEE_RESULTS) and topic_named(member.project, fields[0])
+    is_known = member.can(Permission.SEE_RESULTS) and topic_behind(member.project, fields[0])
     return (fields[0], fields[2]) if is_known else None
 
 

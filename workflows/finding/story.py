@@ -7,7 +7,6 @@ from django.http import Http404
 from judging.assessors import names_of
 from judging.provenance import UPLOADED
 from pooling.models import ItemStatus
-from projects.topics import topic_named
 from projects.access import Permission
 from projects.database import snapshot
 from projects.documents import current_documents
@@ -22,7 +21,7 @@ from workflows.finding.reasons import as_sentence, basis_in_words
 from workflows.finding.released import Released, in_releases
 from workflows.finding.standing import Standing, present_account, standings, why_unfinished
 from workflows.finding.timeline import Event, history_of
-from workflows.finding.topic_ids import topic_named
+from workflows.finding.topic_ids import topic_behind
 
 LONGEST_ID = 255
 _COVERED = {
@@ -68,7 +67,7 @@ def find_pair(project: Project, key: str, doc: str) -> tuple[Topic, str]:
     key, doc = key.strip(), doc.strip()
     if not (key and doc) or max(len(key), len(doc)) > LONGEST_ID or "\0" in key + doc:
         raise Refusal("Name a topic and a document by their ids: ?topic=…&doc=…")
-    if (topic := topic_named(project, key)) is None:
+    if (topic := topic_behind(project, key)) is None:
         raise Http404(f"There is no topic {quoted(key)}.")
     return topic, doc
 

@@ -2,12 +2,11 @@
 
 from django.http import Http404
 
-from projects.topics import topic_named
 from projects.models import NamedTopics, Project, Topic
 from projects.topics import find_topic
 
 
-def topic_named(project: Project, key: str) -> Topic | None:
+def topic_behind(project: Project, key: str) -> Topic | None:
     """Unsaved, if only uploaded qrels know the id."""
     try:
         return find_topic(project, key)

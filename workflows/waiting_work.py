@@ -62,7 +62,7 @@ def everywhere(memberships: Iterable[Member]) -> list[Work]:
 
 def in_project(member: Member) -> Iterator[Work]:
     """What keeps other people waiting comes first. Each is looked for only when it is asked for."""
-    kinds = (_review, _allocate, _questions, _judge, _answers, _disputes, runs_to_submit)
+    kinds = (_review, _allocate, _questions, _judge, _disputes, runs_to_submit, _answers)
     return filter(None, (kind(member) for kind in kinds))
 
 

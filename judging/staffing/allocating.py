@@ -1,6 +1,5 @@
 """Giving topics to assessors, and taking them back."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import cycle, islice
@@ -12,13 +11,13 @@ from django.http import Http404
 
 from judging.staffing.allocations import Share, Staffing, staffing_of
 from judging.staffing.changes import Change
+from judging.staffing.typed import segments_named, topics_named
 from judging.staffing.workload import workload_of
 from projects import accounts, audit
 from projects.access import Member
 from projects.consequences import Consequences
 from projects.errors import Refusal
 from projects.models import Project, User
-from projects.topics import topic_ids
 from qrelsmith.errors import quoted
 from qrelsmith.wording import count_of, some_of
 
@@ -93,7 +92,7 @@ def plan_giving(
     work = workload_of(by.project)
     staffing = work.staffing
     users = sorted({require_assessor(staffing, name, field="people").pk for name in people})
-    chosen, tags = _topics_named(by.project, topics), _segments_named(staffing, segments)
+    chosen, tags = topics_named(by.project, topics), segments_named(staffing, segments)
     if people_per_topic is None:
         if not (chosen or tags):
             raise Refusal("Name some topics, or choose a segment.", field="topics")
@@ -123,8 +122,8 @@ def plan_share(
 ) -> Change:
     """Leave the person with exactly this."""
     work = workload_of(by.project)
-    old, tags = work.staffing.share_of(user.pk), _segments_named(work.staffing, segments)
-    new = Share(_topics_named(by.project, topics), tags, only_own)
+    old, tags = work.staffing.share_of(user.pk), segments_named(work.staffing, segments)
+    new = Share(topics_named(by.project, topics), tags, only_own)
     if not (new.topics <= old.topics and new.segments <= old.segments) or only_own > old.only_own:
         require_assessor(work.staffing, user.username, field="topics")
     return Change(by, work, work.staffing.with_share(user.pk, new))
@@ -205,33 +204,3 @@ def _divided(topics: Iterable[int], users: Sequence[int], each: int) -> dict[int
         for user in islice(turns, each):
             parts[user].add(topic)
     return {user: frozenset(part) for user, part in parts.items()}
-
-
-def _topics_named(project: Project, typed: Iterable[str]) -> frozenset[int]:
-    """Ids as they are pasted: on lines, or between spaces or commas. An id may hold either."""
-    known, parts = topic_ids(project), [each.strip() for each in typed]
-    for separator in (r"[\r\n]+", r"\s+", r"[,;]+"):
-        split = ([part] if part in known else re.split(separator, part) for part in parts)
-        parts = [piece.strip() for pieces in split for piece in pieces if piece.strip()]
-    if unknown := [quoted(part) for part in dict.fromkeys(parts) if part not in known]:
-        raise Refusal(f"The project has no topic {some_of(unknown)}.", field="topics")
-    return frozenset(known[part] for part in parts)
-
-
-def _segments_named(staffing: Staffing, typed: Iterable[str]) -> frozenset[str]:
-    """One that no topic has yet is allowed, unless it looks like a slip."""
-    known = set[str]().union(
-        *staffing.segments.values(), *(s.segments for s in staffing.shares.values())
-    )
-    names = frozenset(filter(None, (each.strip() for each in typed)))
-    alike = {_bare(name): name for name in known}
-    alike = {_bare(name.partition("=")[2]): name for name in known if "=" in name} | alike
-    for name in sorted(names - known):
-        if meant := alike.get(_bare(name)):
-            cause = f"No topic has the segment {quoted(name)}. Did you mean {quoted(meant)}?"
-            raise Refusal(cause, field="segments")
-    return names
-
-
-def _bare(segment: str) -> str:
-    return "".join(segment.casefold().split())

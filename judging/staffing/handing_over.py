@@ -77,6 +77,7 @@ def consequences_of(planned: HandOver) -> Consequences:
 def on_topics(planned: HandOver) -> list[str]:
     change, receiver, moved = planned.change, planned.receiver, planned.moved
     tags = some_of(sorted(change.before.staffing.share_of(planned.giver.pk).segments))
+    sentences: list[object]
     if receiver is None:
         kept = moved & change.staffing.given().keys()
         sentences = [

@@ -10,7 +10,7 @@ _MOST_SEGMENTS = 1000
 
 
 class Names(serializers.ListField):
-    def __init__(self, *, longest: int | None = None, **options: Any) -> None:
+    def __init__(self, *, longest: int = 2_000_000, **options: Any) -> None:
         child = serializers.CharField(allow_blank=True, max_length=longest)
         super().__init__(child=child, **options)
 

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 from typing import Any, NamedTuple
 
 from django.db.models import Case, Count, Exists, F, Max, OuterRef, Q, Value, When
@@ -120,13 +121,8 @@ def _lots(project: Project, within: Q, pools: Sequence[int]) -> list[Lot]:
         counts[kind, frozenset()] -= 1
         counts[kind, frozenset(done)] += 1
     return [
-        Lot(
-            *kind[:3],
-            frozenset(p for p, is_in in zip(pools, kind[3:], strict=True) if is_in),
-            done,
-            items,
-        )
-        for (kind, done), items in counts.items()
+        Lot(topic, missing, ready, frozenset(compress(pools, is_in)), done, items)
+        for ((topic, missing, ready, *is_in), done), items in counts.items()
         if items > 0
     ]
 

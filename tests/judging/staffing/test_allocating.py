@@ -156,7 +156,7 @@ def test_topics_are_dealt_round_in_equal_numbers(crew):
 
 
 def test_ids_are_read_as_they_are_pasted_and_giving_twice_adds_nothing(crew):
-    [ann] = crew.people("ann")
+    crew.person("ann")
     for key in ("1", "01", "x,y", "two words", "other"):
         crew.topic(key)
 

@@ -153,6 +153,19 @@ def test_a_renamed_imported_assessor_does_not_vote_twice(crew):
     assert "one assessor" in both["error"]
 
 
+def test_an_administrator_renames_on_the_page_and_is_told_of_a_name_that_is_taken(crew):
+    crew.people("ann", "bob")
+    browser, asked = Person("root", admin=True).browser(), {"action": "rename", "account": "ann"}
+
+    assert "is taken" in browser.post("/accounts/", {**asked, "username": "bob"}).text
+    browser.post("/accounts/", {**asked, "username": "anna"})
+    browser.post("/account/", {"action": "rename", "username": "boss"})
+
+    names = {each.username for each in browser.get("/accounts/").context["page"]}
+    assert names == {"anna", "bob", "boss", "trial-owner"}
+    assert crew.project.audit_events.get(action="account renamed").detail["earlier"] == "ann"
+
+
 def test_a_renamed_account_keeps_its_token_and_its_topics(crew):
     ann, _ = crew.people("ann", "bob")
     crew.pool(a=1)

@@ -13,6 +13,7 @@ from judging.pages.answers import act_on
 from judging.pages.cards import Cards, id_of
 from judging.pages.reading import rubric_context, shown_rubric
 from judging.quality import trials
+from judging.questions import asking
 from projects.access import Member, Permission
 from projects.errors import Conflict
 from projects.models import RubricVersion
@@ -77,6 +78,7 @@ def _desk(request: HttpRequest, member: Member, hand: queue.Hand) -> HttpRespons
             "latest": latest,
             "progress": progress,
             "questions": cards.own_questions(),
+            "toAnswer": asking.waiting_for(member),
             "breakMinutes": member.project.break_minutes,
         },
     }

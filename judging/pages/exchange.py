@@ -80,6 +80,7 @@ def _glance(request: HttpRequest, member: Member) -> dict[str, Any]:
     return {
         "stamp": shown and Cards(member).stamp(shown.item.topic),
         "unread": asking.unread_answers(member),
+        "to_answer": asking.waiting_for(member),
     }
 
 

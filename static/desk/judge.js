@@ -135,6 +135,7 @@ async function glance() {
   const address = `${outbox.setup.address}exchange/${card ? `?card=${card.id}` : ""}`;
   const news = await ask(address).then((response) => response.ok && response.json()).catch(() => null);
   if (!news || card !== view.shown) return;
+  questions.drawWaiting(news.to_answer);
   const isStale = news.stamp && news.stamp !== card.stamp;
   if (isStale && card.answered) {
     cards.forget(card.id);
@@ -157,6 +158,8 @@ function answerWith({ name, value }) {
   outbox.refused().filter(isOnThis).forEach(outbox.remove);
   const grade = { grade: Number(value), replaces: card.judgment, follows: card.follows, rubric: view.rubricShown() };
   const said = name === "grade" ? { action: "grade", ...grade } : { action: value, times_put_off: card.timesPutOff };
+  const passed = questions.passOver();
+  if (passed.length) post({ action: "read", questions: passed });
   const answer = send(card, { ...said, ...view.takeDraft(), isFirst: !card.answered && value !== "later" });
   show(view.isInTraining(card) ? card : cards.next(), `${notices.nameOf(answer)}.`);
 }

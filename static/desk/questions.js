@@ -17,6 +17,7 @@ let about = null;
 let drawn = "";
 const read = new Set(pending("read").flatMap((answer) => answer.questions));
 const announced = new Set();
+const answeredUnder = new Set();
 
 const finished = () => own.filter(({ state }) => state !== "open");
 const outcomes = () => finished().filter(({ id }) => !read.has(id));
@@ -52,6 +53,21 @@ export function readAll(card) {
   for (const id of ids) read.add(id);
   draw(card);
   return ids;
+}
+
+/** An item has been answered. An outcome that stood above two of them has been read; say which. */
+export function passOver() {
+  const inSight = outcomes().map(({ id }) => id);
+  const ids = inSight.filter((id) => answeredUnder.has(id));
+  for (const id of inSight) answeredUnder.add(id);
+  for (const id of ids) read.add(id);
+  return ids;
+}
+
+/** For someone who answers questions as well as judging. */
+export function drawWaiting(count) {
+  part("to-answer").hidden = !count;
+  write(part("to-answer"), count === 1 ? "1 question waits" : `${count} questions wait`);
 }
 
 function drawOutcome({ state, text, guidance, reply }) {
@@ -93,6 +109,8 @@ export function draw(card) {
   for (const id of [...mine, ...guidance]) announced.add(id);
   return news.filter(Boolean).join(" ");
 }
+
+drawWaiting(outbox.setup.toAnswer);
 
 field.addEventListener("input", () => inTab.set(draftKey(about), field.value));
 

@@ -51,7 +51,15 @@ def test_the_release_gets_a_free_name_from_its_file(campaign, send, filename, na
 
 
 def test_the_same_run_twice_is_not_taken_for_a_comparison(send):
-    shown = send(release=upload(QRELS), run=run("new", "ab"), baseline=run("old", "ab"))
+    shown = send(release=upload(QRELS), run=run("new", "ab"), baseline=run("new", "ab"))
 
-    assert "rank the same documents in the same order" in shown.text
+    assert "the same run twice" in shown.text
     assert "The baseline run" in shown.text
+
+
+def test_two_runs_with_one_tag_are_told_apart(send):
+    new, old = (upload(run("tag", docs).read(), name) for name, docs in [("x", "ba"), ("y", "ab")])
+
+    shown = send(release=upload(QRELS), run=new, baseline=old)
+
+    assert [side.shown for side in shown.context["sides"]] == ["1.0000", "0.6309"]

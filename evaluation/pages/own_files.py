@@ -89,8 +89,8 @@ def _jobs_in_address(request: HttpRequest, member: Member) -> dict[str, Job]:
     ids, found = read_fields(request.GET, _Jobs), {}
     for part in _PARTS:
         kind = releases.IMPORT_QRELS if part == "release" else runs.IMPORT_RUN
-        jobs = member.visible_jobs().filter(kind=kind.name, public_id=ids.get(f"{part}_job"))
-        if job := jobs.first():
+        asked = ids.get(f"{part}_job")
+        if asked and (job := member.visible_jobs().filter(kind=kind.name, public_id=asked).first()):
             found[part] = job
     return found
 

@@ -3,7 +3,6 @@
 import polars as pl
 from django.db import transaction
 from django.db.models import Q, QuerySet
-from django.http import Http404
 
 from judging import leases
 from judging.judgments import GRADED
@@ -17,21 +16,10 @@ from projects.access import Member
 from projects.consequences import Consequences
 from projects.documents import current_versions
 from projects.errors import Conflict, Refusal
-from projects.models import Exclusion, Project, Topic
-from projects.named_topics import adopt_topics, ids_in_use
-from projects.topics import find_topic
+from projects.models import Exclusion, Topic
+from projects.named_topics import adopt_topics
 from qrelsmith.errors import quoted
 from qrelsmith.wording import count_of
-
-
-def topic_to_exclude(project: Project, key: str) -> Topic:
-    """Also one that only uploaded qrels name. It is unsaved until it is excluded."""
-    try:
-        return find_topic(project, key)
-    except Http404:
-        if key not in ids_in_use(project):
-            raise Refusal(f"There is no topic {quoted(key)}.", field="topic") from None
-    return Topic(project=project, key=key)
 
 
 def consequences_of_excluding(by: Member, topic: Topic, doc: str = "") -> Consequences:

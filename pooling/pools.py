@@ -69,10 +69,10 @@ def follow_pools(items: Sequence[Item]) -> None:
         if item.asked:
             raise_target(item, asks.get(item.pk, 0))
         asked = max(asks.get(item.pk, 0), min(item.votes, item.asked))
-        ruled_without_votes = item.status == ItemStatus.SETTLED and not item.votes
-        if asked < item.asked and not ruled_without_votes:
+        if asked < item.asked:
             item.asked, item.extra, item.changed = asked, 0, True
-            if not asked:
+            # A ruling settles an item whether or not anything asks for votes.
+            if not asked and item.status != ItemStatus.SETTLED:
                 item.status = ItemStatus.DROPPED
 
 

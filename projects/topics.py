@@ -12,6 +12,7 @@ from projects import audit, examples
 from projects.access import Member
 from projects.errors import Refusal
 from projects.models import Exclusion, Project, Split, Topic
+from projects.named_topics import ids_in_use
 from projects.searching import containing
 from qrelsmith.errors import quoted
 
@@ -79,6 +80,16 @@ def as_listed(topic: Topic) -> Topic:
 def _for_a_list(topics: QuerySet[Topic]) -> QuerySet[Topic]:
     excluded = Exists(Exclusion.objects.filter(topic=OuterRef("pk"), doc=""))
     return topics.annotate(excluded=excluded).prefetch_related("wordings", "earlier_ids")
+
+
+def topic_named(project: Project, key: str) -> Topic:
+    """Also one that only uploaded qrels name, which is unsaved until it is adopted."""
+    try:
+        return find_topic(project, key)
+    except Http404:
+        if key not in ids_in_use(project):
+            raise Refusal(f"There is no topic {quoted(key)}.", field="topic") from None
+    return Topic(project=project, key=key)
 
 
 def topic_ids(project: Project) -> dict[str, int]:

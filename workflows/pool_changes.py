@@ -13,7 +13,7 @@ from rest_framework import serializers
 
 from judging import leases
 from pooling import pools
-from pooling.models import Item, Pool, PoolItem, PoolState
+from pooling.models import Item, ItemStatus, Pool, PoolItem, PoolState
 from projects import audit, jobs
 from projects.access import Member, Permission
 from projects.database import BATCH_SIZE, batches, update_rows
@@ -64,9 +64,9 @@ def cancel_pool(job: RunningJob) -> None:
     for entries in _entries(job, pool):
         with transaction.atomic():
             items = _items_of(entries)
-            asked_for = [item for item in items if item.asked]
+            live = [item for item in items if item.status != ItemStatus.DROPPED]
             _retarget(items)
-        dropped += sum(not item.asked for item in asked_for)
+        dropped += sum(item.status == ItemStatus.DROPPED for item in live)
     with job.finishing() as result:
         audit.record(job.project, job.user, "pool cancelled", pool=pool.number, dropped=dropped)
         result["dropped"] = dropped

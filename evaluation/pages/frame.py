@@ -16,7 +16,7 @@ from evaluation.scope import ALL, Scope, splits_of
 from evaluation.scores import USUAL_MEASURES
 from judging.models import Release
 from judging.partial_releases import seen_by
-from judging.releases import find_release, releases_of
+from judging.releases import find_release, standing_releases
 from pooling.runs import visible_runs
 from projects.access import Member, Permission
 from projects.models import Split
@@ -84,7 +84,7 @@ def results_page(template: str) -> Callable[[Build], View]:
         @wraps(build)
         def view(request: HttpRequest, member: Member, **arguments: Any) -> HttpResponse:
             named = request.GET.get("release")
-            releases = releases_of(member.project)
+            releases = standing_releases(member.project)
             release = find_release(member.project, named) if named else releases.first()
             if release is None:
                 return show(request, member, "evaluation/no_release.html")
@@ -108,7 +108,7 @@ def results_page(template: str) -> Callable[[Build], View]:
 
 
 def release_names(member: Member) -> list[str]:
-    return list(releases_of(member.project).values_list("name", flat=True))
+    return list(standing_releases(member.project).values_list("name", flat=True))
 
 
 def run_names(member: Member) -> list[str]:
@@ -134,7 +134,7 @@ def _choices(frame: Frame) -> dict[str, Any]:
     return {
         "frame": frame,
         "release": seen_by(member, frame.release),
-        "release_names": release_names(member),
+        "release_names": list(dict.fromkeys([*release_names(member), frame.release.name])),
         "run_names": run_names(member),
         "offered": OFFERED,
         "splits": splits,

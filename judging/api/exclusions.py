@@ -8,6 +8,7 @@ from judging.inputs import ExcludedInput, ExclusionInput
 from projects import models
 from projects.access import Permission
 from projects.exclusions import exclusions_of
+from projects.topics import topic_named
 from projects.web.api import PAGING, ProjectView, Shape, paged
 from projects.web.confirming import PREVIEW, previewed
 
@@ -41,7 +42,7 @@ class Exclusions(ProjectView):
     )
     def post(self, request: Request, slug: str) -> Response:
         asked = self.read(ExclusionInput)
-        topic = excluding.topic_to_exclude(self.project, asked["topic"])
+        topic = topic_named(self.project, asked["topic"])
         if self.is_preview:
             return previewed(excluding.consequences_of_excluding(self.member, topic, asked["doc"]))
         made = excluding.exclude(self.member, topic, asked["doc"], reason=asked["reason"])
@@ -55,6 +56,6 @@ class BringBack(ProjectView):
     @extend_schema(summary="Lift an exclusion", request=ExcludedInput, responses={204: None})
     def post(self, request: Request, slug: str) -> Response:
         asked = self.read(ExcludedInput)
-        topic = excluding.topic_to_exclude(self.project, asked["topic"])
+        topic = topic_named(self.project, asked["topic"])
         excluding.include_again(self.member, topic, asked["doc"])
         return Response(status=204)

@@ -8,11 +8,12 @@ from rest_framework.response import Response
 
 from judging.api.disputes import DisputeView
 from judging.corrections import adding, direct, inputs, records, reopening, taking_back, undoing
-from judging.corrections.standing import Stands, topic_named
+from judging.corrections.standing import Stands
 from judging.models import corrections as models
 from projects.access import Permission
 from projects.rubrics import current_rubric, require_on_scale
 from projects.searching import search_documents
+from projects.topics import topic_named
 from projects.web.api import PAGING, Accepted, Pages, ProjectView, Shape, accepted, paged, validated
 from projects.web.confirming import PREVIEW, previewed
 

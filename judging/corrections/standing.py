@@ -8,7 +8,6 @@ from typing import Any
 
 import polars as pl
 from django.db.models import QuerySet
-from django.http import Http404
 
 from judging.consensus import Verdict, decide
 from judging.evidence import gather, rule_in_force
@@ -19,9 +18,8 @@ from projects.database import batches
 from projects.documents import current_versions
 from projects.errors import Conflict, Refusal
 from projects.models import Exclusion, Project, Topic
-from projects.named_topics import adopt_topics, ids_in_use
+from projects.named_topics import adopt_topics
 from projects.rubrics import current_rubric, require_open
-from projects.topics import find_topic
 from qrelsmith.chunks import roll_up
 from qrelsmith.errors import quoted
 
@@ -49,16 +47,6 @@ class Standing:
     def deciding(self) -> list[Item]:
         """As in a release, a grade for the whole document comes before its chunks'."""
         return [item for item in self.items if not item.is_chunk] or self.items
-
-
-def topic_named(project: Project, key: str) -> Topic:
-    """Also one that only uploaded qrels name, which is unsaved until `locked`."""
-    try:
-        return find_topic(project, key)
-    except Http404:
-        if key not in ids_in_use(project):
-            raise Refusal(f"There is no topic {quoted(key)}.", field="topic") from None
-    return Topic(project=project, key=key)
 
 
 def locked(topic: Topic) -> Topic:

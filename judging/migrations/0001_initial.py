@@ -61,7 +61,7 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('public_id', models.UUIDField(default=uuid.uuid4, unique=True)),
-                ('cause', models.CharField(choices=[('disagreement', 'The votes are far apart.'), ('tie', 'No grade has a majority.'), ('no_extra_voter', 'No grade has a majority, and nobody is left to ask.'), ('cannot_judge', 'Assessors could not judge it.'), ('flagged', 'An assessor has flagged it.'), ('unsure', 'Weighing the votes leaves the grade in doubt.'), ('reopened', 'It has been sent for another look.')], max_length=20)),
+                ('cause', models.CharField(choices=[('disagreement', 'The votes are far apart.'), ('tie', 'No grade has a majority.'), ('no_extra_voter', 'No grade has a majority, and nobody is left to ask.'), ('cannot_judge', 'Assessors could not judge it.'), ('flagged', 'An assessor has flagged it.'), ('unsure', 'Weighing the votes leaves the grade in doubt.'), ('reopened', 'It has been sent for another look.'), ('corrected', 'An owner has graded it directly.')], max_length=20)),
                 ('held_until', models.DateTimeField(null=True)),
                 ('times_skipped', models.PositiveIntegerField(default=0)),
                 ('flagged', models.BooleanField(default=False)),
@@ -158,10 +158,45 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Correction',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('public_id', models.UUIDField(default=uuid.uuid4, unique=True)),
+                ('doc', models.CharField(blank=True, max_length=255)),
+                ('kind', models.CharField(choices=[('assessors', 'Reopened for assessors'), ('adjudicator', 'Reopened for an adjudicator'), ('corrected', 'Grade corrected directly'), ('undone', 'Ruling undone'), ('added', 'Added for assessors to judge'), ('added_graded', 'Added with a grade')], max_length=20)),
+                ('reason', models.TextField(blank=True)),
+                ('created', models.DateTimeField(auto_now_add=True)),
+                ('taken_back', models.DateTimeField(null=True)),
+                ('made_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('taken_back_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('topic', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='corrections', to='projects.topic')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='CorrectedPair',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('doc', models.CharField(max_length=255)),
+                ('round', models.PositiveSmallIntegerField()),
+                ('withdrawn', models.BooleanField(default=False)),
+                ('superseded', models.BooleanField(default=False)),
+                ('topic', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='projects.topic')),
+                ('correction', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='pairs', to='judging.correction')),
+            ],
+        ),
+        migrations.CreateModel(
             name='Priority',
             fields=[
                 ('dispute', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='priority', serialize=False, to='judging.dispute')),
                 ('batch', models.PositiveIntegerField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name='FormerName',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=255)),
+                ('assessor', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='former_names', to='judging.assessor')),
             ],
         ),
         migrations.CreateModel(
@@ -185,6 +220,8 @@ class Migration(migrations.Migration):
                 ('evidence', models.JSONField(default=list)),
                 ('blind', models.BooleanField(default=True)),
                 ('submission_key', models.CharField(blank=True, max_length=200)),
+                ('withdrawn', models.BooleanField(default=False)),
+                ('restored', models.BooleanField(default=False)),
                 ('created', models.DateTimeField(auto_now_add=True)),
                 ('assignment', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='judgments', to='judging.assignment')),
                 ('rubric_version', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='projects.rubricversion')),
@@ -204,6 +241,14 @@ class Migration(migrations.Migration):
                 ('item', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='known', to='pooling.item')),
                 ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='known_answers', to='projects.project')),
                 ('topic', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='projects.topic')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='OwnTopicsOnly',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('project', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='projects.project')),
+                ('user', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to=settings.AUTH_USER_MODEL)),
             ],
         ),
         migrations.CreateModel(
@@ -229,6 +274,25 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Question',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('public_id', models.UUIDField(default=uuid.uuid4, unique=True)),
+                ('text', models.TextField()),
+                ('submission_key', models.CharField(blank=True, max_length=200)),
+                ('asked', models.DateTimeField(auto_now_add=True)),
+                ('state', models.CharField(choices=[('open', 'Open'), ('answered', 'Answered'), ('closed', 'Closed')], default='open', max_length=8)),
+                ('guidance', models.TextField(blank=True)),
+                ('reply', models.TextField(blank=True)),
+                ('finished', models.DateTimeField(null=True)),
+                ('judgments_before', models.PositiveIntegerField(null=True)),
+                ('asker', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='questions', to='judging.assessor')),
+                ('assignment', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='judging.assignment')),
+                ('read_by', models.ManyToManyField(related_name='questions_read', to='judging.assessor')),
+                ('topic', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='questions', to='projects.topic')),
+            ],
+        ),
+        migrations.CreateModel(
             name='Release',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -244,8 +308,11 @@ class Migration(migrations.Migration):
                 ('chunks', models.FileField(blank=True, max_length=200, upload_to=judging.models.releases.release_path)),
                 ('is_base', models.BooleanField(default=False)),
                 ('created', models.DateTimeField()),
+                ('withdrawn', models.DateTimeField(null=True)),
+                ('withdrawn_because', models.TextField(blank=True)),
                 ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='releases', to='projects.project')),
                 ('upload', models.OneToOneField(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='projects.upload')),
+                ('was_base_on', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='projects.rubric')),
             ],
         ),
         migrations.CreateModel(
@@ -269,6 +336,16 @@ class Migration(migrations.Migration):
             name='ruling',
             field=models.OneToOneField(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='judging.ruling'),
         ),
+        migrations.AddField(
+            model_name='dispute',
+            name='suspended',
+            field=models.OneToOneField(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='judging.ruling'),
+        ),
+        migrations.AddField(
+            model_name='correction',
+            name='ruling',
+            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='corrections', to='judging.ruling'),
+        ),
         migrations.CreateModel(
             name='TopicChoice',
             fields=[
@@ -288,6 +365,19 @@ class Migration(migrations.Migration):
                 ('items', models.IntegerField()),
                 ('assessor', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='judging.assessor')),
             ],
+        ),
+        migrations.CreateModel(
+            name='Allocation',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('segment', models.JSONField(null=True)),
+                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='allocations', to='projects.project')),
+                ('topic', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='projects.topic')),
+                ('user', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+            options={
+                'constraints': [models.UniqueConstraint(fields=('user', 'topic'), name='topic_allocated_once'), models.UniqueConstraint(fields=('project', 'segment', 'user'), name='segment_allocated_once'), models.CheckConstraint(condition=models.Q(models.Q(('segment__isnull', False), ('topic', None)), models.Q(('segment__isnull', True), ('topic__isnull', False)), _connector='OR'), name='topic_or_segment')],
+            },
         ),
         migrations.AddIndex(
             model_name='assignment',
@@ -309,14 +399,26 @@ class Migration(migrations.Migration):
             model_name='assessor',
             constraint=models.UniqueConstraint(condition=models.Q(('name', ''), _negated=True), fields=('project', 'name'), name='assessor_name_once'),
         ),
+        migrations.AddIndex(
+            model_name='correctedpair',
+            index=models.Index(fields=['topic', 'doc'], name='corrected_pair'),
+        ),
         migrations.AddField(
             model_name='priority',
             name='project',
             field=models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='projects.project'),
         ),
         migrations.AddConstraint(
+            model_name='formername',
+            constraint=models.UniqueConstraint(fields=('assessor', 'name'), name='former_once'),
+        ),
+        migrations.AddConstraint(
             model_name='gapcount',
             constraint=models.UniqueConstraint(fields=('assessor', 'gap', 'others'), name='gap_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='owntopicsonly',
+            constraint=models.UniqueConstraint(fields=('project', 'user'), name='kept_once'),
         ),
         migrations.AddConstraint(
             model_name='paircount',
@@ -325,6 +427,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='patterncount',
             constraint=models.UniqueConstraint(fields=('project', 'part', 'key', 'grades'), name='pattern_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='question',
+            constraint=models.UniqueConstraint(condition=models.Q(('submission_key', ''), _negated=True), fields=('asker', 'submission_key'), name='asked_once'),
         ),
         migrations.AddConstraint(
             model_name='release',

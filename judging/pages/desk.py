@@ -74,6 +74,8 @@ def _desk(request: HttpRequest, member: Member, hand: queue.Hand) -> HttpRespons
         "is_reworded": _is_reworded(member, rubric),
         "setup": {
             "user": member.user.pk,
+            # It names the outbox, and unlike the address it never changes.
+            "project": member.project.created.isoformat(),
             "address": address_of("judge", member),
             "latest": latest,
             "progress": progress,

@@ -5,6 +5,7 @@ from judging import excluding
 from judging.inputs import ExcludedInput, ExclusionInput
 from projects.access import Member, Permission
 from projects.exclusions import exclusions_of
+from projects.topics import topic_named
 from projects.web.forms import Form
 from projects.web.pages import go_to, page_of, project_page, show
 
@@ -14,7 +15,7 @@ def exclusion_list(request: HttpRequest, member: Member) -> HttpResponse:
     form = Form(ExcludedInput, request)
     if form.is_valid():
         with form.showing_refusals():
-            topic = excluding.topic_to_exclude(member.project, form.values["topic"])
+            topic = topic_named(member.project, form.values["topic"])
             excluding.include_again(member, topic, form.values["doc"])
             messages.success(request, "It is back, with its judgments.")
             return go_to("exclusions", member)
@@ -31,12 +32,12 @@ def exclude(request: HttpRequest, member: Member) -> HttpResponse:
     with form.showing_refusals():
         if form.is_valid():
             asked = form.values
-            topic = excluding.topic_to_exclude(member.project, asked["topic"])
+            topic = topic_named(member.project, asked["topic"])
             excluding.exclude(member, topic, asked["doc"], reason=asked["reason"])
             messages.success(request, "It is excluded.")
             return go_to("exclusions", member)
         if key:
-            topic = excluding.topic_to_exclude(member.project, key)
+            topic = topic_named(member.project, key)
             consequences = excluding.consequences_of_excluding(member, topic, doc)
     context = {"form": form, "topic": topic, "doc": doc, "consequences": consequences}
     return show(request, member, "judging/exclude.html", **context)

@@ -11,7 +11,7 @@ from judging.quality.inputs import (
     QualitySettings,
     TakeAnswersInput,
 )
-from judging.releases import releases_of
+from judging.releases import standing_releases
 from judging.rendering import reading_of
 from projects import jobs
 from projects.access import Member, Permission
@@ -72,7 +72,7 @@ def known_answers(request: HttpRequest, member: Member) -> HttpResponse:
         uses=Use.choices,
         only=only,
         page=page_of(request, known.listed(member.project, **only)),
-        releases=releases_of(member.project),
+        releases=standing_releases(member.project),
         jobs=jobs.recent(member, sources.UPLOAD, sources.TAKE),
     )
 

@@ -1,6 +1,8 @@
 import django.db.models.deletion
 import django.db.models.expressions
+import django.utils.timezone
 import pooling.models.runs
+import uuid
 from django.conf import settings
 from django.db import migrations, models
 
@@ -15,6 +17,14 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.CreateModel(
+            name='Extension',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('until', models.DateTimeField()),
+                ('team', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='projects.team')),
+            ],
+        ),
         migrations.CreateModel(
             name='Item',
             fields=[
@@ -69,6 +79,31 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Receipt',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('public_id', models.UUIDField(default=uuid.uuid4, unique=True)),
+                ('team_then', models.CharField(blank=True, max_length=100)),
+                ('received', models.DateTimeField()),
+                ('deadline', models.DateTimeField(null=True)),
+                ('zone', models.CharField(max_length=64)),
+                ('filename', models.CharField(max_length=255)),
+                ('size', models.PositiveBigIntegerField()),
+                ('sha256', models.CharField(max_length=64)),
+                ('is_replacement', models.BooleanField(default=False)),
+                ('run_name', models.CharField(blank=True, max_length=255)),
+                ('state', models.CharField(choices=[('pending', 'Being checked'), ('accepted', 'Accepted'), ('unchanged', 'Already here'), ('refused', 'Refused')], default='pending', max_length=10)),
+                ('refusal', models.TextField(blank=True)),
+                ('checks', models.JSONField(default=list)),
+                ('replaced', models.DateTimeField(null=True)),
+                ('withdrawn', models.DateTimeField(null=True)),
+                ('job', models.OneToOneField(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='projects.job')),
+                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='receipts', to='projects.project')),
+                ('submitted_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('team', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='projects.team')),
+            ],
+        ),
+        migrations.CreateModel(
             name='Run',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -84,11 +119,29 @@ class Migration(migrations.Migration):
                 ('cost', models.FloatField(null=True)),
                 ('notes', models.TextField(blank=True)),
                 ('shown_to_all', models.BooleanField(default=False)),
+                ('priority', models.PositiveIntegerField(default=0)),
+                ('received', models.DateTimeField(default=django.utils.timezone.now)),
                 ('created', models.DateTimeField(auto_now_add=True)),
                 ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='runs', to='projects.project')),
+                ('receipt', models.OneToOneField(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='pooling.receipt')),
                 ('submitted_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
                 ('team', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='runs', to='projects.team')),
                 ('upload', models.OneToOneField(on_delete=django.db.models.deletion.PROTECT, related_name='+', to='projects.upload')),
+            ],
+        ),
+        migrations.AddField(
+            model_name='receipt',
+            name='run',
+            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='receipts', to='pooling.run'),
+        ),
+        migrations.CreateModel(
+            name='SubmissionRules',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('deadline', models.DateTimeField(null=True)),
+                ('zone', models.CharField(default='UTC', max_length=64)),
+                ('run_limit', models.PositiveIntegerField(null=True)),
+                ('project', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='projects.project')),
             ],
         ),
         migrations.AddIndex(

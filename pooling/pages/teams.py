@@ -12,7 +12,7 @@ from pooling.team_inputs import (
     as_typed,
     typed_instant,
 )
-from projects import links
+from projects import links, policy
 from projects.access import Member, Permission
 from projects.consequences import Consequences
 from projects.models import Role
@@ -37,6 +37,10 @@ def team_list(request: HttpRequest, member: Member) -> HttpResponse:
             deadlines.set_rules(member, asked)
             messages.success(request, "The deadline and the limit are saved.")
             return go_to("teams", member)
+    if posted(request, "private"):
+        policy.update_project(member, teams_see_each_other=False)
+        messages.success(request, "Each team now sees only its own runs and scores.")
+        return go_to("teams", member)
     if invite.is_valid():
         path = links.invite_to_project(member, roles=[Role.RESEARCHER], **invite.values)
         new_link = request.build_absolute_uri(path)

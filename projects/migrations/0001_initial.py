@@ -19,6 +19,26 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name='Job',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('public_id', models.UUIDField(default=uuid.uuid4, unique=True)),
+                ('kind', models.CharField(max_length=100)),
+                ('lane', models.CharField(choices=[('changes', 'Changes'), ('consensus', 'Consensus'), ('figures', 'Figures')], max_length=20)),
+                ('title', models.TextField()),
+                ('permission', models.CharField(max_length=30)),
+                ('arguments', models.JSONField(default=dict)),
+                ('automatic', models.BooleanField(default=False)),
+                ('state', models.CharField(choices=[('queued', 'Queued'), ('running', 'Running'), ('done', 'Done'), ('failed', 'Failed')], default='queued', max_length=10)),
+                ('attempts', models.PositiveSmallIntegerField(default=0)),
+                ('progress', models.FloatField(default=0)),
+                ('result', models.JSONField(null=True)),
+                ('error', models.TextField(blank=True)),
+                ('created', models.DateTimeField(auto_now_add=True)),
+                ('heartbeat', models.DateTimeField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
             name='Project',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -41,6 +61,7 @@ class Migration(migrations.Migration):
                 ('consent_terms', models.TextField(blank=True)),
                 ('seed', models.BigIntegerField(default=projects.models.projects.new_seed)),
                 ('created', models.DateTimeField(auto_now_add=True)),
+                ('deleted', models.BooleanField(default=False)),
             ],
         ),
         migrations.CreateModel(
@@ -79,6 +100,24 @@ class Migration(migrations.Migration):
                 ('created', models.DateTimeField(auto_now_add=True)),
                 ('user', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='tokens', to=settings.AUTH_USER_MODEL)),
             ],
+        ),
+        migrations.CreateModel(
+            name='Footprint',
+            fields=[
+                ('job', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='footprint', serialize=False, to='projects.job')),
+                ('values', models.JSONField(default=dict)),
+                ('builds_on', models.JSONField(default=list)),
+            ],
+        ),
+        migrations.AddField(
+            model_name='job',
+            name='created_by',
+            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL),
+        ),
+        migrations.AddField(
+            model_name='job',
+            name='project',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='jobs', to='projects.project'),
         ),
         migrations.CreateModel(
             name='Display',
@@ -162,6 +201,16 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='EarlierId',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('key', models.CharField(max_length=255)),
+                ('released', models.BooleanField(default=False)),
+                ('project', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='earlier_ids', to='projects.project')),
+                ('topic', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='earlier_ids', to='projects.topic')),
+            ],
+        ),
+        migrations.CreateModel(
             name='Upload',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -195,27 +244,30 @@ class Migration(migrations.Migration):
                 ('upload', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='named_topics', to='projects.upload')),
             ],
         ),
+        migrations.AddField(
+            model_name='job',
+            name='upload',
+            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='projects.upload'),
+        ),
         migrations.CreateModel(
-            name='Job',
+            name='Wording',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('public_id', models.UUIDField(default=uuid.uuid4, unique=True)),
-                ('kind', models.CharField(max_length=100)),
-                ('lane', models.CharField(choices=[('changes', 'Changes'), ('consensus', 'Consensus'), ('figures', 'Figures')], max_length=20)),
-                ('title', models.TextField()),
-                ('permission', models.CharField(max_length=30)),
-                ('arguments', models.JSONField(default=dict)),
-                ('automatic', models.BooleanField(default=False)),
-                ('state', models.CharField(choices=[('queued', 'Queued'), ('running', 'Running'), ('done', 'Done'), ('failed', 'Failed')], default='queued', max_length=10)),
-                ('attempts', models.PositiveSmallIntegerField(default=0)),
-                ('progress', models.FloatField(default=0)),
-                ('result', models.JSONField(null=True)),
-                ('error', models.TextField(blank=True)),
+                ('key', models.CharField(max_length=255)),
+                ('query', models.TextField()),
+                ('project', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='wordings', to='projects.project')),
+                ('topic', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='wordings', to='projects.topic')),
+            ],
+            options={
+                'ordering': ['pk'],
+            },
+        ),
+        migrations.CreateModel(
+            name='Undoing',
+            fields=[
+                ('job', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='undoing', serialize=False, to='projects.job')),
                 ('created', models.DateTimeField(auto_now_add=True)),
-                ('heartbeat', models.DateTimeField(null=True)),
-                ('created_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
-                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='jobs', to='projects.project')),
-                ('upload', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='projects.upload')),
+                ('by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
             ],
         ),
         migrations.CreateModel(
@@ -268,6 +320,10 @@ class Migration(migrations.Migration):
             model_name='exclusion',
             constraint=models.UniqueConstraint(fields=('topic', 'doc'), name='excluded_once'),
         ),
+        migrations.AddConstraint(
+            model_name='earlierid',
+            constraint=models.UniqueConstraint(fields=('project', 'key'), name='earlier_id_once'),
+        ),
         migrations.AddIndex(
             model_name='unit',
             index=models.Index(fields=['project', 'doc'], name='unit_by_doc'),
@@ -279,5 +335,9 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name='job',
             index=models.Index(fields=['project', 'state', 'kind'], name='job_by_project'),
+        ),
+        migrations.AddConstraint(
+            model_name='wording',
+            constraint=models.UniqueConstraint(fields=('project', 'key'), name='wording_id_once'),
         ),
     ]

@@ -2,7 +2,7 @@
 import { inBrowser } from "./storage.js";
 
 export const setup = JSON.parse(document.getElementById("setup").textContent);
-export const OWNER = `qrelsmith ${setup.address} ${setup.user}`;
+export const OWNER = `qrelsmith ${setup.project} ${setup.user}`;
 
 // One entry for each answer, so that no tab can write over another's.
 const PREFIX = `${OWNER} answer `;

@@ -11,7 +11,7 @@ PHONE = {"width": 360, "height": 740}
 # The demo has no administrator, and the rest are no pages or are another's work.
 OUT_OF_REACH = {
     "healthz", "accounts/", "link/<str:secret>/", "demo/<str:signed_role>/",
-    f"{routes.P}judge/exchange/", *routes.RELEASE_FILES,
+    f"{routes.P}judge/exchange/", f"{routes.P}queries/", *routes.RELEASE_FILES,
 }  # fmt: skip
 PAGES = {route for route, methods in routes.PAGES.items() if "GET" in methods} - OUT_OF_REACH
 
@@ -33,7 +33,7 @@ def test_no_page_has_a_serious_fault_or_is_wider_than_a_phone(visit, entrances):
     page = visit(entrances["owner"], viewport=PHONE)
     held = page.request.get(urljoin(page.url, "judge/")).text().split("/judge/")
     own = next(part[:36] for part in held if part[8:9] == "-")
-    unlinked = ["/sign-in/", "waiting/", f"judge/{own}/", f"judge/{own}/topic/"]
+    unlinked = ["/sign-in/", "waiting/", "search/", f"judge/{own}/", f"judge/{own}/topic/"]
     waiting = [page.url, *(urljoin(page.url, path) for path in unlinked)]
     seen, faults = set(), {}
 

@@ -64,7 +64,7 @@ def set_up(owner):
 
 def call_for_runs(owner):
     owner.tab("Runs")
-    owner.click("Teams and deadline")
+    owner.click("Set up a shared task")
     owner.fill("Last day", f"{datetime.now(UTC) + timedelta(days=7):%Y-%m-%d}")
     owner.fill("Most runs a team", "2")
     owner.click("Save the deadline and limit")
@@ -74,6 +74,7 @@ def call_for_runs(owner):
         owner.click("Make an invitation link")
         expect(owner.page.get_by_text(f"one member of {team}")).to_be_visible()
         yield owner.walk.arrive(owner.page.locator("#secret").input_value(), team.lower())
+    owner.click("Keep each team's runs private")
 
 
 def submit(researcher, *tags):
@@ -151,7 +152,6 @@ def staff(owner):
     owner.click("Give topics to assessors")
     owner.fill("Topics, by id", " ".join(LEAVERS_TOPICS))
     owner.tick("leaver")
-    owner.click("Give the topics")
     owner.click("Give the topics")
     expect(owner.page.locator("tr", has_text="leaver")).to_contain_text("2 topics")
     return people
@@ -235,6 +235,7 @@ def test_a_shared_task_survives_its_mistakes(visit, tmp_path):
         stayer.click("Start judging")
         by_stayer = judge(stayer, nist, topic_of, len(kept) - 3)
         qrels, manifest = release(owner)
+        owner.tab("Scores")
         srchvrs.tab("Scores")
 
         assert {topic for topic, _ in by_leaver} <= set(LEAVERS_TOPICS)
@@ -243,8 +244,9 @@ def test_a_shared_task_survives_its_mistakes(visit, tmp_path):
         assert released == {(topic, doc): nist[topic][doc] for topic, doc in kept}
         assert manifest["exclusions"] == [{"topic": DROPPED, "doc": None, "reason": REASON}]
         assert [pool["state"] for pool in manifest["pools"]] == ["cancelled", "open"]
-        check_score(srchvrs.page, qrels, "UNH_exDL_bm25", "UNH_bm25", is_pooled=True)
-        check_score(srchvrs.page, qrels, "ICT-BERT2", "ICT-BERT2", is_pooled=False)
+        check_score(owner.page, qrels, "UNH_exDL_bm25", "UNH_bm25", is_pooled=True)
+        check_score(owner.page, qrels, "ICT-BERT2", "ICT-BERT2", is_pooled=False)
         check_score(srchvrs.page, qrels, "srchvrs_ps_run3", "srchvrs_ps_run3", is_pooled=False)
-        srchvrs.look()
+        assert "ICT" not in srchvrs.page.content()
+        owner.look()
         owner.walk.assert_at_most(STEPS)

@@ -18,7 +18,15 @@ P = "projects/<slug:slug>/"
 RELEASE = f"{P}releases/<str:name>/"
 RELEASE_FILES = {
     f"{RELEASE}{part}/": {"GET": RESULTS}
-    for part in ("qrels", "manifest", "provenance", "bundle", "chunk-qrels", "chunks")
+    for part in (
+        "qrels",
+        "manifest",
+        "provenance",
+        "bundle",
+        "chunk-qrels",
+        "chunks",
+        "wording-qrels",
+    )
 }
 RESULTS_OF_A_RELEASE = (
     "scores", "leaderboard", "segments", "correlations", "comparison", "rankings", "profile",
@@ -43,7 +51,36 @@ PAGES = {
     f"{P}policy/": {"GET": OWNER, "POST": OWNER},
     f"{P}display/": {"GET": OWNER, "POST": OWNER},
     f"{P}rubric/versions/": {"GET": OWNER, "POST": OWNER},
-    f"{P}topics/<path:topic>/guidance/": {"GET": OWNER, "POST": OWNER},
+    f"{P}topics/<path:topic>/": {"GET": COLLECTION, "POST": OWNER},
+    **{
+        f"{P}{page}/": {"GET": OWNER, "POST": OWNER}
+        for page in (
+            "new-topic", "remove-topic", "wordings", "teams", "teams/<int:id>", "allocations",
+            "allocations/<str:username>", "people/<str:username>/hand-over",
+            "imports/<uuid:id>/undo", "settings", "delete",
+        )
+    },
+    **{
+        f"{P}{page}/": {"GET": BLIND_OWNER, "POST": BLIND_OWNER}
+        for page in (
+            "reopen", "correct", "add-document", "exclude", "exclusions", "pools/<int:id>",
+            "compare/files", "releases/<str:name>/withdraw",
+        )
+    },
+    f"{P}queries/": {"GET": COLLECTION},
+    f"{P}imports/": {"GET": OWNER},
+    f"{P}imported-assessors/": {"GET": OWNER},
+    f"{P}imported-assessors/<int:id>/": {"POST": OWNER},
+    f"{P}progress/": {"GET": BLIND_OWNER},
+    f"{P}pools/<int:id>/due/": {"POST": BLIND_OWNER},
+    f"{P}corrections/": {"GET": BLIND_OWNER},
+    f"{P}corrections/<uuid:id>/take-back/": {"POST": BLIND_OWNER},
+    f"{P}disputes/<uuid:id>/undo/": {"POST": AGREEMENT},
+    f"{P}questions/": {"GET": AGREEMENT, "POST": AGREEMENT},
+    f"{P}search/": {"GET": COLLECTION, "POST": BLIND_OWNER},
+    f"{P}item/": {"GET": RESULTS, "POST": RESULTS},
+    f"{P}receipts/": {"GET": RESULTS},
+    f"{P}receipts/<uuid:id>/": {"GET": RESULTS},
     f"{P}disputes/<uuid:id>/example/": {"POST": ADJUDICATOR},
     f"{P}judge/exchange/": {"GET": ASSESSOR, "POST": ASSESSOR},
     f"{P}judge/<uuid:id>/topic/": {"GET": ASSESSOR},
@@ -89,14 +126,16 @@ PAGES = {
     f"{P}decisions/new/": {"GET": RESULTS, "POST": RESULTS},
     DECISION: {"GET": RESULTS, "POST": RESULTS},
     VERDICT: {"GET": RESULTS},
-}
+}  # fmt: skip
 
 API = {
     "schema/": {"GET": ANYONE},
     "docs/": {"GET": ANYONE},
     "links/<str:secret>/": {"POST": ANYONE},
     "links/<str:secret>/join/": {"POST": SIGNED_IN},
-    "me/": {"GET": SIGNED_IN},
+    "me/": {"GET": SIGNED_IN, "PATCH": SIGNED_IN},
+    "me/work/": {"GET": SIGNED_IN},
+    "users/<str:username>/": {"PATCH": ADMINISTRATOR},
     "me/password/": {"POST": SIGNED_IN},
     "me/tokens/": {"GET": SIGNED_IN, "POST": SIGNED_IN},
     "me/tokens/<uuid:id>/": {"DELETE": SIGNED_IN},
@@ -121,7 +160,7 @@ API = {
     f"{P}topics/": {"GET": COLLECTION, "POST": OWNER},
     f"{P}documents/": {"GET": COLLECTION, "POST": OWNER},
     f"{P}runs/": {"GET": RESULTS, "POST": RESULTS},
-    f"{P}runs/<path:name>/": {"GET": RESULTS, "PATCH": RESULTS, "DELETE": BLIND_OWNER},
+    f"{P}runs/<path:name>/": dict.fromkeys(["GET", "PUT", "PATCH", "DELETE"], RESULTS),
     f"{P}latency/<path:name>/": {"GET": RESULTS},
     f"{P}pools/": {"GET": BLIND_OWNER, "POST": BLIND_OWNER},
     f"{P}pools/preview/": {"POST": BLIND_OWNER},
@@ -142,7 +181,40 @@ API = {
     f"{P}rubric/versions/": {"GET": OWNER},
     f"{P}rubric/scale/": {"POST": OWNER},
     f"{P}rubric/scale/resume/": {"POST": OWNER},
-    f"{P}topics/<path:topic>/": {"GET": COLLECTION, "PATCH": OWNER},
+    f"{P}topics/<path:topic>/": {"GET": COLLECTION, "PATCH": OWNER, "DELETE": OWNER},
+    f"{P}wordings/": {"GET": COLLECTION, "POST": OWNER},
+    f"{P}submission-rules/": {"GET": COLLECTION, "PATCH": OWNER},
+    **{f"{P}{part}/": {"GET": COLLECTION} for part in ("queries", "search", "search/csv")},
+    **{
+        f"{P}{part}/": {"GET": RESULTS}
+        for part in ("item", "receipts", "receipts/<uuid:id>", "receipts/<uuid:id>/text")
+    },
+    f"{P}item/uncover/": {"POST": RESULTS},
+    "assignments/<uuid:id>/question/": {"POST": ASSESSOR},
+    f"{P}my-questions/": {"GET": ASSESSOR},
+    f"{P}my-unread-answers/": {"GET": ASSESSOR, "POST": ASSESSOR},
+    f"{P}questions/": {"GET": AGREEMENT},
+    f"{P}questions/<uuid:id>/answer/": {"POST": AGREEMENT},
+    f"{P}questions/<uuid:id>/close/": {"POST": AGREEMENT},
+    "disputes/<uuid:id>/ruling/undo/": {"POST": AGREEMENT},
+    **{
+        f"{P}{route}/": dict.fromkeys(methods.split(), OWNER)
+        for route, methods in {
+            "wordings/<path:wording>": "PATCH DELETE",
+            "clear-wordings": "POST",
+            "teams": "GET POST",
+            "teams/<int:id>": "GET PATCH DELETE",
+            "allocations": "GET POST",
+            "allocations/<str:username>": "PUT",
+            "members/<str:username>/hand-over": "POST",
+            "imported-assessors": "GET",
+            "imported-assessors/<int:id>": "PATCH",
+            "imports": "GET",
+            "imports/<uuid:id>/undo": "POST",
+            "address": "PUT",
+            "delete": "POST",
+        }.items()
+    },
     "disputes/<uuid:id>/example/": {"POST": ADJUDICATOR, "DELETE": ADJUDICATOR},
     f"{P}agreement/pairs/": {"GET": AGREEMENT},
     f"{P}agreement/topics/": {"GET": AGREEMENT},
@@ -151,7 +223,23 @@ API = {
     **{
         route: dict.fromkeys(methods.split(), BLIND_OWNER)
         for route, methods in {
+            f"{P}pools/<int:id>/": "GET",
+            f"{P}pools/<int:id>/pause/": "POST",
+            f"{P}pools/<int:id>/resume/": "POST",
+            f"{P}pools/<int:id>/overlap/": "PUT",
+            f"{P}pools/<int:id>/due/": "PUT",
+            f"{P}progress/": "GET",
+            f"{P}progress/topics/": "GET",
+            f"{P}exclusions/": "GET POST",
+            f"{P}exclusions/lift/": "POST",
+            f"{P}reopenings/": "POST",
+            f"{P}corrections/": "GET POST",
+            f"{P}corrections/<uuid:id>/take-back/": "POST",
+            f"{P}additions/": "POST",
+            f"{P}additions/candidates/": "GET",
+            f"{P}search/uncover/": "POST",
             f"{P}outlook/": "GET",
+            f"{RELEASE}withdrawal/": "PUT DELETE",
             f"{P}outlook/order/": "GET PUT",
             f"{P}quality/": "GET PATCH",
             KNOWN: "GET POST",

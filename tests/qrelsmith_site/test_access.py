@@ -21,6 +21,10 @@ QUERIES = {
     **dict.fromkeys(["topic", "rankings"], "?run=system&topic=1"),
     **dict.fromkeys(["profile", "correlations"], "?run=system"),
     "comparison": "?baseline=system&run=rival",
+    **dict.fromkeys(["item", "reopen", "correct"], "?topic=1&doc=a"),
+    **dict.fromkeys(["add-document", "candidates"], "?topic=1"),
+    "remove-topic": "?topic=spare",
+    **dict.fromkeys(["search", "csv"], "?kind=topics"),
 }
 DISPUTED = "topic,doc,assessor,grade\n1,a,first,0\n1,a,second,3\n"
 
@@ -50,14 +54,26 @@ class Scene:
         campaign.do("releases/", name="by-chunk", provisional=True)
         invited = campaign.owner.post(f"{campaign.path}invitations/", roles=["assessor"])
         self.secret = invited.json()["url"].split("/")[-2]
+        campaign.owner.post(f"{campaign.path}topics/", id="spare", query="unjudged")
+        campaign.owner.post(f"{campaign.path}wordings/", topic="1", id="1-1", query="put otherwise")
+        added = campaign.owner.post(
+            f"{campaign.path}additions/", topic="1", docs=["new"], wait_for_text=True
+        )
+        held = campaign.next_assignment(self.guest)["id"]
         self.ids = {
+            "questions": self.guest.post(f"assignments/{held}/question/", text="Why?").json()["id"],
+            "corrections": added.json()["results"][0]["correction"],
+            "receipts": campaign.get("receipts/")["results"][0]["id"],
+            "teams": campaign.get("teams/")["results"][0]["id"],
+            "imports": campaign.get("imports/")["results"][-1]["id"],
+            "imported-assessors": campaign.get("imported-assessors/")["results"][0]["id"],
             "jobs": campaign.job("topics/", file=upload("1\tquery 1\n"))["id"],
             "invitations": campaign.get("invitations/")["results"][0]["id"],
             "decisions": decision.split("/")[1],
             "verdicts": decided(campaign, decision, "system", "rival")["id"],
             "disputes": campaign.next_dispute(campaign.owner)["id"],
-            "assignments": campaign.next_assignment(self.guest)["id"],
-            "answers": campaign.get("quality/known-answers/")["results"][0]["id"],
+            "assignments": held,
+            "known-answers": campaign.get("quality/known-answers/")["results"][0]["id"],
             "assessors": Assessor.objects.get(user=self.guest.user).pk,
         }
 
@@ -76,13 +92,14 @@ class Scene:
             "tokens": token,
             "demo": entrances()[0].path.split("/")[-2],
             "pools": 1,
-            "topics": 1,
+            "topics": "spare",
+            "wordings": "1-1",
             "releases": "by-chunk" if "chunk" in route else "v1",
             **dict.fromkeys(["runs", "latency", "scores"], "system"),
             **dict.fromkeys(["link", "links"], self.secret),
-            **dict.fromkeys(["users", "members", "people"], self.guest.name),
+            **dict.fromkeys(["users", "members", "people", "allocations"], self.guest.name),
         }
-        path = re.sub(r"(\w+)/<.+?>", lambda m: f"{m[1]}/{by_folder[m[1]]}", route)
+        path = re.sub(r"([\w-]+)/<.+?>", lambda m: f"{m[1]}/{by_folder[m[1]]}", route)
         return f"/{path}{QUERIES.get(path.rstrip('/').rpartition('/')[2], '')}"
 
 
@@ -164,6 +181,8 @@ def test_every_route_answers_as_the_table_says(db, settings, who, strict):
             wanted[method, route] = expected(rule, caller, strict=strict)
     if wanted["GET", "api/v1/jobs/<uuid:id>/"] == 403:
         wanted["GET", "api/v1/jobs/<uuid:id>/"] = 404  # A job is hidden, not refused.
+    if wanted["POST", f"{routes.P}questions/"] == "allowed":
+        wanted["POST", f"{routes.P}questions/"] = 404  # The body names the question.
 
     assert found == wanted
 
@@ -192,14 +211,16 @@ def test_ids_of_another_project_are_not_found_under_ones_own(db):
     api, pages = clients_of(caller)
 
     answers = {
-        outcome(api if route.startswith("api/") else pages, method, mine.address(route, caller))
+        (method, route): outcome(
+            api if route.startswith("api/") else pages, method, mine.address(route, caller)
+        )
         for route, methods in routes.RULES.items()
         if "<uuid:id>" in route and "tokens" not in route
         for method in methods
     }
     withdrawal = {"action": "withdraw", "id": theirs.ids["invitations"]}
 
-    assert answers == {404}
+    assert {asked: status for asked, status in answers.items() if status != 404} == {}
     assert pages.post("/projects/mine/people/", withdrawal).status_code == 404
 
 

@@ -23,15 +23,21 @@ QUERIES = (
     "?release=given&baseline=base&run=mine&topic=t1&per_topic=true",
     "?baseline=base&run=theirs&topic=d1",
 )
+# Asked only where they mean something, since each walk takes a while.
+OWN_QUERIES = {
+    "item/": ("?topic=t1&doc=a", "?topic=d1&doc=b"),
+    "search/": ("?kind=grades", "?kind=grades&grade=3&release=given", "?q=t1"),
+    "search/csv/": ("?kind=grades",),
+}
 NAMED = {
     "projects": ["trial"],
     "topics": ["t1"],
     "pools": ["1"],
-    **{folder: ["walker"] for folder in ("people", "members")},
+    **{folder: ["walker"] for folder in ("people", "members", "allocations")},
     "releases": ["given", "frozen"],
     **{folder: ["mine", "theirs"] for folder in ("runs", "latency", "scores")},
 }
-# Accounts hold nothing of a project. Assignments and decisions have tests of their own.
+# Accounts hold nothing of a project. Assignments, decisions and receipts have tests of their own.
 NOT_WALKED = {
     "known-answers",
     "assessors",
@@ -42,16 +48,18 @@ NOT_WALKED = {
     "users",
     "invitations",
 }
-NOT_WALKED |= {"judge", "assignments", "decisions"}
+NOT_WALKED |= {"judge", "assignments", "decisions", "receipts"}
+# The walker is refused these, whatever they name.
+NOT_WALKED |= {"teams", "imports", "imported-assessors", "corrections", "questions", "wordings"}
 BY_CHANCE = re.compile(
     "|".join(
         [
             r'name="csrfmiddlewaretoken" value="\w+"',
-            r'"(assessor|adjudicator|provenance_sha256)": "\w+"',
+            r'"(assessor|adjudicator|provenance_sha256)": ?"\w+"',
             r'"assessors": \[[^]]*]',
             r'"queue_seed": \d+',
             r"[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}",
-            r"<time.*?</time>|\d{4}-\d\d-\d\d[T ][\d:.+Z]+|\d+ \w+ \d{4}, \d\d:\d\d",
+            r"<time.*?</time>|\d{4}-\d\d-\d\d[T ][\d:.+Z]+|\d+ \w+ \d{4}, \d\d:\d\d(:\d\d)?",
         ]
     )
 )
@@ -94,7 +102,8 @@ def addresses(campaign, queries):
             filled = [route]
             for folder in folders:
                 filled = [re.sub("<.+?>", n, r, count=1) for r in filled for n in named[folder]]
-            yield from (f"/{each}{query}" for each in filled for query in queries)
+            asked = OWN_QUERIES.get(route.partition(routes.P)[2], queries)
+            yield from (f"/{each}{query}" for each in filled for query in asked)
 
 
 def text_of(answer):
@@ -139,6 +148,8 @@ def test_nothing_that_a_sealed_researcher_reads_depends_on_the_test_grades(db):
         "/api/v1/projects/trial/releases/given/scores/",
         "/projects/trial/releases/frozen/bundle/",
         "/projects/trial/rulings/",
+        "/projects/trial/item/?topic=t1&doc=a",
+        "/api/v1/projects/trial/search/?kind=grades",
     }
 
 

@@ -16,14 +16,16 @@ from django.db import transaction
 from evaluation import decisions, verdicts
 from judging import disputes, labels, releases
 from judging.assessors import assessor_for
+from judging.models import Assignment
 from judging.models.quality import Use
 from judging.quality import known
+from judging.questions import asking
 from pooling import run_details, runs
 from projects import accounts, documents, jobs, members, topic_import, topics
 from projects.access import Member
 from projects.errors import Refusal
 from projects.job_runner import run_until_idle
-from projects.models import JobState, Project, Role
+from projects.models import JobState, Project, Role, User
 from workflows import pool_jobs, setting_up
 from workflows.demo.entrances import SLUG, username_of
 from workflows.demo.rankers import make_runs
@@ -33,6 +35,7 @@ COLLECTION = files("workflows.demo") / "collection"
 # How many topics each simulated assessor has finished. The rest is left for the visitor.
 TOPICS_DONE = {"simulated-a": 10, "simulated-b": 8}
 RULINGS = 4
+QUESTION = "Simulated question: does a document count if it gives the answer, but no reason for it?"
 NOTES = "Not tuned. The latency was measured as the demo was made."
 DECISION: dict[str, Any] = {
     "title": "Replace BM25 with another ranker",
@@ -66,6 +69,7 @@ def prepare_demo(app: Celery) -> None:
     _run_jobs(app, owner)
     _simulate_rulings(owner)
     _add_training_answers(owner.project)
+    _simulate_a_question(owner.project)
     owner.project.assessors.update(simulated=True)
     releases.request_release(owner, name="first-look", provisional=True)
     _run_jobs(app, owner)
@@ -77,11 +81,11 @@ def prepare_demo(app: Celery) -> None:
 def _set_up() -> Member:
     stated = json.loads((COLLECTION / "project.json").read_bytes())
     levels = stated.pop("levels")
-    user = accounts.create_user(username_of(Role.OWNER))
+    user = _account(username_of(Role.OWNER))
     owner = setting_up.create_project(user, slug=SLUG, seed=1, **stated)
     setting_up.change_rubric(owner, levels)
     for role in (Role.RESEARCHER, Role.ADJUDICATOR, Role.ASSESSOR):
-        members.add_roles(owner.project, accounts.create_user(username_of(role)), [role], by=user)
+        members.add_roles(owner.project, _account(username_of(role)), [role], by=user)
     for kind, name in (
         (topic_import.IMPORT_TOPICS, "topics"),
         (documents.IMPORT_DOCUMENTS, "documents"),
@@ -89,6 +93,11 @@ def _set_up() -> Member:
         content = (COLLECTION / f"{name}.jsonl").read_bytes()
         jobs.request(kind, owner, file=ContentFile(content, name=f"{name}.jsonl"))
     return owner
+
+
+def _account(name: str) -> User:
+    """Accounts outlive a demo project that a visitor has deleted or moved."""
+    return User.objects.filter(username=name).first() or accounts.create_user(name)
 
 
 def _submit_runs(app: Celery, owner: Member) -> None:
@@ -120,12 +129,17 @@ def _simulated_labels(project: Project) -> "ContentFile[Any]":
 
 def _simulate_rulings(owner: Member) -> None:
     project, reference = owner.project, _answers("grades.tsv")
-    user = accounts.create_user("simulated-adjudicator")
+    user = _account("simulated-adjudicator")
     adjudicator = Member(user, project, frozenset([Role.ADJUDICATOR]))
     assessor_for(adjudicator)
     for dispute in disputes.open_disputes(project).order_by("-item__topic")[:RULINGS]:
         grade, reason = reference.get((dispute.item.topic.key, dispute.item.doc), ("0", ""))
         disputes.rule(adjudicator, dispute, grade=int(grade), reason=reason)
+
+
+def _simulate_a_question(project: Project) -> None:
+    given = Assignment.objects.filter(assessor__project=project, assessor__name="simulated-b")
+    asking.ask(given.earliest("pk"), text=QUESTION)
 
 
 def _add_training_answers(project: Project) -> None:

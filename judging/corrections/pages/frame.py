@@ -7,10 +7,10 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.utils.http import url_has_allowed_host_and_scheme
 
-from judging.corrections.standing import topic_named
 from judging.pages.reading import read_fields
 from projects.access import Member
 from projects.models import Topic
+from projects.topics import topic_named
 from projects.web.api import Shape
 from projects.web.pages import address_of
 

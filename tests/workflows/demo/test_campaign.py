@@ -45,6 +45,13 @@ class TestPreparedDemo:
         assert counts.pop("pending_jobs") == 0
         assert [name for name, count in counts.items() if not count] == []
 
+    def test_it_is_made_again_after_a_visitor_has_moved_it(self):
+        Project.objects.update(slug="moved")
+
+        prepare_demo(app)
+
+        assert enter("Owner")[0].get(API).json()["counts"]["releases"] == 1
+
     def test_its_one_release_says_that_it_is_model_labelled(self):
         owner, _ = enter("Owner")
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from judging.judgments import judgment_count
 from judging.models import Judgment, Ruling
 from judging.quality import trials
-from judging.releases import releases_of
+from judging.releases import standing_releases
 from judging.staffing.progress import TO_FINISH
 from pooling import submissions
 from pooling.items import count_by_status, waiting_for_text
@@ -59,7 +59,7 @@ def counts_for(member: Member) -> Counts:
             runs=visible_runs(member).count(),
             items=sum(statuses[status] for status in TO_FINISH),
             judgments=None if is_kept_back else judgment_count(project),
-            releases=project.releases.count(),
+            releases=standing_releases(project).count(),
             pending_jobs=None if is_kept_back else jobs.pending(project).count(),
             open_items=shown.get(ItemStatus.OPEN),
             settled_items=shown.get(ItemStatus.SETTLED),
@@ -147,7 +147,7 @@ def _finishing(member: Member, counts: Counts) -> Step | None:
 
 def _has_unreleased_work(member: Member) -> bool:
     project = member.project
-    last = releases_of(project).filter(provisional=False, upload=None).first()
+    last = standing_releases(project).filter(provisional=False, upload=None).first()
     return (
         last is None
         or Judgment.objects.filter(

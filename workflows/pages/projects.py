@@ -5,7 +5,7 @@ from django.shortcuts import render
 
 from judging.agreement.report import figures_of
 from judging.partial_releases import seen_by
-from judging.releases import releases_of
+from judging.releases import standing_releases
 from projects.access import Member, Permission
 from projects.rubrics import current_rubric
 from projects.web.forms import Form
@@ -32,7 +32,7 @@ def new_project(request: HttpRequest) -> HttpResponse:
 @project_page(get=Permission.SEE_PROJECT)
 def project_home(request: HttpRequest, member: Member) -> HttpResponse:
     project, counts = member.project, overview.counts_for(member)
-    latest = releases_of(project).first() if member.can(Permission.SEE_RESULTS) else None
+    latest = standing_releases(project).first() if member.can(Permission.SEE_RESULTS) else None
     return show(
         request,
         member,

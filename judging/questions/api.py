@@ -121,6 +121,7 @@ class Answer(_AnsweringView):
         responses=Question,
     )
     def post(self, request: Request, slug: str, id: UUID) -> Response:
+        answering.find_question(self.member, id)
         said = self.read(inputs.AnswerInput)
         return Response(self.shaped(answering.answer(self.member, id, **said)))
 

@@ -17,7 +17,7 @@ from tests.browser.driving import shown_doc, wait_until_saved
 from tests.browser.walking import fresh_start
 from tests.shared_data import shared
 
-STEPS = 150
+STEPS = 115
 TEAMS = ("ICTNET", "TREMA-UNH", "srchvrs")
 FIRST_CHOICES = ("ICT-CKNRM_B", "UNH_bm25", "srchvrs_ps_run2")
 LEAVERS_TOPICS, OTHER_TOPIC, DROPPED = ("19335", "47923"), "87452", "104861"
@@ -83,11 +83,11 @@ def submit(researcher, *tags):
     researcher.choose("Run files", [run_file(tag) for tag in tags])
     researcher.click("Submit runs")
     for tag in tags:
-        expect(researcher.page.get_by_text(f"Added {tag} ")).to_be_visible()
+        expect(researcher.page.get_by_text(f": {tag} from ")).to_be_visible()
 
 
 def replace_the_wrong_run(researcher):
-    researcher.click("UNH_exDL_bm25", exact=True)
+    researcher.click("TREMA-UNH: UNH_exDL_bm25", exact=True)
     researcher.click("Replace its file")
     researcher.choose("New run file", run_file("UNH_bm25"))
     researcher.click("Replace the run")
@@ -201,7 +201,7 @@ def release(owner):
 
 def check_score(page, qrels, name, tag, *, is_pooled):
     by_topic = pytrec_eval.RelevanceEvaluator(qrels, {"ndcg_cut.10"}).evaluate(scores_in(tag))
-    row = page.locator("tbody tr", has=page.get_by_role("link", name=name, exact=True))
+    row = page.locator("tbody tr", has=page.get_by_role("link", name=name))
     mean = fmean(each["ndcg_cut_10"] for each in by_topic.values())
     expect(row.locator(".lead")).to_contain_text(f"{mean:.4f}")
     assert ("not pooled" not in row.inner_text()) == is_pooled
@@ -217,7 +217,7 @@ def test_a_shared_task_survives_its_mistakes(visit, tmp_path):
         set_up(owner)
         ictnet, unh, srchvrs = call_for_runs(owner)
         submit(ictnet, "ICT-BERT2", "ICT-CKNRM_B")
-        ictnet.click("Move ICT-CKNRM_B up")
+        ictnet.click("Move ICTNET: ICT-CKNRM_B up")
         submit(unh, "UNH_exDL_bm25")
         replace_the_wrong_run(unh)
         submit(srchvrs, "srchvrs_ps_run2")

@@ -204,10 +204,10 @@ def test_one_waiting_follower_serves_for_many_and_only_the_last_is_kept(campaign
 
 def test_a_change_during_a_follower_queues_another(campaign):
     project = Project.objects.get()
-    jobs.announce(project, "projects.import_topics")
+    jobs.announce(project, "judging.items_changed")
     interrupt(Job.objects.get())
 
-    jobs.announce(project, "projects.import_topics")
+    jobs.announce(project, "judging.items_changed")
 
     assert sorted(Job.objects.values_list("state", flat=True)) == ["queued", "running"]
 

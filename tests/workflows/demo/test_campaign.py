@@ -7,6 +7,7 @@ from django.db import transaction
 from django.test import Client
 
 from projects.errors import Refusal
+from projects.models import Project
 from qrelsmith_site.celery import app
 from tests.campaign import Campaign, Person, body_of
 from workflows.demo.campaign import prepare_demo

@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any, BinaryIO, cast
 
 from django.db import DatabaseError, connection, transaction
@@ -15,6 +15,7 @@ from django.utils import timezone
 from projects import jobs
 from projects.database import batches
 from projects.models import Job, JobState, Lane, Upload
+from projects.prepared import first, prepared
 from qrelsmith.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -102,17 +103,14 @@ def run_job(job_id: int, work: Callable[[RunningJob], None]) -> None:
 
 
 def next_due(lane: Lane) -> Job | None:
-    busy = Job.objects.filter(state=JobState.RUNNING, lane=lane).values("project")
-    waiting = Job.objects.filter(state=JobState.QUEUED, lane=lane).exclude(project__in=busy)
-    return waiting.order_by("pk").first()
+    return first(_due(lane.value))
 
 
 def requeue_overdue(lane: Lane) -> None:
     """Give another try to jobs whose worker has died."""
-    overdue = Job.objects.filter(
-        state=JobState.RUNNING, lane=lane, heartbeat__lt=timezone.now() - OVERDUE_AFTER
-    )
-    if overdue.exists():
+    since = timezone.now() - OVERDUE_AFTER
+    if silent := _silent(lane.value, since):
+        overdue = Job.objects.filter(pk__in=silent, state=JobState.RUNNING, heartbeat__lt=since)
         hopeless = overdue.filter(attempts__gt=MAX_REQUEUES)
         _fail(hopeless, f"It was interrupted {MAX_REQUEUES + 1} times, and is not tried again.")
         overdue.update(state=JobState.QUEUED, progress=0)
@@ -121,6 +119,19 @@ def requeue_overdue(lane: Lane) -> None:
 def discard_staged(upload: Upload) -> None:
     for batch in batches(list(upload.units.values_list("pk", flat=True))):
         upload.units.filter(pk__in=batch).only("pk").delete()
+
+
+@prepared
+def _due(lane: str) -> QuerySet[Job]:
+    busy = Job.objects.filter(state=JobState.RUNNING, lane=lane).values("project")
+    waiting = Job.objects.filter(state=JobState.QUEUED, lane=lane).exclude(project__in=busy)
+    return waiting.order_by("pk")[:1]
+
+
+@prepared
+def _silent(lane: str, since: datetime) -> QuerySet[Job, int]:
+    running = Job.objects.filter(state=JobState.RUNNING, lane=lane)
+    return running.filter(heartbeat__lt=since).values_list("pk", flat=True)
 
 
 @transaction.atomic

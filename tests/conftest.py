@@ -1,4 +1,9 @@
+import gc
+
 import pytest
+
+# By default the collector keeps walking all that Django, Polars and SciPy have loaded.
+gc.set_threshold(50_000, 20, 100)
 
 
 @pytest.fixture

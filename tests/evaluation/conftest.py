@@ -1,7 +1,7 @@
 import pytest
 
 from tests.campaign import run_text, upload
-from tests.evaluation.contest import CONTEST_QRELS, FOUND_AT, TRAITS, submit
+from tests.evaluation.contest import CONTEST_QRELS, FOUND_AT, TRAITS, contest_run
 from tests.judging.steps import upload_qrels
 
 QRELS = "t1 0 a 3\nt1 0 b 0\nt1 0 c 1\nt2 0 a 2\n"
@@ -23,8 +23,9 @@ def scored(campaign):
 @pytest.fixture
 def contest(campaign):
     """The runs of `FOUND_AT` with the release v1, on topics that have traits."""
-    for tag, ranks in FOUND_AT.items():
-        submit(campaign, tag, ranks)
-    upload_qrels(campaign, "v1", CONTEST_QRELS)
+    # All queued before any job runs, so that the jobs that follow them run only once.
+    files = [upload(contest_run(tag, ranks)) for tag, ranks in FOUND_AT.items()]
+    campaign.owner.post(f"{campaign.path}runs/", file=files)
+    campaign.owner.post(f"{campaign.path}releases/", name="v1", file=upload(CONTEST_QRELS))
     campaign.do("traits/", file=upload(TRAITS, "traits.csv"))
     return campaign

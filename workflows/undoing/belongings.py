@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from django.db.models import CASCADE, PROTECT, RESTRICT, ForeignObjectRel, Model
+from django.db.models import CASCADE, PROTECT, RESTRICT, SET_NULL, ForeignObjectRel, Model
 
 Dependant = tuple[type[Model], str]
 """A model whose rows cannot outlive another's, and the field that ties them."""
@@ -23,11 +23,19 @@ def all_below(model: type[Model]) -> frozenset[type[Model]]:
     return frozenset(found)
 
 
-@cache
+def pointing_at(model: type[Model]) -> list[Dependant]:
+    """The fields that are emptied when a row of the model goes."""
+    return _related(model, SET_NULL)
+
+
 def _tied_to(model: type[Model]) -> list[Dependant]:
+    return _related(model, CASCADE, PROTECT, RESTRICT)
+
+
+@cache
+def _related(model: type[Model], *on_delete: object) -> list[Dependant]:
     return [
         (relation.field.model, relation.field.name)
         for relation in model._meta.get_fields(include_hidden=True)
-        if isinstance(relation, ForeignObjectRel)
-        and relation.on_delete in (CASCADE, PROTECT, RESTRICT)
+        if isinstance(relation, ForeignObjectRel) and relation.on_delete in on_delete
     ]

@@ -6,14 +6,15 @@ from collections.abc import Iterator
 from typing import Any
 
 from django.core.files.storage import default_storage
-from django.db import DatabaseError, transaction
-from django.db.models import FileField, Model, QuerySet
+from django.db import DEFAULT_DB_ALIAS, DatabaseError, connection, connections, transaction
+from django.db.models import FileField, Model
+from django.db.models.expressions import RawSQL
 
 from projects import jobs
 from projects.job_execution import RunningJob
 from projects.jobs import WAKE_UPS, JobKind
 from projects.models import Job, JobState, Project
-from workflows.undoing.belongings import dependants_of
+from workflows.undoing.belongings import dependants_of, pointing_at
 
 logger = logging.getLogger(__name__)
 
@@ -61,7 +62,7 @@ def clear(job: RunningJob) -> None:
 def _take_a_turn(project: Project) -> bool:
     """Whether the project is gone."""
     until, folder = time.monotonic() + TURN_SECONDS, f"projects/{project.pk}"
-    for _ in _clear_dependants(Project, [project.pk], above=()):
+    for _ in _clear_dependants(Project, _listed(Project, [project.pk])):
         if time.monotonic() > until:
             return False
     # Before its row, which is all that would tell of them after a crash.
@@ -72,29 +73,39 @@ def _take_a_turn(project: Project) -> bool:
     return True
 
 
-def _clear_dependants(
-    model: type[Model], ids: list[Any], *, above: tuple[type[Model], ...]
-) -> Iterator[None]:
+def _clear_dependants(model: type[Model], ids: RawSQL) -> Iterator[None]:
     """Pauses after each batch. Going from parent to child, no query reads a row twice."""
     for dependant, field in dependants_of(model):
-        if dependant in (*above, model):
-            continue  # A circle, which Django's own cascade follows.
         rows = dependant._base_manager.filter(**{f"{field}__in": ids}).order_by()
         if dependant is Job:
             rows = rows.exclude(kind=CLEAR.name, state=JobState.RUNNING)
-        while batch := list(rows.values_list("pk", flat=True)[:ROWS_AT_ONCE]):
-            yield from _clear_dependants(dependant, batch, above=(*above, model))
-            _delete(dependant._base_manager.filter(pk__in=batch))
+        while found := list(rows.values_list("pk", flat=True)[:ROWS_AT_ONCE]):
+            batch = _listed(dependant, found)
+            yield from _clear_dependants(dependant, batch)
+            _delete(dependant, batch)
             yield
 
 
-def _delete(rows: QuerySet[Any]) -> None:
-    for field in rows.model._meta.concrete_fields:
+def _listed(model: type[Model], ids: list[Any]) -> RawSQL:
+    """Prepared once. For a plain list, the ORM does that again in each query."""
+    database = connections[DEFAULT_DB_ALIAS]
+    values = [model._meta.pk.get_db_prep_value(each, database) for each in ids]
+    return RawSQL(", ".join(["%s"] * len(ids)), values)
+
+
+def _delete(model: type[Model], ids: RawSQL) -> None:
+    """Without Django's cascade, which would look for every dependant once more."""
+    meta, quote = model._meta, connection.ops.quote_name
+    for field in meta.concrete_fields:
         if isinstance(field, FileField):
-            for name in filter(None, rows.values_list(field.attname, flat=True)):
+            names = model._base_manager.filter(pk__in=ids).values_list(field.attname, flat=True)
+            for name in filter(None, names):
                 field.storage.delete(name)
-    with transaction.atomic():
-        rows.only("pk").delete()
+    with transaction.atomic(), connection.cursor() as cursor:
+        for other, name in pointing_at(model):
+            other._base_manager.filter(**{f"{name}__in": ids}).update(**{name: None})
+        where = f"{quote(meta.pk.attname)} IN ({ids.sql})"
+        cursor.execute(f"DELETE FROM {quote(meta.db_table)} WHERE {where}", ids.params)
 
 
 def _clear_folder(folder: str) -> None:

@@ -50,14 +50,6 @@ def consequences_of_deleting(by: Member) -> Consequences:
     )
 
 
-def has_unreleased_grades(project: Project) -> bool:
-    last = project.releases.filter(upload=None).order_by("pk").last()
-    since = {"created__gt": last.created} if last else {}
-    judgments = Judgment.objects.filter(assignment__assessor__project=project, withdrawn=False)
-    rulings = Ruling.objects.filter(adjudicator__project=project)
-    return judgments.filter(**since).exists() or rulings.filter(**since).exists()
-
-
 @transaction.atomic
 def delete_project(by: Member, *, name: str) -> None:
     project = Project.objects.select_for_update().filter(pk=by.project.pk, deleted=False).first()

@@ -103,5 +103,4 @@ def delete_project(request: HttpRequest, member: Member) -> HttpResponse:
         form=form,
         consequences=deleting.consequences_of_deleting(member),
         releases=releases_of(member.project),
-        unreleased=deleting.has_unreleased_grades(member.project),
     )

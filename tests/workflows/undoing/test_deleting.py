@@ -143,10 +143,10 @@ def test_clearing_goes_on_after_a_crash_and_after_it_has_given_up(monkeypatch):
     def failing(error, after):
         calls = iter(range(after))
 
-        def delete_rows(rows):
+        def delete_rows(*rows):
             if next(calls, None) is None:
                 raise error
-            original(rows)
+            original(*rows)
 
         monkeypatch.setattr(clearing, "_delete", delete_rows)
 

@@ -1,6 +1,7 @@
 """Importing wordings."""
 
 from collections import Counter
+from functools import cached_property
 
 from projects import audit
 from projects.database import BATCH_SIZE, update_rows
@@ -9,12 +10,14 @@ from projects.job_execution import RunningJob
 from projects.jobs import JobKind
 from projects.models import Topic
 from projects.models.collection import Wording
+from projects.models.imports import Footprint
 from projects.wordings import MOST_OF_A_TOPIC, announce_change, wordings_of
 from qrelsmith.errors import InputError, quoted
 from qrelsmith.formats.wordings import WordingRow, read_wordings
 from qrelsmith.wording import count_of
 
 IMPORT_WORDINGS = JobKind("projects.import_wordings", "Import wordings")
+_IF_A_WORDING = ". If that is the wording's own id, give three columns headed topic, id and query"
 
 
 def import_wordings(job: RunningJob) -> None:
@@ -43,23 +46,28 @@ class _Sorting:
         self._job, self._ids = job, Ids.locked(job.project)
         self._topics = {topic.key: topic for topic in job.project.topics.only("key", "query")}
         self._known = {wording.key: wording for wording in wordings_of(job.project)}
-        self._queries = {(each.topic.key, each.query) for each in self._known.values()}
         self._sizes = Counter(each.topic.key for each in self._known.values())
         self.new: dict[str, Wording] = {}
         self.earlier: dict[str, dict[str, str]] = {}
+        self._given: list[tuple[Wording, str | None]] = []  # Each with its query before.
+
+    @cached_property
+    def _by_query(self) -> dict[tuple[int, str], Wording]:
+        """As the rows with ids have left them."""
+        return {(each.topic_id, each.query): each for each in (self._known | self.new).values()}
 
     def take(self, row: WordingRow) -> None:
-        topic, known = self._topics.get(row.topic), self._known.get(row.id)
+        topic = self._topics.get(row.topic)
         if topic is None:
-            raise self._error(row, f"the project has no topic {quoted(row.topic)}")
+            advice = "" if row.id else _IF_A_WORDING
+            raise self._error(row, f"the project has no topic {quoted(row.topic)}{advice}")
+        known = self._known.get(row.id) if row.id else self._by_query.get((topic.pk, row.query))
         is_own_query = row.query == " ".join(topic.query.split())
         if known and known.topic_id == topic.pk:
+            self._given.append((known, known.query))
             self._reword(known, row)
-        elif is_own_query and row.id in ("", topic.key):
-            return
-        elif row.id or (row.topic, row.query) not in self._queries:
-            self._add(topic, row)
-        self._queries.add((row.topic, row.query))
+        elif not (is_own_query and row.id in ("", topic.key)):
+            self._given.append((self._add(topic, row), None))
 
     def store(self) -> None:
         project, user = self._job.project, self._job.user
@@ -72,6 +80,9 @@ class _Sorting:
             file = self._job.upload.filename
             audit.record(project, user, "wordings added", file=file, wordings=len(self.new))
             announce_change(project)
+        # The first mention of a wording knows what it was before.
+        steps = {each.pk: {"query": [before, each.query]} for each, before in self._given[::-1]}
+        Footprint.objects.create(job=self._job.row, values=steps)
 
     def _reword(self, known: Wording, row: WordingRow) -> None:
         if known.query == row.query:
@@ -81,7 +92,7 @@ class _Sorting:
             raise self._error(row, f"the wording {quoted(row.id)} has another query. {advice}")
         self.earlier[row.id], known.query = {"query": known.query}, row.query
 
-    def _add(self, topic: Topic, row: WordingRow) -> None:
+    def _add(self, topic: Topic, row: WordingRow) -> Wording:
         self._sizes[topic.key] += 1
         if self._sizes[topic.key] > MOST_OF_A_TOPIC:
             limit = f"more wordings than the limit of {MOST_OF_A_TOPIC:,}"
@@ -91,6 +102,7 @@ class _Sorting:
             raise self._error(row, fault)
         self._ids.note_wording(key, topic.key)
         self.new[key] = Wording(project=self._job.project, topic=topic, key=key, query=row.query)
+        return self.new[key]
 
     def _error(self, row: WordingRow, cause: str) -> InputError:
         return InputError(cause, file=self._job.upload.filename, line=row.line)

@@ -1,5 +1,7 @@
 """Adding, changing and removing a topic's further wordings, and handing out all queries."""
 
+from collections.abc import Iterable
+
 from django.db import transaction
 from django.db.models import QuerySet
 from django.http import Http404, HttpResponse
@@ -7,6 +9,7 @@ from django.http import Http404, HttpResponse
 from projects import audit, jobs
 from projects.access import Member, Permission
 from projects.consequences import Consequences
+from projects.database import batches
 from projects.errors import Refusal
 from projects.exclusions import excluded_in
 from projects.free_ids import Ids
@@ -81,8 +84,8 @@ def reword(by: Member, key: str, *, query: str, revision: str = "") -> Wording:
     return wording
 
 
-def consequences_of_removing(by: Member, wordings: QuerySet[Wording]) -> Consequences:
-    keys = set(wordings.values_list("key", flat=True))
+def consequences_of_removing(by: Member, wordings: Iterable[Wording]) -> Consequences:
+    keys = {wording.key for wording in wordings}
     runs, them = _runs_using(by, keys), "its id" if len(keys) == 1 else "their ids"
     return Consequences.of(
         [
@@ -94,7 +97,7 @@ def consequences_of_removing(by: Member, wordings: QuerySet[Wording]) -> Consequ
 
 
 @transaction.atomic
-def remove_wordings(by: Member, wordings: QuerySet[Wording]) -> None:
+def remove_wordings(by: Member, wordings: Iterable[Wording]) -> None:
     ids, rows = Ids.locked(by.project), list(wordings)
     if not rows:
         return
@@ -104,7 +107,8 @@ def remove_wordings(by: Member, wordings: QuerySet[Wording]) -> None:
         (EarlierId(project=by.project, topic_id=row.topic_id, key=row.key) for row in graded),
         ignore_conflicts=True,
     )
-    wordings.delete()
+    for batch in batches(row.pk for row in rows):
+        Wording.objects.filter(pk__in=batch).delete()
     kept = {"earlier_wording": {rows[0].key: {"query": rows[0].query}}} if len(rows) == 1 else {}
     audit.record(by.project, by.user, "wordings removed", wordings=len(rows), **kept)
     announce_change(by.project)

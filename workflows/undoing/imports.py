@@ -26,7 +26,8 @@ from projects.models import Job, JobState
 from projects.models.imports import Undoing
 from projects.topic_import import IMPORT_TOPICS
 from projects.traits import IMPORT_TRAITS
-from workflows.undoing import documents, known_answers, labels, runs, topics, withdrawing
+from projects.wording_import import IMPORT_WORDINGS
+from workflows.undoing import documents, known_answers, labels, runs, topics, withdrawing, wordings
 from workflows.undoing.plans import Plan, filename_of, require_nothing_built_on
 
 UNDO = JobKind("workflows.undo_import", "Undo an import")
@@ -43,6 +44,7 @@ class Kind(NamedTuple):
 KINDS = {
     IMPORT_TOPICS.name: Kind("topics", topics.plan),
     IMPORT_TRAITS.name: Kind("traits", topics.plan),
+    IMPORT_WORDINGS.name: Kind("wordings", wordings.plan),
     IMPORT_DOCUMENTS.name: Kind(
         "documents", documents.plan, built_on_by="has some of the same documents, unchanged"
     ),

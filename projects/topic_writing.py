@@ -8,6 +8,7 @@ from projects import audit, jobs, topics, traits
 from projects.access import Member
 from projects.errors import Refusal
 from projects.free_ids import Ids
+from projects.members import ROLES_CHANGED
 from projects.models import Topic
 from projects.named_topics import TOPICS_ADOPTED
 from projects.revisions import changes_in, revision_of
@@ -57,4 +58,4 @@ def apply_changes(by: Member, topic: Topic, changes: dict[str, Any]) -> None:
     if "segments" in changes:
         by.project.topics.filter(pk=topic.pk).update(segments=changes["segments"])
         audit.record(by.project, by.user, traits.CHANGED, topic=topic.key, segments=1)
-        jobs.announce(by.project, traits.IMPORT_TRAITS.name)  # The same jobs must follow.
+        jobs.announce(by.project, ROLES_CHANGED)  # Topics can be allocated by segment.

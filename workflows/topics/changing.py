@@ -1,22 +1,29 @@
 """Editing a topic: its text, its segments and its id."""
 
+from dataclasses import replace
 from typing import Any
 
 from django.db import transaction
 
+from judging import leases
+from judging.staffing.allocations import staffing_of
+from judging.staffing.changes import Change
+from judging.staffing.workload import workload_of
 from projects import topic_writing, topics
 from projects.access import Member
 from projects.consequences import Consequences
 from projects.free_ids import Ids
-from projects.models import Topic
-from qrelsmith.wording import count_of
+from projects.models import Topic, User
+from qrelsmith.wording import count_of, some_of
 from workflows.topics import renaming, uses
 
 
 def consequences_of_editing(by: Member, topic: Topic, **sent: Any) -> Consequences:
-    """No change to tell of, unless it is renamed, or reworded after it was judged."""
+    """No change to tell of, unless it is renamed, goes to others, or is reworded once judged."""
     changes = topic_writing.changes_to(topic, **sent)
-    parts = [_of_rewording(topic, [name for name in topics.WORDING if name in changes])]
+    parts = [_of_rewording(topic, changes)]
+    if moving := _move(by, topic, changes):
+        parts.append(_of_moving(topic, moving))
     if "id" in changes:
         parts.append(renaming.consequences_of_renaming(by, topic, changes["id"]))
     return Consequences.of(
@@ -32,17 +39,51 @@ def edit_topic(by: Member, key: str, **sent: Any) -> Topic:
     # Its row too, since the answer to a question adds to the guidance.
     topic = Topic.objects.select_for_update().get(pk=topics.find_topic(by.project, key).pk)
     changes = topic_writing.changes_to(topic, **sent)
+    if moving := _move(by, topic, changes):
+        leases.expire(by.project, moving.lost_leases())
     topic_writing.apply_changes(by, topic, changes)
     if "id" in changes:
         renaming.rename(by, topic, changes["id"])
     return topics.as_listed(topic)
 
 
-def _of_rewording(topic: Topic, reworded: list[str]) -> Consequences:
+def judgments_reworded(topic: Topic, changes: dict[str, Any]) -> int:
+    """Those that were made under a wording that the changes replace."""
     # Labels on a topic with no query were made elsewhere, for the one that it now gets.
-    judgments = uses.judgments_in(topic) if reworded and topic.query else 0
-    if not judgments:
+    return uses.judgments_in(topic) if topic.query and changes.keys() & topics.WORDING else 0
+
+
+def _move(by: Member, topic: Topic, changes: dict[str, Any]) -> Change | None:
+    """If its new segments give the topic to other assessors."""
+    if "segments" not in changes:
+        return None
+    now = staffing_of(by.project)
+    then = replace(now, segments={**now.segments, topic.pk: changes["segments"]})
+    if now.people()[topic.pk] == then.people()[topic.pk]:
+        return None
+    return Change(by, workload_of(by.project), then)
+
+
+def _of_moving(topic: Topic, moving: Change) -> Consequences:
+    now, then = (each.people()[topic.pk] for each in (moving.before.staffing, moving.staffing))
+
+    def names(users: frozenset[int]) -> str:
+        return some_of(sorted(User.objects.filter(pk__in=users).values_list("username", flat=True)))
+
+    return Consequences.of(
+        [
+            now - then and f"With these segments, the topic is taken from {names(now - then)}.",
+            then - now and f"With these segments, the topic goes to {names(then - now)}.",
+            *moving.on_shortages(),
+        ],
+        ["The votes that it has, whoever gave them."],
+    )
+
+
+def _of_rewording(topic: Topic, changes: dict[str, Any]) -> Consequences:
+    if not (judgments := judgments_reworded(topic, changes)):
         return Consequences([], [])
+    reworded = [name for name in topics.WORDING if name in changes]
     return Consequences.of(
         [
             f"Assessors and later releases get the new {' and '.join(reworded)}.",

@@ -104,7 +104,9 @@ def _save(
         try:
             consequences = changing.consequences_of_editing(member, topic, **form.values)
             if consequences.changes and not is_confirmed(request):
+                changes = topic_writing.changes_to(topic, **form.values)
                 editing["consequences"] = consequences
+                editing["is_reworded"] = bool(changing.judgments_reworded(topic, changes))
                 return None
             rubric = current_rubric(member.project)
             saved = changing.edit_topic(member, topic.key, **form.values)

@@ -38,7 +38,7 @@ def consequences_of_removing(by: Member, topic: Topic) -> Consequences:
         )
     counts = {
         "item": topic.items.filter(known=None).count(),
-        "known answer": topic.items.exclude(known=None).count(),
+        "known answer": topic.items.exclude(known=None).count() * by.can(Permission.OVERSEE),
         "wording": topic.wordings.count(),
         "question": topic.questions.count(),
     }

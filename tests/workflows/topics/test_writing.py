@@ -1,5 +1,7 @@
 import pytest
 
+from judging import leases
+from projects.models import Project
 from tests.campaign import upload
 from tests.workflows.topics.steps import preview, seal, send
 
@@ -103,3 +105,21 @@ def test_a_strict_owner_who_judges_is_told_of_no_run_and_cannot_exclude(judged):
     assert send(judged, "DELETE", "topics/1/", reason="Vague.").status_code == 403
     page = judged.owner.browser().get(PAGE).text
     assert not any(f"/{name}/?topic" in page for name in ("search", "reopen", "exclude"))
+
+
+def test_segments_that_give_a_topic_to_others_ask_first_and_take_back_its_items(stocked):
+    stocked.add("german", "assessor")
+    stocked.change("topics/2/", segments=["language=de"])
+    send(stocked, "POST", "allocations/", people=["german"], segments=["language=de"])
+    stocked.do("pools/", depth=2, judgments_per_item=2)
+    assert stocked.next_assignment(stocked.owner)["topic"]["id"] == "1"
+    browser, form = stocked.owner.browser(), {"action": "save", "segments": "language=de"}
+
+    assert preview(stocked, "topics/1/", "PATCH", segments=["hard"]) == ""
+    asked = browser.post(PAGE, form).text
+    browser.post(PAGE, form | {"confirmed": "yes"})
+
+    assert "is taken from trial-owner" in asked
+    assert "Too few people can judge 1 topic (1)" in asked
+    assert "then reopen" not in asked
+    assert not leases.held(Project.objects.get()).exists()

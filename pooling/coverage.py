@@ -24,10 +24,17 @@ def coverage_findings(project: Project, ranking: pl.DataFrame) -> list[dict[str,
         depth=DEFAULT_DEPTH,
         wordings=wording_ids(project),
     )
-    # Someone who brings only qrels and runs has no use for the documents' text.
-    if NamedTopics.ids_in(project, graded=True, standing=True) and not project.units.exists():
+    if not needs_text(project):
         findings = [finding for finding in findings if finding.code != "no_text"]
     return [asdict(finding) for finding in findings]
+
+
+def needs_text(project: Project) -> bool:
+    """Someone who brings only qrels and runs, in either order, has no use for documents."""
+    if documents.document_count(project):
+        return True
+    has_qrels = NamedTopics.ids_in(project, graded=True, standing=True)
+    return not has_qrels and project.topics.exclude(query="").exists()
 
 
 def require_a_common_topic(project: Project, topics: set[str], filename: str) -> None:

@@ -14,6 +14,7 @@ from projects import audit, jobs
 from projects.access import Member
 from projects.consequences import Consequences
 from projects.models import Job, Upload
+from projects.named_topics import TOPICS_ADOPTED
 from projects.rubrics import current_rubric
 from qrelsmith.wording import count_of, some_of
 from workflows.undoing.plans import Plan
@@ -78,6 +79,8 @@ def _record(by: Member, release: Release, action: str) -> None:
     Upload.objects.filter(pk=release.upload_id or 0).update(published=release.withdrawn is None)
     audit.record(by.project, by.user, action, release=release.name)
     jobs.announce(by.project, ORDER_OUTDATED)
+    if release.uploaded:
+        jobs.announce(by.project, TOPICS_ADOPTED)  # The runs' checks depend on it.
 
 
 def _extends(release: Release, base: Release) -> bool:

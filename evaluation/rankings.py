@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from evaluation.scope import Scope
+from judging.corrections.blindness import note_sightings
 from judging.releases import qrels_of
 from pooling.models import Run
 from pooling.runs import ranking_if_kept
@@ -15,6 +16,7 @@ from projects.documents import current_versions
 from projects.errors import Refusal
 from projects.models import Unit
 from projects.sanitising import plain_text
+from projects.topics import topic_by_any_id
 from qrelsmith.errors import quoted
 from qrelsmith.wordings import with_weights
 
@@ -64,7 +66,10 @@ def topic_rankings(
     shown = {doc for docs in ranked for doc in docs[:depth]}
     missed = [doc for doc, grade in grades.items() if grade >= level and doc not in shown]
     missed.sort(key=lambda doc: (-grades[doc], doc))
-    versions = current_versions(scope.member.project, [*shown, *missed[:depth]])
+    shown.update(missed[:depth])
+    if known := topic_by_any_id(scope.member.project, topic):
+        note_sightings(scope.member, known.pk, shown)
+    versions = current_versions(scope.member.project, shown)
     units = Unit.objects.filter(pk__in=[version.unit_id for version in versions.values()])
     markup, rows = (
         display_of(scope.member.project).markup,

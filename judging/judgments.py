@@ -213,7 +213,7 @@ def _give_up(assignment: Assignment, state: State, comment: str | None) -> Assig
 @prepared
 def _for_update(pk: int) -> QuerySet[Assignment]:
     rows = Assignment.objects.select_for_update().select_related("item__project", "assessor")
-    return blindness.noting_corrections(rows.filter(pk=pk))
+    return blindness.with_history(rows.filter(pk=pk))
 
 
 @prepared

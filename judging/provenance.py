@@ -109,7 +109,7 @@ def _graded_items(
     items = items_in_force(project).order_by("round", "start", "pk")
     for batch in batches(list(items.values_list(*_COLUMNS, named=True))):
         ids = [item.pk for item in batch]
-        evidence, given = gather(ids), _circumstances_of_votes(ids)
+        evidence, given = gather(ids), circumstances_of_votes(ids)
         ruled = Dispute.objects.filter(item__in=ids, ruling__isnull=False)
         rulings = {d.item_id: d.ruling for d in ruled.select_related("ruling__rubric_version")}
         for item in batch:
@@ -152,7 +152,7 @@ def _graded_items(
             yield item, account
 
 
-def _circumstances_of_votes(item_ids: list[int]) -> dict[tuple[int, int], dict[str, Any]]:
+def circumstances_of_votes(item_ids: list[int]) -> dict[tuple[int, int], dict[str, Any]]:
     """By item and assessor."""
     votes = Judgment.objects.filter(assignment__item__in=item_ids, assignment__state=State.JUDGED)
     rows = votes.order_by("pk").values_list(

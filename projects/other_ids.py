@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import polars as pl
 
-from projects.models import NamedTopics, Project, Split
+from projects.models import NamedTopics, Project, Split, Topic
 from qrelsmith.errors import InputError, quoted
 from qrelsmith.wording import count_of, some_of
 from qrelsmith.wordings import under_topics
@@ -18,6 +18,12 @@ def wording_ids(project: Project) -> dict[str, str]:
 def other_ids(project: Project) -> dict[str, str]:
     """From each wording's id and each earlier id to its topic's."""
     return dict(project.earlier_ids.values_list("key", "topic__key")) | wording_ids(project)
+
+
+def ids_of(topic: Topic) -> list[str]:
+    """Every id under which a release may have it, its own first."""
+    tables = (topic.earlier_ids, topic.wordings) if topic.pk else ()
+    return [topic.key, *(key for table in tables for key in table.values_list("key", flat=True))]
 
 
 def under_present_ids(project: Project, grades: pl.DataFrame) -> pl.DataFrame:

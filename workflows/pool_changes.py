@@ -34,6 +34,7 @@ CHANGE_OVERLAP = JobKind("workflows.change_overlap", "Change the overlap", Permi
 KINDS = (CANCEL_POOL, PAUSE_POOL, RESUME_POOL, CHANGE_OVERLAP)
 
 OVERLAP = ("judgments_per_item", "overlap_share", "overlap_of", "overlap_judgments")
+_OF_ITEMS = ("doc", "round", "status", "asked", "votes", "leases")
 
 
 class NewOverlapInput(OverlapInput):
@@ -43,10 +44,15 @@ class NewOverlapInput(OverlapInput):
 
 
 def request_change(kind: JobKind, by: Member, pool: Pool, **overlap: Any) -> Job:
-    if kind != CANCEL_POOL:
-        require_adjustable(pool)
+    (require_cancellable if kind == CANCEL_POOL else require_adjustable)(pool)
     arguments = {"number": pool.number, **overlap}
     return jobs.request(kind, by, subject=f"pool {pool.number}", arguments=arguments)
+
+
+def require_cancellable(pool: Pool) -> None:
+    if pool.by_hand:
+        why = f"Pool {pool.number} holds what owners have reopened or added."
+        raise Conflict(f"{why} Take those corrections back, and their earlier grades hold again.")
 
 
 def require_adjustable(pool: Pool) -> None:
@@ -113,7 +119,7 @@ def with_new_asks(pool: Pool, overlap: dict[str, Any] | None) -> pl.DataFrame:
         "entry": F("pk"),
         "others": pools.asked_by_others(pool),
         "topic": F("item__topic__key"),
-        **{name: F(f"item__{name}") for name in ("doc", "status", "asked", "votes", "leases")},
+        **{name: F(f"item__{name}") for name in _OF_ITEMS},
     }
     schema = {name: pl.String if name in (*PAIR, "status") else pl.Int64 for name in columns}
     rows = pool.entries.annotate(**columns).values_list(*columns)

@@ -1,32 +1,46 @@
 """Whether someone who grades a pair may know its systems, its ranks or its outcome."""
 
-import os
-from bisect import bisect_left
+from collections.abc import Collection
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from judging.models import Assessor, Assignment, Dispute, Judgment, Purpose, Release
-from judging.models.corrections import CorrectedPair, Kind
+from judging.models import Assessor, Assignment, Dispute, Judgment, Purpose
+from judging.models.corrections import CorrectedPair, Kind, Sighting
+from judging.release_lines import lines_in
 from pooling.models import Item
 from projects.access import Member, Permission
+from projects.database import batches
 from projects.models import Exemplar, Membership, Role
+from projects.other_ids import ids_of
 
 
-def noting_corrections(assignments: QuerySet[Assignment]) -> QuerySet[Assignment]:
+def note_sightings(member: Member, topic: int, docs: Collection[str]) -> None:
+    """Whatever their roles are now. Call it outside a snapshot; it writes only what is new."""
+    theirs = Sighting.objects.filter(topic=topic, user=member.user)
+    for batch in batches(docs):
+        new = set(batch).difference(theirs.filter(doc__in=batch).values_list("doc", flat=True))
+        rows = [Sighting(user=member.user, topic_id=topic, doc=doc) for doc in new]
+        Sighting.objects.bulk_create(rows, ignore_conflicts=True)
+
+
+def with_history(assignments: QuerySet[Assignment]) -> QuerySet[Assignment]:
     """So that the first answer on an ordinary item needs no query of its own."""
-    pair = CorrectedPair.objects.filter(topic=OuterRef("item__topic"), doc=OuterRef("item__doc"))
-    return assignments.annotate(corrected=Exists(pair))
+    pair = {"topic": OuterRef("item__topic"), "doc": OuterRef("item__doc")}
+    return assignments.annotate(
+        corrected=Exists(CorrectedPair.objects.filter(**pair)),
+        seen=Exists(Sighting.objects.filter(**pair, user=OuterRef("assessor__user"))),
+    )
 
 
 def vote_is_blind(assignment: Assignment, grade: int, current: Judgment | None) -> bool:
-    """The assignment comes from `noting_corrections`."""
-    corrected: bool = vars(assignment)["corrected"]
+    """The assignment comes from `with_history`."""
+    corrected, seen = vars(assignment)["corrected"], vars(assignment)["seen"]
     item, assessor = assignment.item, assignment.assessor
     if current and (current.grade == grade or not current.blind):
         return current.blind
-    if assignment.purpose != Purpose.WORK or not (current or corrected or item.round > 1):
+    if assignment.purpose != Purpose.WORK or not (current or corrected or seen or item.round > 1):
         return True
-    if _picked_by(assessor, item, Kind.values) or _saw_an_answer(assessor, item):
+    if seen or _picked_by(assessor, item, Kind.values) or _saw_an_answer(assessor, item):
         return False
     return not _may_have_seen_results(assessor, item)
 
@@ -43,23 +57,6 @@ def ruling_is_blind(dispute: Dispute, adjudicator: Assessor, grade: int) -> bool
         return False
     is_change = dispute.reopened or item.round > 1 or earlier.exists()
     return not (is_change and _may_have_seen_results(adjudicator, item))
-
-
-def holds_pair(release: Release, topic: str, doc: str) -> bool:
-    """By bisecting its sorted lines, since the caller holds the write lock."""
-    wanted = [topic.encode(), doc.encode()]
-    with release.qrels.storage.open(release.qrels.name, "rb") as file:
-
-        def pair_from(offset: int) -> list[bytes]:
-            """That of the first line which starts at the offset or later."""
-            file.seek(max(0, offset - 1))
-            if offset:
-                file.readline()
-            fields: list[bytes] = file.readline().split(b" ")
-            return fields[:3:2] if fields[1:] else [b"\xff"]
-
-        size = file.seek(0, os.SEEK_END)
-        return pair_from(bisect_left(range(size), wanted, key=pair_from)) == wanted
 
 
 def _picked_by(assessor: Assessor, item: Item, kinds: list[str]) -> bool:
@@ -85,6 +82,5 @@ def _may_have_seen_results(assessor: Assessor, item: Item) -> bool:
     assert assessor.user is not None
     if not Member(assessor.user, project, roles).can(Permission.SEE_RESULTS):
         return False
-    keys = [item.topic.key, *item.topic.earlier_ids.values_list("key", flat=True)]
-    releases = project.releases.order_by("-pk")
-    return any(holds_pair(release, key, item.doc) for release in releases for key in keys)
+    ids, releases = ids_of(item.topic), project.releases.order_by("-pk")
+    return any(lines_in(release.provenance, ids, item.doc) for release in releases)

@@ -15,6 +15,7 @@ from projects import audit
 from projects.access import Member
 from projects.errors import Refusal
 from projects.models import Project, Topic
+from projects.topics import topic_by_any_id
 
 ASKING = (Kind.REJUDGE, Kind.REVIEW, Kind.ADDED)
 """These ask someone for a grade, and can be taken back until it is given."""
@@ -71,7 +72,7 @@ def corrections_of(project: Project, *, topic: str = "", doc: str = "") -> "Quer
     """Newest first, each with its number of `documents`, and of those still `waiting`."""
     found = Correction.objects.filter(topic__project=project)
     if topic:
-        found = found.filter(topic__key=topic)
+        found = found.filter(topic=topic_by_any_id(project, topic))
     if doc:
         reached = CorrectedPair.objects.filter(topic=OuterRef("topic"), doc=doc)
         found = found.filter(Exists(reached.filter(correction=OuterRef("pk"))))

@@ -59,7 +59,7 @@ def consequences_of_reopening(
             f"Adjudicators get {count_of(disputes, 'dispute')}, with any votes that were given.",
             *[
                 f"That suspends {count_of(rulings, 'ruling')}: meanwhile, provisional releases "
-                "take the lower median of the votes."
+                "take an earlier round's grade, or else the lower median of the votes."
             ]
             * bool(rulings),
         ]

@@ -43,3 +43,14 @@ class CorrectedPair(models.Model):
 
     class Meta:
         indexes = [models.Index(fields=["topic", "doc"], name="corrected_pair")]
+
+
+class Sighting(models.Model):
+    """A page has shown this person the pair's rank or grade, or what others said of it."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="+")
+    topic = models.ForeignKey(Topic, models.CASCADE, related_name="+", db_index=False)
+    doc = models.CharField(max_length=255)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["topic", "doc", "user"], name="seen_once")]

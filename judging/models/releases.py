@@ -62,7 +62,13 @@ class Release(models.Model):
 
     @property
     def note(self) -> str | None:
-        return " ".join(filter(None, [self._provisional_note(), self._chunk_note()])) or None
+        notes = (self._provisional_note(), self._topic_note(), self._chunk_note())
+        return " ".join(filter(None, notes)) or None
+
+    def _topic_note(self) -> str | None:
+        if not (unfinished := self.counts.get("unfinished_topics")):
+            return None
+        return f"Finished topics only: it leaves out {count_of(unfinished, 'unfinished topic')}."
 
     def _chunk_note(self) -> str | None:
         if not (unfinished := self.counts.get("chunks", {}).get("unfinished_documents")):

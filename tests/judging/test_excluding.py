@@ -172,6 +172,7 @@ def test_only_finished_topics_are_released_when_asked(campaign):
     assert qrels == {("1", "a"): 1, ("1", "b"): 2}
     assert (manifest["unfinished_topics"], manifest["provisional"]) == (["2", "3"], False)
     assert (len(manifest["assessors"]), manifest["counts"]["unjudged_left_out"]) == (1, 0)
+    assert manifest["note"] == "Finished topics only: it leaves out 2 unfinished topics."
 
 
 def test_with_no_finished_topic_nothing_is_released(campaign):

@@ -5,13 +5,29 @@ import pytest
 from pooling.models import Item, Pool, PoolItem
 from projects.models import Job
 from tests.campaign import run_jobs
-from tests.judging.steps import hand, manifest_of, page, pooled, released, send, take, vote
+from tests.judging.steps import (
+    hand,
+    manifest_of,
+    page,
+    pooled,
+    released,
+    send,
+    take,
+    upload_qrels,
+    vote,
+)
 
 THREE = {"t": ["a", "b", "c"]}
 
 
 def docs_for(campaign, person):
-    return sorted(doc for _, doc in campaign.judge_all(person, lambda *_: 1))
+    """Judge until nothing is left, or all that is left is paused."""
+    docs = []
+    while (shown := person.post(f"{campaign.path}assignments/next/")).status_code == 200:
+        docs.append(shown.json()["document"]["id"])
+        assert send(person, shown.json()["id"], 1).status_code == 201
+    assert shown.status_code == 204 or shown.json()["reason"] == "pool_paused"
+    return sorted(docs)
 
 
 def overlap(campaign, **asked):
@@ -27,7 +43,7 @@ def test_a_paused_pool_deals_nothing_and_goes_on_where_it_was(campaign):
     state = campaign.get("pools/1/")["state"]
     campaign.do("pools/1/resume/")
 
-    assert (while_paused, state) == (204, "paused")
+    assert (while_paused, state) == (409, "paused")
     assert len(docs_for(campaign, second)) == 2
 
 
@@ -143,6 +159,7 @@ def test_what_cancelling_would_do_is_told_first_and_is_what_happens(campaign):
     for text in (asked.text, told):
         assert f"drops {unwanted} unjudged items" in text
         assert "decides 1 open item" in text
+        assert "judged again" not in text
     assert campaign.do("pools/1/cancel/")["dropped"] == unwanted
 
 
@@ -173,3 +190,34 @@ def test_a_pool_whose_building_failed_says_so_and_can_only_be_cancelled(campaign
     assert "stopped half-way" in campaign.owner.browser().get(page(campaign, "pools/")).text
     assert campaign.owner.post(f"{campaign.path}pools/1/resume/").status_code == 409
     assert campaign.do("pools/1/cancel/")["dropped"] == 0
+
+
+@pytest.mark.parametrize("earlier", ["votes", "qrels"])
+def test_cancelling_says_where_half_a_round_would_replace_a_grade(campaign, earlier):
+    first, *_ = pooled(campaign)
+    if earlier == "votes":
+        vote(campaign, first, 3)
+    else:
+        campaign.do("pools/1/cancel/")
+        upload_qrels(campaign, "nist", "t 0 d 3\n")
+    run_jobs()
+    campaign.do("pools/", judgments_per_item=3, rejudge=True)
+    vote(campaign, first, 0)
+
+    assert "1 item being judged again, those votes replace" in campaign.preview("pools/2/cancel/")
+    campaign.do("pools/2/cancel/")
+    assert released(campaign) == {("t", "d"): 0}
+
+
+def test_what_was_reopened_is_taken_back_and_not_cancelled(campaign):
+    first, *_ = pooled(campaign)
+    vote(campaign, first, 3)
+    campaign.owner.post(f"{campaign.path}reopenings/", topic="t", doc="d", reason="why")
+    campaign.owner.send("PATCH", f"{campaign.path}topics/t/", id="renamed")
+
+    for path in ("pools/2/cancel/", "pools/2/cancel/?preview=true"):
+        assert campaign.owner.post(campaign.path + path).status_code == 409
+    assert [each["topic"] for each in campaign.get("corrections/", topic="t")["results"]] == [
+        "renamed"
+    ]
+    assert campaign.get("corrections/", topic="unknown")["results"] == []

@@ -3,12 +3,14 @@
 It goes by topic and document, since one round, chunk or scale gives the others away.
 """
 
+from collections.abc import Collection
 from enum import StrEnum
 
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from judging.assessors import assessor_for
+from judging.corrections.blindness import note_sightings
 from judging.disputes import show_votes
 from judging.evidence import FINAL_STATES, gather
 from judging.models import Assessor, Assignment, Ruling, State
@@ -86,6 +88,13 @@ class Cover:
         """The member's answers that keep someone else's from them."""
         answers = self._own.filter(state__in=_CHANGEABLE, votes_seen__isnull=True)
         return answers.filter(self.answered_by_others("item__"))
+
+    def note_shown(self, topic: int, docs: Collection[str]) -> None:
+        """A finished pair is not covered, yet may be dealt later. That vote is then not blind."""
+        shown = self.answered_by_others() & (~self.at_stake() if self.applies else Q())
+        for batch in batches(docs):
+            items = Item.objects.filter(shown, topic=topic, doc__in=batch)
+            note_sightings(self.member, topic, set(items.values_list("doc", flat=True)))
 
     def to_give_up(self, topic: Topic, doc: str) -> QuerySet[Item]:
         items = items_of(topic, doc)

@@ -79,7 +79,7 @@ class Reader:
         return found
 
     def judgments(self, keys: Sequence[int]) -> dict[int, Hit]:
-        said = ("grade", "blind", "comment", "withdrawn")
+        said = ("grade", "blind", "comment", "withdrawn", "upload")
         answer = {
             name: F(f"assignment__{name}") for name in ("item", "assessor", "state", "purpose")
         }
@@ -88,6 +88,8 @@ class Reader:
         latest = set(dict(of_same.values_list("assignment", "pk")).values())
         for row in rows:
             state, purpose = row.pop("state"), row.pop("purpose")
+            if row.pop("upload"):
+                row["blind"] = None  # Nobody here knows how it was given.
             counts_as = FATES.get(state, "vote") if purpose == Purpose.WORK else purpose
             counts_as = counts_as if row["pk"] in latest else "replaced"
             row["given_as"] = FATES[State.WITHDRAWN] if row.pop("withdrawn") else counts_as

@@ -1,16 +1,20 @@
 """One search of one kind, to be paged through or downloaded."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any, Protocol
 
 from django.db.models import QuerySet
 from django.http import HttpResponse
 
+from judging.corrections.blindness import note_sightings
 from projects.database import batches
 from projects.errors import Refusal
 from projects.matches import Marker, Matches, Snippet
+from projects.other_ids import other_ids
 from projects.searching import search_documents
-from projects.topics import search_topics
+from projects.topics import search_topics, topic_ids
 from projects.web.downloads import csv_download
 from workflows.finding import live_rows
 from workflows.finding.cover import Cover
@@ -39,6 +43,12 @@ class Results(Protocol):
 
 def search(cover: Cover, asked: Criteria, *, with_texts: bool = True) -> Results:
     """`asked` comes from `read_criteria`, which has checked that the member may have it."""
+    results = _found(cover, asked, with_texts)
+    is_about_pairs = asked["kind"] not in (Kind.TOPICS, Kind.DOCUMENTS)
+    return _Noted(cover, results) if is_about_pairs else results
+
+
+def _found(cover: Cover, asked: Criteria, with_texts: bool) -> Results:
     project, kind, words = cover.member.project, asked["kind"], asked.get("q", "")
     read = Reader(cover, Marker(words), with_texts=with_texts and kind != Kind.COMMENTS)
     if kind == Kind.GRADES:
@@ -68,6 +78,29 @@ def download(cover: Cover, asked: Criteria) -> HttpResponse:
         raise Refusal(f"{limit} Narrow it, for one by topic or by date.")
     rows = ([_cell(getattr(hit, name)) for name in columns] for hit in results[0:found])
     return csv_download(f"{cover.member.project.slug}-{asked['kind']}.csv", columns, rows)
+
+
+@dataclass(frozen=True)
+class _Noted:
+    """Results that leave a record of the pairs whose outcome they show."""
+
+    cover: Cover
+    results: Results
+
+    def __len__(self) -> int:
+        return len(self.results)
+
+    def __getitem__(self, part: slice) -> list[Hit]:
+        hits, member, docs = self.results[part], self.cover.member, defaultdict(set)
+        topics, present = topic_ids(member.project), other_ids(member.project)
+        for hit in hits:
+            docs[topics.get(present.get(hit.topic, hit.topic))].add(hit.doc)
+        for topic in filter(None, docs):
+            if isinstance(self.results, ReleasedRows):
+                note_sightings(member, topic, docs[topic])
+            else:
+                self.cover.note_shown(topic, docs[topic])
+        return hits
 
 
 class _Merged:

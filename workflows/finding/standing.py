@@ -9,7 +9,8 @@ from django.utils.text import Truncator
 from judging.consensus import Evidence, Verdict, decide
 from judging.evidence import gather, rule_in_force
 from judging.models import Cause, Dispute
-from judging.provenance import UPLOADED, Contents
+from judging.provenance import UPLOADED, Contents, circumstances_of_votes
+from judging.release_lines import Account
 from judging.rolling_up import ChunkSet
 from pooling.models import KNOWN_ANSWER_ROUND, Item, ItemStatus, PoolState
 from projects.models import Topic
@@ -18,7 +19,7 @@ from qrelsmith.wording import count_of
 from workflows.finding.cover import items_of
 from workflows.finding.criteria import Status
 from workflows.finding.reasons import basis_in_words, votes_in_words
-from workflows.finding.released import Account, Released
+from workflows.finding.released import Released
 
 _LONGEST_REASON = 200
 
@@ -32,6 +33,7 @@ class Standing:
     verdict: Verdict
     dispute: Dispute | None
     names: dict[int, str]
+    votes_are_blind: bool
 
     @property
     def status(self) -> str:
@@ -49,7 +51,8 @@ class Standing:
             reason = Truncator(" ".join(given.split())).chars(_LONGEST_REASON)
             said = {"by": self.names[ruling.adjudicator_id], "reason": reason}
         settled = {"grade": self.verdict.grade, "basis": self.verdict.basis}
-        return {**settled, "round": self.item.round, "votes": votes, "ruling": said, "blind": True}
+        blind = ruling.blind if ruling else self.votes_are_blind
+        return {**settled, "round": self.item.round, "votes": votes, "ruling": said, "blind": blind}
 
     @property
     def why(self) -> str:
@@ -83,9 +86,18 @@ def standings(topic: Topic, doc: str, names: dict[int, str]) -> list[Standing]:
     disputes = {
         d.item_id: d for d in Dispute.objects.filter(item__in=work).select_related("ruling")
     }
+    given = circumstances_of_votes(list(evidence))
+    not_blind = {item for (item, _), vote in given.items() if not vote["blind"]}
     return [
-        Standing(item, known, decide(item.asked, known, rule), disputes.get(item.pk), names)
-        for item, known in zip(items, evidence.values(), strict=True)
+        Standing(
+            item,
+            known,
+            decide(item.asked, known, rule),
+            disputes.get(pk),
+            names,
+            pk not in not_blind,
+        )
+        for item, (pk, known) in zip(items, evidence.items(), strict=True)
     ]
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from django.http import Http404
 
 from judging.assessors import names_of
+from judging.corrections.blindness import note_sightings
 from judging.provenance import UPLOADED
 from pooling.models import ItemStatus
 from projects.access import Permission
@@ -73,7 +74,7 @@ def find_pair(project: Project, key: str, doc: str) -> tuple[Topic, str]:
 
 
 def story_of(cover: Cover, topic: Topic, doc: str) -> Story:
-    return _story(cover, topic, doc, uncovered=False)
+    return _noted(cover, _story(cover, topic, doc, uncovered=False))
 
 
 def uncovered_story(cover: Cover, topic: Topic, doc: str) -> Story:
@@ -81,7 +82,16 @@ def uncovered_story(cover: Cover, topic: Topic, doc: str) -> Story:
     if not (story := story_of(cover, topic, doc)).is_covered:
         return story
     uncover(cover, topic, doc)
-    return _story(Cover(cover.member), topic, doc, uncovered=True)
+    cover = Cover(cover.member)
+    return _noted(cover, _story(cover, topic, doc, uncovered=True))
+
+
+def _noted(cover: Cover, story: Story) -> Story:
+    if story.topic.pk and any(each.is_judged for each in story.releases):
+        note_sightings(cover.member, story.topic.pk, [story.doc])
+    elif story.history:
+        cover.note_shown(story.topic.pk or 0, [story.doc])
+    return story
 
 
 def _story(cover: Cover, topic: Topic, doc: str, *, uncovered: bool) -> Story:
@@ -132,6 +142,7 @@ def _from_live_work(story: Story) -> Story:
         answer = f"It has no grade, because {what} is excluded: “{story.exclusion.reason}”"
     elif grade is not None:
         answer = f"It is {_a(grade)}{_name_of(grade, topic)}, because {basis_in_words(account)}"
+        notes += ["That grade was not given blind"] * (account.get("blind") is False)
         notes += [f"It is being judged again: {unfinished}"] * bool(unfinished)
     elif unfinished:
         answer = f"It has no grade yet, because {unfinished}"

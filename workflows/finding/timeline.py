@@ -13,11 +13,11 @@ from judging.models import Assignment, Cause, Dispute, Judgment, Purpose, Ruling
 from judging.models.quality import KnownAnswer
 from pooling.models import KNOWN_ANSWER_ROUND, Item, ItemStatus, Pool, PoolState
 from projects.models import Topic
+from projects.other_ids import ids_of
 from projects.rubrics import CARRIED, current_rubric
 from qrelsmith.wording import count_of
 from workflows.finding.cover import items_of
 from workflows.finding.released import Released
-from workflows.finding.topic_ids import ids_of
 
 FATES: dict[str, str] = {
     State.SURPLUS: "surplus",
@@ -115,7 +115,7 @@ def _vote(answer: Assignment, judgment: Judgment, before: Judgment | None) -> Ev
     if judgment.upload:
         what += f", imported from {judgment.upload.filename}"
     quotes = [passage["quote"] for passage in judgment.evidence]
-    said = (judgment.grade, judgment.comment, quotes, judgment.blind)
+    said = (judgment.grade, judgment.comment, quotes, None if judgment.upload else judgment.blind)
     return Event(judgment.created, "vote", what, "", *said)
 
 

@@ -15,9 +15,3 @@ def topic_behind(project: Project, key: str) -> Topic | None:
             return wording.topic
     is_graded = key in NamedTopics.ids_in(project, graded=True)
     return Topic(project=project, key=key) if is_graded else None
-
-
-def ids_of(topic: Topic) -> list[str]:
-    """Every id under which a release may have it, its own first."""
-    tables = (topic.earlier_ids, topic.wordings) if topic.pk else ()
-    return [topic.key, *(key for table in tables for key in table.values_list("key", flat=True))]

@@ -1,12 +1,6 @@
-from types import SimpleNamespace
-
-import pytest
-from django.core.files.base import ContentFile
-from django.core.files.storage import InMemoryStorage
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from judging.corrections.blindness import holds_pair
 from judging.models import Dispute, Judgment, Ruling
 from tests.campaign import run_jobs
 from tests.judging.corrections.steps import (
@@ -116,18 +110,6 @@ def test_a_first_answer_on_an_ordinary_item_asks_nothing_about_corrections(campa
     assert not [sql for sql in statements if "judging_release" in sql or "exemplar" in sql]
     [lock] = [sql for sql in statements if "correctedpair" in sql]
     assert lock.startswith('SELECT "judging_assignment"."id"')
-
-
-@pytest.mark.parametrize("size", [1, 2, 7])
-def test_a_release_is_searched_by_whole_ids(size):
-    pairs = [("1", "a"), ("1", "a!"), ("1", "b"), ("1!", "a"), ("10", "0"), ("2", "é"), ("é", "a")]
-    storage = InMemoryStorage()
-    text = "".join(f"{topic} 0 {doc} 1\n" for topic, doc in pairs[:size])
-    name = storage.save("qrels", ContentFile(text.encode()))
-    release = SimpleNamespace(qrels=SimpleNamespace(storage=storage, name=name))
-
-    for pair in [*pairs, ("0", "a"), ("1", "0"), ("10", "a"), ("ü", "z")]:
-        assert holds_pair(release, *pair) == (pair in pairs[:size])
 
 
 def to_binary(campaign, **more):

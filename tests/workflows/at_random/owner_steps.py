@@ -58,7 +58,8 @@ class OwnerSteps(JudgingSteps):
         self.do("POST", "pools/", depth=depth, judgments_per_item=votes, rejudge=again, seed=1)
 
     def pause(self):
-        self.do("POST", f"{self.live_pool()}pause/")
+        busy = Pool.objects.filter(state="open", entries__item__status="open")
+        self.do("POST", f"pools/{self.any_of(busy, 'number')}/pause/")
 
     def resume(self):
         paused = self.any_of(Pool.objects.filter(state="paused"), "number")

@@ -7,9 +7,9 @@ from fractions import Fraction
 from statistics import median_low, pvariance
 
 from judging.models import Assignment, Dispute, Judgment, Release
-from judging.models.corrections import Correction
+from judging.models.corrections import CorrectedPair, Correction
 from pooling.models import Item, PoolItem
-from projects.models import Exclusion, Job
+from projects.models import Exclusion, Job, Topic
 from tests.campaign import body_of
 from tests.judging.steps import manifest_of, provenance_of
 
@@ -71,6 +71,28 @@ def items_follow_their_pools(walk):
         assert item.status in ("excluded", "dropped") or not item.excluded
 
 
+def what_is_paused_is_not_wanted(walk):
+    if not is_idle():
+        return
+    for item in Item.objects.filter(wanted=True, entries__pool__state="paused"):
+        entries = list(item.entries.values_list("pool__state", "asks"))
+        going = max((asks for state, asks in entries if state == "open"), default=0)
+        if any(state == "paused" and asks > going for state, asks in entries):
+            assert item.votes + item.leases < going
+
+
+def votes_are_marked_truly(walk):
+    """Only the owner ever picks a pair, and the owner's first vote after that is not blind."""
+    own = Judgment.objects.filter(assignment__assessor__user=walk.owner.user)
+    assert not Judgment.objects.filter(blind=False).exclude(pk__in=own).exists()
+    first_votes = {each.assignment_id: each for each in own.order_by("-pk")}
+    for vote in first_votes.values():
+        item = vote.assignment.item
+        picked = CorrectedPair.objects.filter(topic=item.topic_id, doc=item.doc)
+        picked = picked.exclude(correction__doc="").filter(correction__created__lt=vote.created)
+        assert not (vote.blind and picked.exists())
+
+
 def releases_never_change(walk):
     now = {}
     for release in Release.objects.all():
@@ -90,6 +112,8 @@ AFTER_EVERY_STEP = (
     no_judgment_is_lost,
     overlap_is_exact,
     items_follow_their_pools,
+    what_is_paused_is_not_wanted,
+    votes_are_marked_truly,
     releases_never_change,
     jobs_fail_only_with_a_reason,
 )
@@ -99,10 +123,6 @@ def may_be_dealt(person, assignment, allocated):
     item = assignment.item
     assert not excluded_pairs()(item.topic.key, item.doc)
     assert person.user.pk in allocated or not allocated
-    entries = list(item.entries.values_list("pool__state", "asks"))
-    going = max((asks for state, asks in entries if state == "open"), default=0)
-    if is_idle() and any(state == "paused" and asks > going for state, asks in entries):
-        assert item.votes + item.leases <= going
 
 
 def release_is_right(campaign, name):
@@ -114,13 +134,28 @@ def release_is_right(campaign, name):
     assert len(manifest["exclusions"]) == Exclusion.objects.count()
     assert manifest["sources"] == ["people"]
     assert all("seed" in pool or pool["by_hand"] for pool in manifest["pools"])
+    waiting = Item.objects.filter(status__in=["open", "disputed"])
+    left_out = (
+        set() if manifest["provisional"] else set(waiting.values_list("topic__key", flat=True))
+    )
+    assert set(manifest["unfinished_topics"]) == left_out
+    assert left_out.isdisjoint(topic for topic, _ in qrels)
+    firm = {
+        pair: last
+        for pair, last in _last_firm_grades().items()
+        if pair[0] not in left_out and not is_excluded(*pair)
+    }
+    assert firm == {
+        (line["topic"], line["doc"]): (
+            line.get("round", 0),
+            line["grade"] if line["basis"] == "uploaded" else None,
+        )
+        for line in lines
+        if line["basis"] != "provisional"
+    }
     for line in lines:
         if line["basis"] != "uploaded":
             _line_is_right(line, manifest["policy"])
-    settled = Item.objects.filter(status="settled").values_list("topic__key", "doc", "round")
-    rounds = {(line["topic"], line["doc"]): line.get("round", 0) for line in lines}
-    for topic, doc, number in settled:
-        assert topic in manifest["unfinished_topics"] or rounds[topic, doc] >= number
     for score in campaign.get(f"releases/{name}/scores/", measure="P@2")["results"]:
         assert score["value"] is None or score["value"] <= score["judged"] + 1e-9
 
@@ -133,6 +168,18 @@ def seal_holds(walk, name):
         assert {json.loads(line)["topic"] for line in body_of(sent).splitlines()} <= walk.dev_ids()
 
 
+def _last_firm_grades():
+    """By pair: the last settled round, or else 0 with the uploaded grade."""
+    firm, present = {}, dict(Topic.objects.values_list("earlier_ids__key", "key"))
+    for base in Release.objects.filter(is_base=True).order_by("pk"):
+        with base.qrels.open("r") as file:
+            for topic, _, doc, grade in map(str.split, file):
+                firm[present.get(topic, topic), doc] = (0, int(grade))
+    for item in Item.objects.filter(status="settled").order_by("round"):
+        firm[item.topic.key, item.doc] = (item.round, None)
+    return firm
+
+
 def _line_is_right(line, policy):
     item = Item.objects.get(topic__key=line["topic"], doc=line["doc"], round=line["round"])
     votes = sorted(item.assignments.filter(state="judged").values_list("grade", flat=True))
@@ -142,6 +189,7 @@ def _line_is_right(line, policy):
         assert (line["basis"], line["grade"]) == ("ruling", dispute.ruling.grade)
         assert not (line["blind"] and Correction.objects.filter(ruling=dispute.ruling).exists())
         return
+    assert line["blind"] == all(vote["blind"] for vote in line["votes"])
     majority = [grade for grade in set(votes) if 2 * votes.count(grade) > len(votes)]
     assert line["grade"] == (majority[0] if majority else median_low(votes))
     if line["basis"] != "provisional":

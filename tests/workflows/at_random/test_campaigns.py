@@ -14,19 +14,19 @@ from projects.models import Exclusion, Job, Topic
 from tests.campaign import run_jobs, upload
 from tests.judging.steps import labels_file
 from tests.workflows.at_random import rules
-from tests.workflows.at_random.judging_steps import TOPICS
-from tests.workflows.at_random.owner_steps import OwnerSteps
+from tests.workflows.at_random.judging_steps import DOCS, TOPICS
+from tests.workflows.at_random.owner_steps import REASON, OwnerSteps
 
 STEPS = {
     "judge": 24, "take": 3, "answer_an_old_one": 5, "retry_late": 2, "decline": 4, "ask": 2,
-    "open_dispute": 2, "rule": 6, "wait": 3, "work": 4, "release": 4, "import_twice": 1,
+    "open_dispute": 2, "rule": 6, "wait": 3, "work": 4, "release": 2, "import_twice": 1,
     "pool": 4, "pause": 2, "resume": 3, "cancel": 2, "change_overlap": 2,
     "submit_run": 2, "change_run": 1, "remove_run": 1, "exclude": 2, "bring_back": 4,
     "write_topic": 1, "rename_topic": 1, "add_wording": 1, "remove_topic": 1, "answer": 2,
     "allocate": 2, "hand_over": 2, "remove_member": 1, "take_member_back": 2,
     "import_documents": 2, "import_labels": 2, "upload_qrels": 1, "undo_import": 3,
     "withdraw_release": 1, "undo_ruling": 3, "reopen": 4, "correct": 2, "add_document": 2,
-    "take_back": 2, "change_policy": 2,
+    "take_back": 2, "change_policy": 2, "release_half_a_round": 1, "release_an_exclusion": 1,
 }  # fmt: skip
 
 
@@ -38,6 +38,8 @@ class Walk(OwnerSteps):
         splits = f"topic,split\n{TOPICS[0]},dev\n{TOPICS[1]},test\n"
         campaign.do("traits/", file=upload(splits, "traits.csv"))
         campaign.owner.post(f"{campaign.path}splits/seal/")
+        uploaded = "".join(f"{topic} 0 {DOCS[3]} 2\n" for topic in TOPICS)
+        campaign.do("releases/", name="earlier", file=upload(uploaded))
         self.dev = Topic.objects.get(key=TOPICS[0]).pk
         self._dev_ids = set()
 
@@ -67,6 +69,22 @@ class Walk(OwnerSteps):
         for each in Release.objects.order_by("-pk")[:3]:
             rules.seal_holds(self, each.name)
         return made
+
+    # By chance alone, a release would seldom meet the next two.
+    def release_half_a_round(self):
+        pair = {"topic": self.topic(), "doc": DOCS[3]}
+        self.do("POST", "reopenings/", **pair, reason=REASON)
+        run_jobs()
+        for _ in range(12):
+            if not (shown := self.call(self.owner, "POST", "assignments/next/")):
+                break
+            assert self._grade(self.owner, shown["id"])
+        self.release(provisional=True)
+
+    def release_an_exclusion(self):
+        self.do("POST", "exclusions/", topic=self.topic(), doc=DOCS[3], reason=REASON)
+        self.release(finished_topics=True)
+        self.release(provisional=True)
 
     def import_twice(self):
         """A broken file stores nothing, and a good one nothing the second time."""

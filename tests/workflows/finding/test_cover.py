@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from django.db import transaction
 
 from tests.campaign import Campaign, run_jobs, upload
@@ -74,6 +75,21 @@ def test_looking_bars_nobody_but_uncovering_does(pair):
     assert pair.next_assignment(pair.owner) is None
 
 
+def test_a_vote_stays_blind_after_a_look_at_what_was_covered(pair):
+    pair.get("item/", topic="t", doc="d")
+    pair.get("search/", kind="items")
+    vote(pair, pair.owner, 1)
+
+    assert [hit["blind"] for hit in pair.get("search/", kind="judgments")["results"]] == [True]
+
+
+def test_an_imported_vote_is_not_called_blind(judged):
+    history = judged.get("item/", topic="t1", doc="a")["history"]
+    hits = judged.get("search/", kind="judgments")["results"]
+
+    assert {each["blind"] for each in history + hits} == {None}
+
+
 def test_whoever_uncovers_all_that_they_have_answered_cannot_change_those_grades(pair):
     own = vote(pair, pair.owner, 2, comment="mine")
     run_jobs()
@@ -133,3 +149,31 @@ def test_an_owner_who_judges_in_a_strict_project_finds_only_topics_and_documents
     assert [status("search/", kind=kind) for kind in kinds] == [200, 200, 403, 403, 403, 403]
     assert status("item/", topic="t", doc="d") == 403
     assert "opinion" not in pair.owner.browser().get(page(pair, "search/?q=secret")).text
+
+
+@pytest.mark.parametrize(
+    ("address", "is_blind"),
+    [
+        ("item/?topic=t&doc=d", False),
+        ("search/?kind=comments", False),
+        ("search/csv/?kind=items", False),
+        ("search/?kind=grades", False),
+        ("releases/v1/rankings/?topic=t&run=system", False),
+        ("search/?kind=documents", True),
+    ],
+)
+def test_a_vote_is_not_blind_after_a_look_at_the_finished_pair(campaign, address, is_blind):
+    first, second = pooled(campaign, people=["first", "second"])
+    vote(campaign, first, 3, comment="praise")
+    released(campaign)
+
+    assert campaign.owner.browser().get(f"/api/v1/{campaign.path}{address}").status_code == 200
+    campaign.do("pools/1/overlap/", method="PUT", judgments_per_item=3)
+    for person in (second, campaign.owner):
+        vote(campaign, person, 3)
+    uncover(campaign)
+
+    told = campaign.get("item/", topic="t", doc="d")
+    votes = [event["blind"] for event in told["history"] if event["kind"] == "vote"]
+    assert votes == [True, True, is_blind]
+    assert ("That grade was not given blind." not in told["notes"]) == is_blind

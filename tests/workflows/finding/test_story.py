@@ -4,6 +4,7 @@ import json
 import pytest
 
 from judging.models import Assessor
+from judging.release_lines import lines_about
 from tests.campaign import run_jobs, upload
 from tests.judging.steps import (
     labels_file,
@@ -18,7 +19,6 @@ from tests.judging.steps import (
 )
 from tests.workflows.test_setting_up import levels
 from workflows.finding.reasons import basis_in_words
-from workflows.finding.released import lines_about
 
 
 def story(campaign, topic="t", doc="d"):
@@ -100,7 +100,7 @@ def test_a_link_outlives_a_renaming_a_new_scale_a_correction_and_an_undone_impor
     assert told["topic"] == "new"
     assert told["answer"].endswith("ruled so after 1 vote (1): “Spam”.")
     assert told["releases"][-1]["grade"] == 3
-    assert ("Graded it 0, imported from labels.csv", "withdrawn", "earlier scale", True) in events
+    assert ("Graded it 0, imported from labels.csv", "withdrawn", "earlier scale", None) in events
     assert ("Grade mapped to 1 on the new scale", "", "", True) in events
     assert ("Ruled 0", "", "", False) in events
     assert ("Grade corrected directly", "", "", None) in events

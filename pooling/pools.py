@@ -4,14 +4,15 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Max, OuterRef, QuerySet, Subquery
+from django.db.models import Case, IntegerField, Max, OuterRef, QuerySet, Subquery, When
 from django.db.models.functions import Coalesce
+from django.db.models.lookups import GreaterThan
 from django.http import Http404
 
 from pooling.chunking import Pin
 from pooling.items import Key, count_by_status, ensure_items, raise_target
 from pooling.models import Item, ItemStatus, Pool, PoolItem, PoolState, Run
-from projects.database import insert_rows, update_rows
+from projects.database import insert_rows
 from projects.models import Job, Project, Rubric
 
 _DEALT = (PoolState.BUILDING, PoolState.OPEN)
@@ -42,8 +43,8 @@ def add_to_pool(
     present = set(entered.values_list("item_id", flat=True))
     rows = [(item.pk, asks[key]) for key, item in items.items() if item.pk not in present]
     insert_rows(PoolItem, ("item_id", "asks"), rows, pool=pool)
-    held_back = [item for item in items.values() if item.ceiling is not None]
-    update_rows(set_ceilings(held_back), ["ceiling"])
+    if held_back := [item.pk for item in items.values() if item.ceiling is not None]:
+        set_ceilings(held_back)
 
 
 @transaction.atomic
@@ -63,7 +64,8 @@ def add_by_hand(
 
 def follow_pools(items: Sequence[Item]) -> None:
     """Give unsaved items the target that their pools ask for now. Votes are kept."""
-    asks = _most_asked(items, _LIVE)
+    entries = PoolItem.objects.filter(item__in=[item.pk for item in items], pool__state__in=_LIVE)
+    asks = dict(entries.values_list("item").annotate(Max("asks")))
     for item in items:
         # One that asks for nothing has given way to a later round, in a change of scale.
         if item.asked:
@@ -76,19 +78,17 @@ def follow_pools(items: Sequence[Item]) -> None:
                 item.status = ItemStatus.DROPPED
 
 
-def set_ceilings(items: Sequence[Item]) -> Sequence[Item]:
-    """Hold back, on unsaved items, the votes that only paused pools ask for."""
-    paused, dealt = _most_asked(items, [PoolState.PAUSED]), _most_asked(items, _DEALT)
-    for item in items:
-        most = dealt.get(item.pk, 0)
-        item.ceiling = most if paused.get(item.pk, 0) > most else None
-    return items
+def set_ceilings(item_ids: Sequence[int]) -> None:
+    """Hold back the votes that only paused pools ask for."""
+    entries = PoolItem.objects.filter(item=OuterRef("pk"))
+    paused, dealt = _most_asked(entries, [PoolState.PAUSED]), _most_asked(entries, _DEALT)
+    ceiling = Case(When(GreaterThan(paused, dealt), then=dealt), output_field=IntegerField())
+    Item.objects.filter(pk__in=item_ids).update(ceiling=ceiling)
 
 
 def asked_by_others(pool: Pool) -> Coalesce:
     """For a query on the pool's entries: the most votes that any other pool asks for."""
-    others = PoolItem.objects.filter(item=OuterRef("item"), pool__state__in=_LIVE)
-    return Coalesce(Subquery(others.exclude(pool=pool).order_by("-asks").values("asks")[:1]), 0)
+    return _most_asked(PoolItem.objects.filter(item=OuterRef("item")).exclude(pool=pool), _LIVE)
 
 
 def pools_of(project: Project) -> QuerySet[Pool]:
@@ -107,6 +107,6 @@ def progress_of(pool: Pool) -> dict[str, int]:
     return {"items": sum(counts.values()), **counts}
 
 
-def _most_asked(items: Sequence[Item], states: Sequence[PoolState]) -> dict[int, int]:
-    entries = PoolItem.objects.filter(item__in=[item.pk for item in items], pool__state__in=states)
-    return dict(entries.values_list("item").annotate(Max("asks")))
+def _most_asked(entries: QuerySet[PoolItem], states: Sequence[PoolState]) -> Coalesce:
+    asks = entries.filter(pool__state__in=states).order_by("-asks").values("asks")
+    return Coalesce(Subquery(asks[:1]), 0)

@@ -20,7 +20,7 @@ from projects.database import BATCH_SIZE, batches, update_rows
 from projects.errors import Conflict
 from projects.job_execution import RunningJob
 from projects.jobs import JobKind
-from projects.models import Job
+from projects.models import Job, Project
 from projects.rubrics import current_rubric, require_open
 from qrelsmith.wording import count_of
 from workflows.inputs import MOST_JUDGMENTS, OverlapInput
@@ -71,7 +71,7 @@ def cancel_pool(job: RunningJob) -> None:
         with transaction.atomic():
             items = _items_of(entries)
             live = [item for item in items if item.status != ItemStatus.DROPPED]
-            _retarget(items)
+            _retarget(job.project, items)
         dropped += sum(item.status == ItemStatus.DROPPED for item in live)
     with job.finishing() as result:
         audit.record(job.project, job.user, "pool cancelled", pool=pool.number, dropped=dropped)
@@ -96,7 +96,7 @@ def change_overlap(job: RunningJob) -> None:
     for entries in _entries(job, pool):
         with transaction.atomic():
             update_rows([PoolItem(pk=pk, asks=asks[pk]) for pk in entries if pk in asks], ["asks"])
-            _retarget(_items_of(entries))
+            _retarget(job.project, _items_of(entries))
     with job.finishing() as result:
         Pool.objects.filter(pk=pool.pk).update(choice=pool.choice | overlap | _seed_of(pool))
         before = overlap_in(pool.choice)
@@ -146,9 +146,9 @@ def _set_state(job: RunningJob, state: PoolState, done: str) -> None:
     pool = _adjustable(job)
     Pool.objects.filter(pk=pool.pk).update(state=state)
     for entries in _entries(job, pool):
+        item_ids = list(PoolItem.objects.filter(pk__in=entries).values_list("item", flat=True))
         with transaction.atomic():
-            items = pools.set_ceilings(_items_of(entries))
-            _save(list(items))
+            _hold_back(job.project, item_ids)
     with job.finishing() as result:
         audit.record(job.project, job.user, f"pool {done}", pool=pool.number)
         result["summary"] = f"Pool {pool.number} is {done}."
@@ -165,15 +165,15 @@ def _items_of(entries: list[int]) -> list[Item]:
     return list(Item.objects.select_for_update().filter(entries__in=entries))
 
 
-def _retarget(items: list[Item]) -> None:
+def _retarget(project: Project, items: list[Item]) -> None:
     pools.follow_pools(items)
-    pools.set_ceilings(items)
-    _save(items)
-
-
-def _save(items: list[Item]) -> None:
     leases.revoke_excess(items)
-    update_rows(items, ["asked", "extra", "leases", "ceiling", "status", "changed"])
-    if beyond := [item.pk for item in items if item.leases and item.is_held_back]:
-        project = items[0].project
-        leases.expire(project, leases.held(project).filter(item__in=beyond))
+    update_rows(items, ["asked", "extra", "leases", "status", "changed"])
+    _hold_back(project, [item.pk for item in items])
+
+
+def _hold_back(project: Project, item_ids: list[int]) -> None:
+    """What only paused pools ask for is not dealt, and is taken from those who hold it."""
+    pools.set_ceilings(item_ids)
+    beyond = leases.held(project).filter(item__ceiling__lt=F("item__votes") + F("item__leases"))
+    leases.expire(project, beyond)

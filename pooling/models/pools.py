@@ -120,11 +120,6 @@ class Item(models.Model):
         return self.target - self.votes - self.leases
 
     @property
-    def is_held_back(self) -> bool:
-        """Whether votes and leases together are more than the pools that are not paused ask for."""
-        return self.ceiling is not None and self.votes + self.leases > self.ceiling
-
-    @property
     def lacks(self) -> str:
         missing = [("document", self.unit_id is None), ("query", not self.topic.query)]
         return " and ".join(part for part, is_missing in missing if is_missing)

@@ -21,9 +21,13 @@ def import_topics(job: RunningJob) -> None:
     with job.finishing() as result, footprints.on_topics(job) as named:
         refuse_other_ids(job.project, (row["id"] for row in rows), file=job.upload.filename)
         known = {topic.key: topic for topic in job.project.topics.all()}
-        new, changed, replaced = [], [], {}
+        new, changed, replaced, advised = [], [], {}, []
         for row in rows:
             topic = known.get(row["id"])
+            if topic and topic.guidance.startswith(f"{row['guidance']}\n\n"):
+                # Answers to questions are added at the end, and the file is older than they are.
+                advised.append(topic.key)
+                row["guidance"] = ""
             named[row["id"]].update(name for name in texts if row[name])
             if topic is None:
                 wording = {name: row[name] for name in texts}
@@ -54,6 +58,11 @@ def import_topics(job: RunningJob) -> None:
                 f"The file replaced the wording of {count_of(len(replaced), 'topic')} "
                 f"({some_of(list(replaced))}). Judgments stand; the earlier wording is on the "
                 "audit trail."
+            )
+        if advised:
+            notes.append(
+                f"What was added after the file's guidance is kept, in "
+                f"{count_of(len(advised), 'topic')} ({some_of(advised)}). Edit it on their pages."
             )
         if parsed.traits:
             notes += [traits.store(job, parsed.traits, named)["summary"], *parsed.traits.notes]

@@ -123,3 +123,15 @@ def test_segments_that_give_a_topic_to_others_ask_first_and_take_back_its_items(
     assert "Too few people can judge 1 topic (1)" in asked
     assert "then reopen" not in asked
     assert not leases.held(Project.objects.get()).exists()
+
+
+def test_the_same_file_again_keeps_what_was_added_to_its_guidance(campaign):
+    file = "id\tquery\tguidance\n1\ttea\tLeaves only.\n"
+    campaign.do("topics/", file=upload(file))
+    campaign.change("topics/1/", guidance="Leaves only.\n\nBags count.")
+
+    again = campaign.do("topics/", file=upload(f"{file}2\tice\t\n"), reword=False)
+
+    assert (again["added"], again["changed"]) == (1, 0)
+    assert "is kept, in 1 topic (1)" in again["notes"][0]
+    assert campaign.get("topics/1/")["guidance"].endswith("Bags count.")

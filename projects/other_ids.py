@@ -41,7 +41,7 @@ def ids_outside_dev(project: Project) -> frozenset[str]:
 
 
 def refuse_other_ids(project: Project, keys: Iterable[str], *, file: str) -> None:
-    """For a file that would make a topic of each id that is none yet."""
+    """For a file that must call each topic by its own id."""
     others = other_ids(project)
     if key := next((key for key in keys if key in others), None):
         what = "a wording" if key in wording_ids(project) else "an earlier id"

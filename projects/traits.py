@@ -10,6 +10,7 @@ from projects.job_execution import RunningJob
 from projects.jobs import JobKind
 from projects.models import NamedTopics, Project, Topic
 from projects.named_topics import adopt_topics, ids_in_use
+from projects.other_ids import refuse_other_ids
 from qrelsmith.errors import InputError, quoted
 from qrelsmith.formats.topic_traits import Traits, parse_traits
 from qrelsmith.wording import count_of, some_of
@@ -23,6 +24,7 @@ def import_traits(job: RunningJob) -> None:
     with job.open_upload() as file:
         traits = parse_traits(file, name=job.upload.filename)
     with job.finishing() as result, footprints.on_topics(job) as named:
+        refuse_other_ids(job.project, traits.frame["topic"], file=job.upload.filename)
         strangers = _adopt(job, set(traits.frame["topic"]))
         note = f"Left out, since the project lacks them: {count_of(len(strangers), 'topic')}"
         notes = [f"{note} ({some_of(strangers)})."] if strangers else []

@@ -11,6 +11,7 @@ from projects.consequences import Consequences
 from projects.errors import Conflict
 from projects.free_ids import Ids
 from projects.models import Topic
+from projects.other_ids import ids_of
 from projects.revisions import require_same_row
 from qrelsmith.wording import count_of
 from workflows.topics import renaming, uses
@@ -24,7 +25,7 @@ def why_kept(topic: Topic) -> str:
     has_answers = uses.assignments_in(topic).filter(~_UNANSWERED).exists()
     if has_answers or Ruling.objects.filter(dispute__item__topic=topic).exists():
         return "People have answered on this topic"
-    if uses.releases_naming(topic.project, uses.all_ids(topic)):
+    if uses.releases_naming(topic.project, ids_of(topic)):
         return "A release has grades for this topic"
     return ""
 

@@ -7,6 +7,7 @@ from projects.consequences import Consequences
 from projects.errors import Conflict
 from projects.free_ids import Ids
 from projects.models import Split, Topic
+from projects.other_ids import ids_of
 from qrelsmith.errors import quoted
 from workflows.topics import uses
 
@@ -69,7 +70,7 @@ def move_highlight_terms(topic: Topic, old: str, new: str | None) -> None:
 def _check(ids: Ids, topic: Topic, key: str) -> list[Release]:
     """The uploaded qrels whose grades the topic would gain."""
     ids.require_free(key, topic.key)
-    own = uses.all_ids(topic)
+    own = ids_of(topic)
     if key in own:
         return []
     gained = [each for each in uses.releases_naming(topic.project, [key]) if each.uploaded]

@@ -34,11 +34,6 @@ def counts_for(member: Member, topic: Topic) -> dict[str, int] | None:
     return {"items": sum(counts.values()), **counts, "judgments": judgments_in(topic)}
 
 
-def all_ids(topic: Topic) -> set[str]:
-    earlier = topic.earlier_ids.values_list("key", flat=True)
-    return {topic.key, *earlier, *topic.wordings.values_list("key", flat=True)}
-
-
 def releases_naming(project: Project, ids: Collection[str]) -> list[Release]:
     """Those with grades under any of the ids, oldest first."""
     releases = project.releases.order_by("pk")

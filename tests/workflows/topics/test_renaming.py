@@ -68,8 +68,10 @@ def test_the_old_file_does_not_double_a_renamed_topic(stocked):
     stocked.change("topics/1/", id="one")
 
     job = stocked.job("topics/", file=upload("1\tquery 1\n"))
+    traits = stocked.job("traits/", file=upload("topic,split\n1,test\n2,dev\n"))
 
     assert "earlier id" in job["error"]
+    assert "earlier id" in traits["error"]
     assert stocked.get("topics/")["count"] == 2
 
 

@@ -39,11 +39,15 @@ class Checklist:
     def note(self, check: str, result: str, message: str = "") -> None:
         self._results[check] = (result, message)
 
-    def note_findings(self, findings: Iterable[Mapping[str, Any]], *, has_topics: bool) -> None:
+    def note_findings(
+        self, findings: Iterable[Mapping[str, Any]], *, has_topics: bool, needs_text: bool
+    ) -> None:
         self._results.update(dict.fromkeys(CHECKS.keys() - {"format"}, (PASSED, "")))
         if not has_topics:
             skipped = (NOT_CHECKED, "The project had no topics yet.")
             self._results.update(dict.fromkeys(NEED_TOPICS, skipped))
+        if not needs_text:
+            self.note("no_text", NOT_CHECKED, "The project had no documents.")
         for finding in findings:
             examples = "; ".join(finding["examples"])
             self.note(finding["code"], WARNING, f"{finding['message']} Such as: {examples}")

@@ -8,6 +8,7 @@ import polars as pl
 
 from projects import documents
 from projects.models import NamedTopics, Project
+from projects.named_topics import ids_in_use
 from projects.other_ids import other_ids, wording_ids
 from projects.topics import topic_ids
 from qrelsmith import run_checks
@@ -19,7 +20,7 @@ DEFAULT_DEPTH = 50
 def coverage_findings(project: Project, ranking: pl.DataFrame) -> list[dict[str, Any]]:
     findings = run_checks.check_coverage(
         ranking,
-        topics=topic_ids(project),
+        topics=expected_topics(project),
         without_text=partial(documents.without_text, project),
         depth=DEFAULT_DEPTH,
         wordings=wording_ids(project),
@@ -27,6 +28,14 @@ def coverage_findings(project: Project, ranking: pl.DataFrame) -> list[dict[str,
     if not needs_text(project):
         findings = [finding for finding in findings if finding.code != "no_text"]
     return [asdict(finding) for finding in findings]
+
+
+def expected_topics(project: Project) -> list[str]:
+    """None yet, if it has rows for only some of its qrels' topics, as a correction makes."""
+    topics = list(topic_ids(project))
+    if project.topics.exclude(query="").exists():
+        return topics
+    return topics if ids_in_use(project).issubset(topics) else []
 
 
 def needs_text(project: Project) -> bool:
@@ -38,7 +47,7 @@ def needs_text(project: Project) -> bool:
 
 
 def require_a_common_topic(project: Project, topics: set[str], filename: str) -> None:
-    known = topic_ids(project)
+    known = expected_topics(project)
     if known and topics.isdisjoint(known) and topics.isdisjoint(other_ids(project)):
         raise InputError(
             f"none of its topics is in the project: it has ids like {quoted(min(topics))}, "

@@ -60,7 +60,7 @@ def visible_receipts(member: Member) -> QuerySet[Receipt]:
     """Newest first. A team's receipts are its own, even where it shares its runs."""
     receipts = member.project.receipts.select_related("team", "submitted_by", "job", "run")
     if own := member.runs_to_edit:
-        receipts = receipts.filter(own | Q(run__in=member.project.runs.filter(own)))
+        receipts = receipts.filter(own | Q(team=None, run__in=member.project.runs.filter(own)))
     return receipts.order_by("-pk")
 
 

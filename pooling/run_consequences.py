@@ -7,6 +7,7 @@ from typing import Any
 from pooling.models import Run
 from pooling.pooled import pooled_in
 from pooling.run_details import changes_to
+from pooling.run_names import is_named_after_its_tag
 from pooling.run_rights import require_open
 from pooling.submissions import bare_runs, now, shifts, terms_of
 from pooling.teams import team_called
@@ -19,7 +20,7 @@ def of_removing(by: Member, run: Run) -> Consequences:
     require_open(by, run)
     terms, runs = terms_of(by.project), bare_runs(by.project)
     before, pools = terms.places(runs), _pools(run)
-    releases = by.project.releases.count()
+    releases = _releases(run)
     was_late = terms.is_late(run.team_id, run.received)
     return Consequences.of(
         [
@@ -39,12 +40,14 @@ def of_removing(by: Member, run: Run) -> Consequences:
 
 def of_replacing(by: Member, run: Run) -> Consequences:
     require_open(by, run)
-    terms, pools = terms_of(by.project), _pools(run)
+    terms, pools, follows_tag = terms_of(by.project), _pools(run), is_named_after_its_tag(run)
     turns_late = terms.is_late(run.team_id, now()) and not terms.is_late(run.team_id, run.received)
     return Consequences.of(
         [
             "If the new file passes its checks, the present one is deleted.",
-            by.project.releases.exists() and "Its scores are worked out again from the new file.",
+            follows_tag
+            and f"It is named after its tag, {run.tag}. A file with another tag renames it.",
+            _releases(run) and "Its scores are worked out again from the new file.",
             pools
             and f"The present file is in {pools}. The new one is not: it is marked “not pooled” "
             "until a pool takes it, and what only it finds stays unjudged.",
@@ -54,7 +57,7 @@ def of_replacing(by: Member, run: Run) -> Consequences:
             run.latency and "Its latency is removed, since it was measured for the present file.",
         ],
         [
-            "The run keeps its name, team, priority, cost and notes.",
+            f"The run keeps its {'name, ' * (not follows_tag)}team, priority, cost and notes.",
             "If the new file is refused, nothing changes.",
             pools and "The items that the present file brought stay, with their judgments.",
             _verdicts_stay(run),
@@ -96,6 +99,10 @@ def _of_moving(by: Member, run: Run, name: str) -> list[object]:
         run.team and f"{run.team_name} can no longer {'see' if is_private else 'change'} it.",
         *shifts(terms.places(runs), after),
     ]
+
+
+def _releases(run: Run) -> int:
+    return run.project.releases.filter(withdrawn=None).count()
 
 
 def _pools(run: Run) -> str:

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Mapping
 from typing import Any, BinaryIO, cast
 
-from django.core.exceptions import PermissionDenied
 from django.core.files import File
 from django.db import transaction
 from django.http import Http404, HttpResponse
@@ -11,8 +10,8 @@ from django.http import Http404, HttpResponse
 from pooling import priorities
 from pooling.models import Run
 from pooling.run_names import new_name
-from pooling.run_rights import may_edit, require_open
-from pooling.submissions import lock_runs
+from pooling.run_rights import require_open, require_own
+from pooling.submissions import lock_runs, terms_of
 from pooling.teams import team_called
 from projects import audit
 from projects.access import Member, Permission
@@ -28,7 +27,7 @@ UNTIL_THE_DEADLINE = ("name", "priority")
 
 def set_details(by: Member, run: Run, **details: Any) -> None:
     """Set any of name, priority, latency (or latency_file), cost, notes, team and shown_to_all."""
-    _require_editable(by, run)
+    require_own(by, run, terms_of(by.project))
     if file := details.pop("latency_file", None):
         if "latency" in details:
             raise Refusal("Send the latency either as a file or as values.", field="latency")
@@ -45,7 +44,7 @@ def set_details(by: Member, run: Run, **details: Any) -> None:
 
 def changes_to(by: Member, run: Run, details: Mapping[str, Any]) -> dict[str, Any]:
     """Those that differ from the run's, if they are allowed. The team is given by its name."""
-    _require_editable(by, run)
+    require_own(by, run, terms_of(by.project))
     wanted = dict(details)
     present = {name: getattr(run, name) for name in wanted}
     if "team" in wanted:
@@ -102,11 +101,6 @@ def download_latency(run: Run) -> HttpResponse:
         raise Http404("This run has no latency.")
     filename = f"{run.name.replace('/', '-').replace(': ', '-')}-latency.csv"
     return csv_download(filename, ["topic", "latency_ms"], run.latency.items(), read_back=True)
-
-
-def _require_editable(by: Member, run: Run) -> None:
-    if not may_edit(by, run):
-        raise PermissionDenied("Only the run's team or an owner can change its details.")
 
 
 def _apply(run: Run, changes: dict[str, Any]) -> None:

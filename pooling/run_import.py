@@ -6,12 +6,12 @@ from typing import Any
 from django.core.files.base import ContentFile
 
 from pooling import receipts, run_details
-from pooling.checklist import WARNING, Checklist
-from pooling.coverage import coverage_findings, require_a_common_topic
+from pooling.checklist import PASSED, WARNING, Checklist
+from pooling.coverage import coverage_findings, expected_topics, needs_text, require_a_common_topic
 from pooling.models import Run
 from pooling.models.submissions import Outcome, Receipt
 from pooling.priorities import last_priority
-from pooling.run_names import free_name, whole_name
+from pooling.run_names import free_name, is_named_after_its_tag, name_after_replacing, whole_name
 from pooling.runs import discard, visible_runs
 from pooling.submissions import Entrant, entrant_of, lock_runs, runs_on_time, terms_of
 from projects import audit, members
@@ -63,7 +63,8 @@ def _import(job: RunningJob, receipt: Receipt, checks: Checklist) -> None:
         receipt=receipt,
         received=receipt.received,
     )
-    checks.note_findings(run.findings, has_topics=project.topics.exists())
+    has_topics = bool(expected_topics(project))
+    checks.note_findings(run.findings, has_topics=has_topics, needs_text=needs_text(project))
     if twin := _twin_of(run, by, receipt, job.arguments):
         _report_twin(job, twin, receipt, checks)
         return
@@ -86,7 +87,7 @@ def _publish(
     lock_runs(by.project)
     receipt.refresh_from_db()  # Its team or its run may have gone while the file was read.
     if receipt.is_replacement:
-        notes = _take_the_place_of(receipt.run, run, receipt)
+        notes = _take_the_place_of(receipt.run, run, by, receipt, checks)
     else:
         notes = _add(run, by, receipt, asked, checks)
     run.cost = asked["details"].get("cost", run.cost)
@@ -125,20 +126,32 @@ def _add(
     return notes
 
 
-def _take_the_place_of(old: Run | None, run: Run, receipt: Receipt) -> list[str]:
+def _take_the_place_of(
+    old: Run | None, run: Run, by: Member, receipt: Receipt, checks: Checklist
+) -> list[str]:
     if old is None:
         raise Conflict(f"{receipt.run_name} was withdrawn before this file could replace it.")
-    for kept in ("team_id", "submitted_by_id", "priority", "shown_to_all", "cost", "notes"):
+    for kept in ("team_id", "priority", "shown_to_all", "cost", "notes"):
         setattr(run, kept, getattr(old, kept))
+    # Whoever has been taken out of a private team still sees what they submitted.
+    if old.team_id is None or by.project.teams_see_each_other:
+        run.submitted_by_id = old.submitted_by_id
     Receipt.objects.filter(pk=old.receipt_id or 0).update(replaced=receipt.received)
     # For a moment both rows exist, and a name is unique. No real one has a line break.
     run.name = f"\n{receipt.public_id}"
     run.save()
     old.receipts.update(run=run)
     discard(old)
-    run.name = old.name
-    lost = old.latency and not run.latency
-    return ["Its latency was the earlier file's, and is removed."] if lost else []
+    run.name, notes = name_after_replacing(by, old, run.tag), []
+    if run.name != old.name:
+        notes.append(f"It was called {old.name}, after the earlier file's tag.")
+        checks.note("name", PASSED, notes[-1])
+    elif run.tag != old.tag and is_named_after_its_tag(old):
+        notes.append(f"It keeps its name, since its new tag, {run.tag}, is taken or cannot be one.")
+        checks.note("name", WARNING, notes[-1])
+    if old.latency and not run.latency:
+        notes.append("Its latency was the earlier file's, and is removed.")
+    return notes
 
 
 def _twin_of(run: Run, by: Member, receipt: Receipt, asked: dict[str, Any]) -> Run | None:

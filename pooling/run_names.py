@@ -33,6 +33,19 @@ def new_name(by: Member, run: Run, asked: str) -> str:
     return name
 
 
+def is_named_after_its_tag(run: Run) -> bool:
+    return run.name == run.tag or run.name.endswith(f": {run.tag}")
+
+
+def name_after_replacing(by: Member, old: Run, tag: str) -> str:
+    """A name that came from the tag follows it, or scores would stand under the wrong system."""
+    if tag == old.tag or not is_named_after_its_tag(old):
+        return old.name
+    name = old.name.removesuffix(old.tag) + tag if by.sees_all_runs else whole_name(by, tag)
+    is_free = not by.project.runs.filter(name=name).exists()
+    return name if is_free and fits_in_address(name) and len(name) <= MAX_NAME_LENGTH else old.name
+
+
 def fits_in_address(name: str) -> bool:
     """Clients and servers fold empty and dotted parts of a path, and the run would be lost."""
     return name.isprintable() and not {"", ".", ".."} & set(name.split("/"))

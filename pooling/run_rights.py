@@ -11,10 +11,6 @@ from projects.access import Member, Permission
 from projects.errors import Conflict
 
 
-def may_edit(member: Member, run: Run) -> bool:
-    return member.project.runs.filter(member.runs_to_edit, pk=run.pk).exists()
-
-
 def may_name_any_team(member: Member, terms: Terms) -> bool:
     """Or someone in no team could use up a team's runs, or borrow its extension."""
     return member.can(Permission.MANAGE) if terms.are_set else member.may_name_any_team

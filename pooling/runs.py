@@ -29,7 +29,7 @@ from qrelsmith.formats.ranked import read_ranked
 from qrelsmith.wording import count_of
 
 RUN_REMOVED = "pooling.run_removed"
-IMPORT_RUN = JobKind("pooling.import_run", "Import a run", Permission.SEE_RUNS)
+IMPORT_RUN = JobKind("pooling.import_run", "Submit a run", Permission.SEE_RUNS)
 RECHECK_RUNS = JobKind(
     "pooling.recheck_runs", "Check the runs again", Permission.SEE_RUNS, Lane.FIGURES
 )

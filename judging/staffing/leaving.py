@@ -1,7 +1,7 @@
 """Changing a member's roles or team, or removing them, with all that follows for their work."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -12,6 +12,7 @@ from judging.staffing import handing_over
 from judging.staffing.changes import Change
 from judging.staffing.handing_over import HandOver
 from judging.staffing.workload import workload_of
+from pooling.submissions import bare_runs, shifts, terms_of
 from projects import links, members
 from projects.access import JUDGING_ROLES, Member, Permission
 from projects.consequences import Consequences
@@ -147,7 +148,17 @@ def _as_owner(change: MemberChange) -> list[object]:
     return [
         user == change.by.user and "You cannot undo this yourself: it takes an owner.",
         made and f"It ends the {count_of(made, 'open invitation')} that {user} has made.",
+        *_on_baselines(change),
     ]
+
+
+def _on_baselines(change: MemberChange) -> list[str]:
+    """An owner's runs for no team are beyond the limit on runs, and a researcher's are not."""
+    if not change.by.can(Permission.SEE_RUNS):
+        return []
+    terms, runs = terms_of(change.by.project), bare_runs(change.by.project)
+    later = replace(terms, owners=terms.owners - {change.now.user.pk})
+    return shifts(terms.places(runs), later.places(runs))
 
 
 def _in_team(change: MemberChange) -> list[object]:
@@ -156,8 +167,16 @@ def _in_team(change: MemberChange) -> list[object]:
     if not team.runs.exists():
         return []
     is_last = not team.people.exclude(pk=user.pk).exists()
+    keeps_own = (
+        bool(change.roles)
+        and not change.team
+        and not terms_of(change.by.project).are_set
+        and team.runs.filter(submitted_by=user).exists()
+    )
     return [
-        f"{user} can no longer change the runs of {team.name}.",
+        Role.OWNER not in change.roles
+        and f"{user} can no longer change the runs of {team.name}"
+        f"{', except those that they submitted' * keeps_own}.",
         is_last and f"Nobody is left in {team.name}.",
     ]
 

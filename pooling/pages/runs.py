@@ -93,7 +93,6 @@ def run_detail(request: HttpRequest, member: Member, name: str) -> HttpResponse:
         replacing=replacing,
         consequences=row.may_change and run_consequences.of_replacing(member, run),
         receipts=receipts.visible_receipts(member).filter(run=run),
-        may_edit=run_rights.may_edit(member, run),
         teams=member.project.teams.order_by("name"),
     )
 
@@ -104,8 +103,10 @@ def _edit(request: HttpRequest, member: Member, run: Run, form: Form) -> HttpRes
         back = address_of("run", member, run.name)
         question = f"Change {run.name}?"
         return ask_first(request, member, question, consequences, button="Change it", back=back)
+    earlier = run.name
     run_details.set_details(member, run, **form.values)
-    messages.success(request, "The details are saved.")
+    renamed = run.name != earlier and f"{earlier} is now called {run.name}."
+    messages.success(request, renamed or "The details are saved.")
     return go_to("run", member, run.name)
 
 

@@ -244,7 +244,7 @@ def test_a_shared_task_survives_its_mistakes(visit, tmp_path):
         assert released == {(topic, doc): nist[topic][doc] for topic, doc in kept}
         assert manifest["exclusions"] == [{"topic": DROPPED, "doc": None, "reason": REASON}]
         assert [pool["state"] for pool in manifest["pools"]] == ["cancelled", "open"]
-        check_score(owner.page, qrels, "UNH_exDL_bm25", "UNH_bm25", is_pooled=True)
+        check_score(owner.page, qrels, "UNH_bm25", "UNH_bm25", is_pooled=True)
         check_score(owner.page, qrels, "ICT-BERT2", "ICT-BERT2", is_pooled=False)
         check_score(srchvrs.page, qrels, "srchvrs_ps_run3", "srchvrs_ps_run3", is_pooled=False)
         assert "ICT" not in srchvrs.page.content()

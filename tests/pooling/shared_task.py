@@ -41,8 +41,8 @@ class SharedTask:
     def submit(self, person, *tags, **more):
         return self.receipts(person, self.send(person, *tags, **more))
 
-    def replace(self, person, name, content):
-        text = content if " " in content else run_text("new", {"1": [content]})
+    def replace(self, person, name, content, tag=None):
+        text = content if " " in content else run_text(tag or name, {"1": [content]})
         body = encode_multipart(BOUNDARY, {"file": upload(text, "new.run")})
         return person.client.put(f"/api/v1/{self.path}runs/{quote(name)}/", body, MULTIPART_CONTENT)
 

@@ -1,5 +1,6 @@
 """Deadlines, extensions, the limit on runs, and what pools make of them."""
 
+import re
 from datetime import datetime
 
 from pooling.submissions import due_for, manifest_entry
@@ -114,6 +115,8 @@ def test_pools_leave_out_runs_that_are_late_or_over_the_limit_unless_they_are_pi
     assert [name for name, over in task.runs("over_limit").items() if over] == ["extra"]
     page = task.owner.browser().get("/projects/trial/pools/new/")
     assert set(page.context["preview"].runs) == runs
+    marked = re.findall(r'> (\w+) <span class="badge warn">([^<]+)<', page.text)
+    assert marked == [("extra", "over the limit"), ("late", "late")]
     assert task.pooled(runs=["late", "extra"])[0] == {"late", "extra"}
 
 

@@ -29,6 +29,54 @@ def test_a_replacement_keeps_name_priority_and_notes_and_is_scored_afresh(task):
     assert "not pooled" not in task.lab.browser().get("/projects/trial/scores/").text
 
 
+def test_a_name_that_came_from_the_tag_follows_the_tag_where_it_is_free(task):
+    task.campaign.change(teams_see_each_other=False)
+    task.submit(task.lab, "a", "b")
+    task.submit(task.lab, "c", name="chosen")
+    task.submit(task.owner, "plain", "hidden", team=["Lab", "Shop"])
+
+    def replaced(person, name, tag):
+        return task.receipts(person, task.replace(person, name, "better", tag))[0]["run"]
+
+    assert replaced(task.owner, "Lab: a", "x") == "Lab: x"
+    assert replaced(task.lab, "plain", "hidden") == "Lab: hidden"
+    assert replaced(task.lab, "Lab: chosen", "y") == "Lab: chosen"
+    assert replaced(task.lab, "Lab: b", "x") == "Lab: b"
+    assert "named after its tag, x" not in task.preview(task.lab, "PUT", "runs/Lab: b/")
+    assert "named after its tag, x" in task.preview(task.lab, "PUT", "runs/Lab: x/")
+
+
+def test_someone_taken_out_of_a_private_team_learns_nothing_of_its_later_files(task):
+    task.campaign.change(teams_see_each_other=False)
+    mate = task.campaign.add("mate", "researcher", team="Lab")
+    [own] = task.submit(task.lab, "a")
+    task.campaign.change("members/lab/", "PUT", roles=["researcher"], team=None)
+    assert task.call(task.lab, "PATCH", "runs/Lab: a/", cost=1).status_code == 403
+
+    def listed(what):
+        return task.lab.get(f"{task.path}{what}/").json()["results"]
+
+    task.receipts(mate, task.replace(mate, "Lab: a", "not a run"))
+    assert [each["id"] for each in listed("receipts")] == [own["id"]]
+    task.receipts(mate, task.replace(mate, "Lab: a", "secret", "a"))
+    assert listed("runs") == []
+
+
+def test_a_change_of_member_says_truly_what_becomes_of_runs(task):
+    task.submit(task.lab, "a")
+    second = task.campaign.add("second", "owner", "researcher")
+    task.submit(second, "base", "line")
+
+    def told(name, **more):
+        return task.preview(task.owner, "PUT", f"members/{name}/", roles=["researcher"], **more)
+
+    task.set(run_limit=1)
+    assert "1 run will count as over the limit" in told("second")
+    assert "can no longer change the runs of Lab." in told("lab", team=None)
+    task.set(run_limit=None, deadline=None)
+    assert "except those that they submitted" in told("lab", team=None)
+
+
 def test_a_replacement_that_fails_its_checks_leaves_the_run_as_it_was(task):
     task.submit(task.lab, "a")
     before = task.campaign.get("runs/a/")

@@ -207,3 +207,15 @@ def test_a_removed_run_can_be_submitted_again(campaign):
     )
 
     assert campaign.do("runs/", file=run_file())["added"]
+
+
+def test_one_change_to_uploaded_qrels_makes_no_topic_of_theirs_unknown(campaign):
+    campaign.do("releases/", name="old", file=upload("1 0 a 1\n2 0 a 1\n"))
+    campaign.owner.post(f"{campaign.path}exclusions/", topic="1", doc="a", reason="spam")
+    assert campaign.counts()["topics"] == 1
+
+    added = campaign.do("runs/", file=upload(run_text("system", {"2": "a"})))
+
+    assert added["findings"] == []
+    checks = campaign.get(f"receipts/{added['receipt']}/")["checks"]
+    assert {each["check"]: each["result"] for each in checks}["no_text"] == "not checked"

@@ -4,7 +4,7 @@ from typing import NamedTuple
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, F, Q, QuerySet
 from django.http import Http404
 
 from judging import leases, welfare
@@ -15,8 +15,8 @@ from judging.models import Assessor, Assignment, Purpose, State
 from judging.next_item import available, choose_item, open_to
 from judging.quality import trials
 from judging.staffing.reach import out_of_reach, reach_in, reach_of
-from pooling.models import Item, ItemStatus
-from projects.access import Member, dev_topics
+from pooling.models import Item, ItemStatus, PoolState
+from projects.access import Member, Permission, dev_topics
 from projects.errors import Conflict
 from projects.prepared import first, prepared
 from projects.rubrics import current_rubric
@@ -70,7 +70,26 @@ def deal(member: Member, size: int = leases.HAND) -> Hand:
             held.append(dealt)
     except Halt as halt:
         return Hand(held, halt)
-    return Hand(held[:size], None)
+    return Hand(held[:size], None if held else pause_for(member))
+
+
+def pause_for(member: Member) -> Halt | None:
+    """If a paused pool holds back items that would otherwise come to the caller."""
+    project = member.project
+    if not (member.can(Permission.JUDGE) and project.pools.filter(state=PoolState.PAUSED).exists()):
+        return None
+    waiting = project.items.filter(
+        _topics_for(member),
+        status=ItemStatus.OPEN,
+        closed=False,
+        ceiling__isnull=False,
+        votes__lt=F("asked") + F("extra"),
+    )
+    if not open_to(waiting, _assessor_id(member)).exists():
+        return None
+    message = "An owner has paused the judging. Your answers are kept, and there is more to come."
+    page = "pools" if member.can(Permission.POOL) else ""
+    return Halt("pool_paused", "Judging is paused", message, page=page, action="See the pools")
 
 
 def next_assignment(member: Member) -> Assignment | None:
@@ -150,8 +169,7 @@ def progress_in_project(member: Member, *, most: int | None = None) -> Progress:
 
 def items_left_for(member: Member) -> list[QuerySet[Item]]:
     """Those that are free, those whose leases have run out, and those in the caller's hand."""
-    project, topics = member.project, _topics_for(member)
-    assessor = project.assessors.filter(user=member.user).values_list("pk", flat=True).first() or 0
+    project, topics, assessor = member.project, _topics_for(member), _assessor_id(member)
     # Asking for the next item would free these.
     overdue = leases.overdue(project).filter(purpose=Purpose.WORK).values("item")
     abandoned = Item.objects.filter(topics, pk__in=overdue, wanted=False, closed=False)
@@ -168,6 +186,12 @@ def held_by_others(member: Member) -> int:
     in_hand = leases.held(member.project).values("item")
     held = Item.objects.filter(_topics_for(member), pk__in=in_hand)
     return open_to(held.filter(status=ItemStatus.OPEN), assessor_for(member).pk).count()
+
+
+def _assessor_id(member: Member) -> int:
+    """0 for someone who has never judged: a page that only looks must not write."""
+    own = member.project.assessors.filter(user=member.user)
+    return own.values_list("pk", flat=True).first() or 0
 
 
 def _topics_for(member: Member) -> Q:

@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from django.db.models import Q
+
+from judging import queue
 from judging.judgments import judgment_count
 from judging.models import Judgment, Ruling
 from judging.quality import trials
@@ -21,7 +24,17 @@ from projects.models import Role
 from qrelsmith.wording import count_of, some_of
 from workflows import waiting_work
 
-_CHANGES_QRELS = ("excluded", "brought back", "ruling undone")
+_CHANGES_QRELS = Q(action="import undone", detail__kind="labels") | Q(
+    action__in=[
+        "excluded",
+        "brought back",
+        "ruling undone",
+        "overlap changed",
+        "topic renamed",
+        "work set aside",
+        "work restored",
+    ]
+)
 """Actions of the audit trail that leave no judgment or ruling behind."""
 
 
@@ -108,7 +121,7 @@ def _own_work(member: Member, counts: Counts) -> Step | None:
 
 
 def _step_of(work: waiting_work.Work) -> Step:
-    when = f" It {'was' if work.is_overdue else 'is'} due {work.when}." if work.due else ""
+    when = f" {'Was due' if work.is_overdue else 'Due'} {work.when}." if work.due else ""
     return Step(work.what + when, work.action, work.page)
 
 
@@ -127,9 +140,8 @@ def _held_up(member: Member, counts: Counts) -> Step | None:
         if counts.open_items and has_colleagues and member.can(Permission.OVERSEE):
             return Step(why, "See how far they are", "progress")
         return Step(why, "See who is in", "people")
-    if member.can(Permission.JUDGE) and not member.can(Permission.SEE_RESULTS) and paused:
-        return Step("An owner has paused the judging. Nothing waits for you until it goes on.")
-    return None
+    pause = queue.pause_for(member)
+    return Step(pause.message) if pause else None
 
 
 def _finishing(member: Member, counts: Counts) -> Step | None:
@@ -154,5 +166,5 @@ def _has_unreleased_work(member: Member) -> bool:
             assignment__assessor__project=project, created__gt=last.created
         ).exists()
         or Ruling.objects.filter(adjudicator__project=project, created__gt=last.created).exists()
-        or project.audit_events.filter(action__in=_CHANGES_QRELS, created__gt=last.created).exists()
+        or project.audit_events.filter(_CHANGES_QRELS, created__gt=last.created).exists()
     )

@@ -11,6 +11,7 @@ from judging.api.items import ItemShape
 from judging.inputs import CommentInput, HandInput, JudgmentInput, PassageInput
 from judging.quality import trials
 from projects.access import Permission
+from projects.topics import topic_by_any_id
 from projects.web.api import PAGING, ProjectView, Shape, paged, validated
 
 TAGS = ["Judging"]
@@ -76,7 +77,8 @@ class NextAssignment(ProjectView):
     @extend_schema(
         summary="My oldest unanswered assignment, or a new one",
         description="409 with a `reason` if the caller is paused, at the daily cap or has not "
-        "agreed to the project's terms, or while the scale is being changed.",
+        "agreed to the project's terms, or while the scale is being changed or a paused pool "
+        "holds all that is left.",
         request=None,
         responses={200: Assignment, 204: None},
     )
@@ -111,7 +113,7 @@ class AnsweredAssignments(ProjectView):
     def get(self, request: Request, slug: str) -> Response:
         answered = queue.answered_by(self.member).select_related("item__topic", "item__unit")
         if topic := validated(_InTopic, request.query_params).get("topic"):
-            answered = answered.filter(item__topic__key=topic)
+            answered = answered.filter(item__topic=topic_by_any_id(self.project, topic))
         return self.page(answered, Assignment)
 
 

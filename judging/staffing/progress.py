@@ -11,7 +11,7 @@ from enum import StrEnum
 from functools import cached_property
 
 from django.db import transaction
-from django.db.models import Count
+from django.db.models import Count, Exists, OuterRef
 from django.utils import timezone
 
 from judging.assessors import names_of
@@ -144,9 +144,14 @@ class Progress:
         return sorted((self._names[user] for user in users), key=str.casefold)
 
     def topics_in_order(self) -> list[int]:
-        """Those that are short of people, those that wait for votes, and then the rest."""
+        """Those that are short of people, those that wait for votes, then others with items."""
         short, waiting = self.work.shortages, {lot.topic for lot in self.work.lots}
-        return sorted(self.work.able, key=lambda pk: (pk not in short, pk not in waiting, pk))
+        items = Item.objects.filter(topic=OuterRef("pk"), status__in=TO_FINISH)
+        pooled = self.project.topics.filter(Exists(items.exclude(round=KNOWN_ANSWER_ROUND)))
+        return sorted(
+            pooled.values_list("pk", flat=True),
+            key=lambda pk: (pk not in short, pk not in waiting, pk),
+        )
 
     def topics(self, chosen: Sequence[int]) -> list[TopicProgress]:
         """It reads all their items, so ask for a page at a time."""

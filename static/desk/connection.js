@@ -32,9 +32,9 @@ async function postWithFreshToken(message) {
 }
 
 class Trouble extends Error {
-  constructor(message, { needsSignIn = false } = {}) {
+  constructor(message, { needsSignIn = false, isShutOut = false } = {}) {
     super(message);
-    this.needsSignIn = needsSignIn;
+    Object.assign(this, { needsSignIn, isShutOut });
   }
 }
 
@@ -43,7 +43,7 @@ async function replyTo(message) {
   if (response.ok) return response.json();
   if (response.status === 401) throw new Trouble((await response.json()).detail, { needsSignIn: true });
   const explained = response.headers.get("Content-Type")?.startsWith("text/plain") && response.status < 500;
-  if (explained) throw new Trouble(await response.text(), { needsSignIn: response.status !== 400 });
+  if (explained) throw new Trouble(await response.text(), { isShutOut: response.status !== 400 });
   throw new Trouble(`The server answered ${response.status}.`);
 }
 

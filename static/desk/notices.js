@@ -44,7 +44,7 @@ export function draw() {
   connection.hidden = !trouble;
   if (trouble) {
     const kept = outbox.isSafe() ? "are kept in this browser" : "last only while this tab stays open";
-    const when = trouble.needsSignIn ? "you sign in again" : "it answers";
+    const when = trouble.needsSignIn ? "you sign in again" : trouble.isShutOut ? "you can judge in this project again" : "it answers";
     const promise = count ? `Your pending answers ${kept}, and are sent when ${when}.` : "This page keeps trying.";
     write(connection.firstElementChild, `${trouble.message} ${promise}`);
     connection.lastElementChild.hidden = !trouble.needsSignIn;

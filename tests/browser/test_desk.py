@@ -243,3 +243,16 @@ def test_training_waits_on_each_answer_and_shows_its_feedback(sit, project):
 
     expect(desk.locator("#stage")).to_be_hidden()
     assert stored(desk, project) == [("d0", "1")]
+
+
+def test_a_pause_keeps_the_answer_to_the_open_item_and_is_then_told(desk, project):
+    doc = shown_doc(desk)
+    desk.wait_for_load_state("networkidle")  # Or the page's first exchange might meet the pause.
+    project.call("POST", "pools/1/pause/")
+    while project.call("GET", "")["counts"]["pending_jobs"]:
+        desk.wait_for_timeout(20)
+
+    desk.keyboard.press("2")
+
+    expect(desk.get_by_role("heading", name="Judging is paused")).to_be_visible()
+    assert stored(desk, project) == [(doc, "2")]

@@ -223,3 +223,15 @@ def test_a_grade_meant_for_another_scale_is_refused_and_the_new_scale_is_shown(d
     assert stored(desk, project) == []
     click(desk, "Dismiss")
     expect(desk.locator("#refusals")).to_be_empty()
+
+
+def test_an_answer_of_someone_who_was_removed_waits_until_they_are_let_back_in(desk, project):
+    doc = shown_doc(desk)
+    project.call("DELETE", "members/first/")
+
+    desk.keyboard.press("2")
+
+    expect(desk.locator("#connection")).to_contain_text("when you can judge in this project again")
+    expect(desk.locator("#connection a")).to_be_hidden()
+    project.call("POST", "members/", username="first", role="assessor")
+    assert stored(desk, project) == [(doc, "2")]

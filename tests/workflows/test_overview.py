@@ -1,6 +1,7 @@
 """The next step that a project's home page offers."""
 
 from tests.campaign import Campaign, run_jobs, run_text, upload
+from tests.workflows.undoing.steps import undo
 
 PURPOSE = {"users": "Cooks", "task": "Cook", "relevance": "It helps"}
 
@@ -66,3 +67,19 @@ def test_the_judging_owner_of_a_strict_project_is_told_why_it_goes_no_further(db
 
     assert step.page == "people"
     assert "need an owner who does not judge" in step.why
+
+
+def test_a_release_is_asked_for_again_once_it_is_withdrawn_or_its_labels_are_undone(db):
+    campaign = Campaign(**PURPOSE)
+    for doc in "ab":
+        campaign.do("labels/", file=upload(f"topic,doc,assessor,grade\n1,{doc},first,2\n"))
+    campaign.do("releases/", name="v1")
+    campaign.change("releases/v1/withdrawal/", "PUT")
+    shown = campaign.owner.browser().get("/projects/trial/").context
+    assert (shown["step"].page, shown["release"], shown["counts"].releases) == ("releases", None, 0)
+    campaign.change("releases/v1/withdrawal/", "DELETE")
+    assert step_for(campaign.owner).page == "runs"
+
+    undo(campaign, campaign.get("imports/")["results"][0]["id"])
+
+    assert step_for(campaign.owner).page == "releases"

@@ -64,7 +64,7 @@ def test_a_deadline_is_work_for_researchers_and_not_for_the_owner_who_set_it(cam
     rules = SubmissionRules.objects.create(project=crew.project, deadline=deadline)
 
     assert (listed(rex), listed(campaign.owner)) == ([("trial", "runs", False)], [])
-    assert "Your runs are not in yet. It is due by" in rex.browser().get("/projects/trial/").text
+    assert "Your runs are not in yet. Due by" in rex.browser().get("/projects/trial/").text
 
     rules.deadline -= timedelta(hours=2)
     rules.save()

@@ -3,6 +3,7 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from judging import queue
 from judging.agreement.report import figures_of
 from judging.partial_releases import seen_by
 from judging.releases import standing_releases
@@ -16,7 +17,11 @@ from workflows.inputs import ProjectInput
 
 def home(request: HttpRequest) -> HttpResponse:
     memberships = waiting_work.memberships_of(signed_in(request))
-    context = {"memberships": memberships, "waiting": waiting_work.everywhere(memberships)}
+    context = {
+        "memberships": memberships,
+        "waiting": waiting_work.everywhere(memberships),
+        "paused": [each.project for each in memberships if queue.pause_for(each)],
+    }
     return render(request, "workflows/home.html", context)
 
 

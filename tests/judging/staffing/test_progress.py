@@ -63,7 +63,24 @@ def test_a_paused_pool_has_no_date_and_is_nobodys_work(crew):
 
     assert (found["pools"][0]["prospect"], found["people"][0]["left"]) == ("paused", 0)
     assert ann.get("me/work/").json()["count"] == 0
-    assert "has paused the judging" in ann.browser().get("/projects/trial/").text
+    for page in ("", "judge/"):
+        assert "has paused the judging" in ann.browser().get(f"/projects/trial/{page}").text
+    assert "judging paused" in ann.browser().get("/").text
+    asked = ann.post(f"{crew.campaign.path}assignments/next/")
+    assert (asked.status_code, asked.json()["reason"]) == (409, "pool_paused")
+
+
+def test_a_pause_is_told_only_to_those_whose_work_it_holds_back(crew):
+    ann, ben = crew.people("ann", "ben")
+    crew.pool(votes=2, a=1)
+    crew.answer(ann, 1)
+    crew.call("POST", "pools/1/pause/")
+    run_jobs()
+
+    asked = [each.post(f"{crew.campaign.path}assignments/next/") for each in (ann, ben)]
+
+    assert [each.status_code for each in asked] == [204, 409]
+    assert "has paused the judging" not in ann.browser().get("/projects/trial/").text
 
 
 def test_the_page_sets_and_clears_a_due_date_and_refuses_a_wrong_one(crew):
@@ -74,3 +91,13 @@ def test_the_page_sets_and_clears_a_due_date_and_refuses_a_wrong_one(crew):
     pool.refresh_from_db()
     assert pool.due.isoformat() == "2031-02-03"
     assert "Pool 1 has no due date." in crew.page("pools/1/due/", due="")
+
+
+def test_the_page_lists_no_topic_that_has_nothing_to_finish(crew):
+    crew.pool(a=1, b=1)
+    crew.topic("unpooled")
+    excluding.exclude(crew.owner, crew.topic("b"), reason="unclear")
+
+    shown = crew.campaign.owner.browser().get("/projects/trial/progress/")
+
+    assert [row.topic.key for row in shown.context["topics"]] == ["a"]

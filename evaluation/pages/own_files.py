@@ -20,7 +20,7 @@ from judging.pages.reading import read_fields
 from pooling import runs
 from projects.access import Member, Permission
 from projects.errors import Refusal
-from projects.models import Job, JobState
+from projects.models import Job, JobState, Project
 from projects.web.api import Shape
 from projects.web.fields import UploadedFile
 from projects.web.forms import Form
@@ -109,7 +109,7 @@ def _start(
         raise Refusal("Choose the file of your run.", field="run")
     jobs = {}
     if file := sent.get("release"):
-        name = _free_name(file.name, there)
+        name = _free_name(by.project, file.name)
         jobs["release"] = releases.request_release(by, name=name, file=file, source=sent["source"])
     for part in ("baseline", "run"):
         if file := sent.get(part):
@@ -121,7 +121,8 @@ def _start(
     return {f"{part}_job": str(job.public_id) for part, job in jobs.items()}
 
 
-def _free_name(filename: str, there: list[str]) -> str:
+def _free_name(project: Project, filename: str) -> str:
+    there = project.releases.values_list("name", flat=True)  # A withdrawn one keeps its name.
     stem = filename.removesuffix(".gz").removesuffix(".txt").replace(".", "-")
     name, taken = slugify(stem)[:80] or "qrels", {each.casefold() for each in there}
     numbered = (name if number == 1 else f"{name}-{number}" for number in count(1))

@@ -26,7 +26,7 @@ def listed(member: Member, *, topic: str = "", state: str = "") -> QuerySet[Ques
     """Oldest first."""
     found = in_reach(member).select_related("topic", "assignment__item__unit").order_by("pk")
     if topic:
-        found = found.filter(topic__key=topic)
+        found = found.filter(topic=topics.topic_by_any_id(member.project, topic))
     return found.filter(state=state) if state else found
 
 

@@ -13,7 +13,8 @@ from qrelsmith.wording import some_of
 
 def topics_named(project: Project, typed: Iterable[str]) -> frozenset[int]:
     """Ids as they are pasted: on lines, or between spaces or commas. An id may hold either."""
-    known, parts = topic_ids(project), [each.strip() for each in typed]
+    known = dict(project.earlier_ids.values_list("key", "topic")) | topic_ids(project)
+    parts = [each.strip() for each in typed]
     for separator in (r"[\r\n]+", r"\s+", r"[,;]+"):
         split = ([part] if part in known else re.split(separator, part) for part in parts)
         parts = [piece.strip() for pieces in split for piece in pieces if piece.strip()]

@@ -50,6 +50,15 @@ def test_the_release_gets_a_free_name_from_its_file(campaign, send, filename, na
     assert "new is the only run" in shown.text
 
 
+def test_qrels_that_were_withdrawn_can_be_followed_by_a_file_of_the_same_name(campaign, send):
+    upload_qrels(campaign, "qrels", "t 0 z 1\n")
+    campaign.change("releases/qrels/withdrawal/", "PUT")
+
+    shown = send(release=upload(QRELS, "qrels.txt"), run=run("new", "ab"))
+
+    assert shown.wsgi_request.GET.get("release") == "qrels-2"
+
+
 def test_the_same_run_twice_is_not_taken_for_a_comparison(send):
     shown = send(release=upload(QRELS), run=run("new", "ab"), baseline=run("new", "ab"))
 

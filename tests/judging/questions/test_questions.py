@@ -5,6 +5,7 @@ import pytest
 from judging.models.questions import Question
 from judging.questions import asking
 from projects.models import Project, Topic
+from tests.campaign import run_jobs
 from tests.judging.quality.trial import Trial
 from tests.judging.steps import page, take
 from tests.judging.test_exchange import Desk
@@ -173,6 +174,17 @@ def test_a_researcher_who_adjudicates_sees_no_question_under_the_seal(campaign, 
     assert finish(campaign, question, by=both, guidance=RULE).status_code == 404
     assert len(listed(campaign, campaign.owner, topic="t", state="open")) == 1
     assert listed(campaign, campaign.owner, topic="other") == []
+
+
+def test_a_topics_earlier_id_still_finds_its_questions_and_answers(campaign, trial, ann):
+    trial.answer(ann, 2)
+    ask(campaign, ann)
+    run_jobs()
+    campaign.change("topics/t/", id="renamed")
+
+    assert len(listed(campaign, campaign.owner, topic="t")) == 1
+    assert ann.get(f"{campaign.path}assignments/", topic="t").json()["count"] == 1
+    campaign.change("allocations/", "POST", people=[ann.name], topics=["t"])
 
 
 def test_the_page_keeps_an_answer_that_came_too_late_and_offers_to_reopen(campaign, trial, ann):

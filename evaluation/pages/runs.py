@@ -168,7 +168,8 @@ def compare_topic(frame: Frame) -> None:
     query = scope.traits[scope.row_of(topic)].query
     known = topic_by_any_id(frame.member.project, topic)
     is_told = may_read_reasons(frame.member)
-    marks = marks_since(known, scope.release.created) if known and is_told else {}
+    docs = {each.doc for results in (*found.lists, found.missed) for each in results}
+    marks = marks_since(known, scope.release.created, docs) if known and is_told else {}
 
     def shown(results: list[rankings.Result], own: Run | None = None) -> list[dict[str, Any]]:
         return [
@@ -195,6 +196,7 @@ def compare_topic(frame: Frame) -> None:
         board=board,
         topic=known,
         topic_id=topic,
+        has_marks=bool(marks),
         wording=found.wording,
         wordings=found.wordings,
         sides=sides,

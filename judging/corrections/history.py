@@ -1,12 +1,20 @@
 """What has been reopened, corrected, undone and added, and who may read why."""
 
+from collections.abc import Collection
 from datetime import datetime
 from typing import NamedTuple
 
 from judging.corrections.records import waiting_pairs
+from judging.corrections.standing import Stands, standings, uploaded_grades
 from judging.models.corrections import CorrectedPair
 from projects.access import Member, Permission
 from projects.models import Topic, User
+
+_WITHOUT_GRADE = {
+    Stands.WAITING: "waiting for a new grade",
+    Stands.EXCLUDED: "excluded from the next release",
+    Stands.ABSENT: "no grade in the next release",
+}
 
 
 class Event(NamedTuple):
@@ -38,12 +46,17 @@ def events_of(topic: Topic, doc: str) -> list[Event]:
     return sorted(events)
 
 
-def marks_since(topic: Topic, when: datetime) -> dict[str, str]:
-    """By document, a few words on why a release of that date may no longer tell its grade."""
+def marks_since(topic: Topic, when: datetime, docs: Collection[str]) -> dict[str, str]:
+    """Where a release of that date may no longer tell a document's grade, a few words on it."""
     pairs = CorrectedPair.objects.filter(topic=topic, withdrawn=False, correction__created__gt=when)
-    waiting = waiting_pairs(topic.project).filter(topic=topic).values_list("doc", flat=True)
-    changed = dict.fromkeys(pairs.values_list("doc", flat=True), "looked at again since")
-    return changed | dict.fromkeys(waiting, "waiting for a new grade")
+    waiting = waiting_pairs(topic.project).filter(topic=topic)
+    touched = {doc for rows in (pairs, waiting) for doc in rows.values_list("doc", flat=True)}
+    if not (shown := touched.intersection(docs)):
+        return {}
+    return {
+        each.doc: _WITHOUT_GRADE.get(each.stands) or f"grade {each.grade} in the next release"
+        for each in standings(topic, shown, uploaded_grades(topic))
+    }
 
 
 def _name(user: User | None) -> str:

@@ -21,6 +21,7 @@ from projects.job_execution import RunningJob
 from projects.jobs import JobKind
 from projects.models import Exemplar, Job, Project, Rubric
 from projects.models.imports import Footprint
+from projects.other_ids import refuse_other_ids, under_present_ids
 from projects.rubrics import current_rubric, off_scale
 from projects.topics import topic_ids
 from qrelsmith.errors import InputError, quoted
@@ -59,6 +60,7 @@ def upload(job: RunningJob) -> None:
     with job.open_upload() as file:
         rows = read_answers(file, name, most=MAX_KNOWN_ANSWERS)
     graded = rows.filter(pl.col("grade") >= 0)
+    refuse_other_ids(project, graded["topic"], file=name)
     with job.finishing() as result:
         rubric, topics, answers = current_rubric(project).rubric, topic_ids(project), []
         for topic, doc, grade, explanation, line in graded.iter_rows():
@@ -180,7 +182,8 @@ def _release(project: Project, name: str) -> Release:
 
 
 def _released(project: Project, release: Release, rubric: Rubric) -> pl.DataFrame:
-    graded = qrels_of(release).filter(pl.col("grade") >= 0)
+    graded = under_present_ids(project, qrels_of(release).filter(pl.col("grade") >= 0))
+    graded = graded.unique(["topic", "doc"], keep="last", maintain_order=True)
     if strays := sorted(set(graded["grade"].unique()) - set(rubric.scale)):
         raise Conflict(f"That release is on another scale. {off_scale(strays[0], rubric)}")
     topics = topic_ids(project)

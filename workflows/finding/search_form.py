@@ -10,6 +10,7 @@ from judging.assessors import names_of
 from judging.releases import releases_of
 from pooling.pools import pools_of
 from projects.access import Member, Permission
+from projects.documents import current_versions
 from projects.models import Project, Split
 from projects.rubrics import current_rubric
 from workflows.finding.criteria import FILTERS, Status, filters_in, kinds_for
@@ -49,12 +50,16 @@ def context_of(member: Member, query: QueryDict) -> dict[str, Any]:
 
 
 def pair_in(member: Member, words: str) -> tuple[str, str] | None:
-    """The topic and document of a line of qrels or of a run, pasted into the box."""
-    fields = words.split()
-    if len(fields) not in (4, 6) or fields[1] not in ("0", "Q0"):
-        return None
-    is_known = member.can(Permission.SEE_RESULTS) and topic_behind(member.project, fields[0])
-    return (fields[0], fields[2]) if is_known else None
+    """A topic and a document by their ids, alone or in a line of qrels or of a run."""
+    match words.split():
+        case [topic, "0" | "Q0", doc, _] | [topic, "0" | "Q0", doc, _, _, _]:
+            pass
+        case [topic, doc] if current_versions(member.project, [doc]):
+            pass
+        case _:
+            return None
+    is_known = member.can(Permission.SEE_RESULTS) and topic_behind(member.project, topic)
+    return (topic, doc) if is_known else None
 
 
 def _keeping(query: QueryDict, *names: str, **more: str) -> str:

@@ -33,6 +33,7 @@ def test_an_owner_reopens_and_corrects_from_a_ranked_list_and_comes_back(campaig
 
     assert "Its grade is 1 now" in browser.get(correcting).text
     done = browser.post(correcting, {"grade": 3, "reason": "why", "replaces": ""})
+    assert "grade 3 in the next release" in browser.get(lists).text
     assert done.url == f"{lists}#result-1-1"
     stale = browser.post(correcting, {"grade": 2, "reason": "kept words", "replaces": ""}).text
     assert "ruled 3 in the meantime" in stale

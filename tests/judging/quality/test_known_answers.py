@@ -114,6 +114,18 @@ def test_two_draws_from_a_release_do_not_overlap_and_leave_out_what_has_no_text(
     assert [row["use"] for row in rows] == ["qualifying", "qualifying", "check"]
 
 
+def test_a_renamed_topic_is_found_in_a_release_and_named_in_a_refusal(campaign):
+    campaign.stock({"7": ["d"]})
+    campaign.do("releases/", name="given", file=upload("7 0 d 2\n"))
+    campaign.owner.send("PATCH", f"{campaign.path}topics/7/", id="007")
+
+    taken = campaign.do(f"{KNOWN}take/", use="check", count=1, release="given")
+    refused = campaign.job(KNOWN, use="check", file=upload("7 0 d 1\n"))
+
+    assert taken["added"] == 1
+    assert "an earlier id of topic" in refused["error"]
+
+
 def test_a_models_labels_are_taken_with_a_caution_and_another_scale_is_refused(trial):
     campaign = trial.campaign
     trial.topic("t")

@@ -67,6 +67,8 @@ def test_the_page_marks_matches_and_keeps_what_people_wrote_as_text(judged):
     everything = browser.get(page(judged, "search/"), {"q": "jaguar"}).text
     documents = browser.get(page(judged, "documents/"), {"q": "CAT"}).text
     pasted = browser.get(page(judged, "search/"), {"q": "t1 0 b 2"}).text
+    for words, is_pair in (("t1 b", True), ("t1 jaguar", False)):
+        assert ("and why" in browser.get(page(judged, "search/"), {"q": words}).text) == is_pair
     filtered = browser.get(page(judged, "search/"), {"assessor": "bob"}).text
 
     assert "The <mark>jaguar</mark> is a cat" in everything

@@ -97,7 +97,16 @@ class TopicEditInput(NewTopicInput):
 
 class RenameInput(Shape):
     id = _Id(required=True, label="New id")
+    keep_matching = serializers.BooleanField(
+        required=False,
+        label="Keep runs with the present id matching",
+        help_text="If any run has it, the present id stays as another wording of the topic.",
+    )
     revision = _Revision()
+
+
+class TopicChangeInput(TopicEditInput, RenameInput):
+    """The API edits and renames in one call."""
 
 
 class RemovalInput(Shape):

@@ -51,12 +51,12 @@ class OneTopic(ProjectView):
     @extend_schema(
         summary="Edit or rename a topic",
         parameters=[PREVIEW],
-        request=topic_inputs.TopicEditInput,
+        request=topic_inputs.TopicChangeInput,
         responses=CountedTopic,
     )
     def patch(self, request: Request, slug: str, topic: str) -> Response:
         found = topics.find_topic(self.project, topic)
-        sent = self.read(topic_inputs.TopicEditInput, partial=True)
+        sent = self.read(topic_inputs.TopicChangeInput, partial=True)
         if self.is_preview:
             return previewed(changing.consequences_of_editing(self.member, found, **sent))
         return self._counted(changing.edit_topic(self.member, topic, **sent))

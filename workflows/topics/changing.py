@@ -18,14 +18,16 @@ from qrelsmith.wording import count_of, some_of
 from workflows.topics import renaming, uses
 
 
-def consequences_of_editing(by: Member, topic: Topic, **sent: Any) -> Consequences:
+def consequences_of_editing(
+    by: Member, topic: Topic, *, keep_matching: bool = False, **sent: Any
+) -> Consequences:
     """No change to tell of, unless it is renamed, goes to others, or is reworded once judged."""
     changes = topic_writing.changes_to(topic, **sent)
     parts = [_of_rewording(topic, changes)]
     if moving := _move(by, topic, changes):
         parts.append(_of_moving(topic, moving))
     if "id" in changes:
-        parts.append(renaming.consequences_of_renaming(by, topic, changes["id"]))
+        parts.append(renaming.consequences_of_renaming(by, topic, changes["id"], keep_matching))
     return Consequences.of(
         (each for part in parts for each in part.changes),
         (each for part in parts for each in part.stays),
@@ -33,7 +35,7 @@ def consequences_of_editing(by: Member, topic: Topic, **sent: Any) -> Consequenc
 
 
 @transaction.atomic
-def edit_topic(by: Member, key: str, **sent: Any) -> Topic:
+def edit_topic(by: Member, key: str, *, keep_matching: bool = False, **sent: Any) -> Topic:
     """`sent` is any of the editable fields, and the `revision` that they were edited from."""
     Ids.lock(by.project)
     # Its row too, since the answer to a question adds to the guidance.
@@ -43,7 +45,8 @@ def edit_topic(by: Member, key: str, **sent: Any) -> Topic:
         leases.expire(by.project, moving.lost_leases())
     topic_writing.apply_changes(by, topic, changes)
     if "id" in changes:
-        renaming.rename(by, topic, changes["id"])
+        topic.refresh_from_db()
+        renaming.rename(by, topic, changes["id"], keep_matching)
     return topics.as_listed(topic)
 
 

@@ -41,7 +41,9 @@ def topic_page(request: HttpRequest, member: Member, topic: str) -> HttpResponse
         return go_to("topic", member, found.key)
     revision = topic_writing.revision(found)
     form = Form(TopicEditInput, request, initial=topic_writing.editable(found), action="save")
-    rename = Form(RenameInput, request, initial={"id": found.key}, action="rename")
+    rename = Form(
+        RenameInput, request, initial={"id": found.key, "keep_matching": True}, action="rename"
+    )
     wording_forms = WordingForms(request, member, found)
     # A form that comes back with its text also keeps what that was edited from.
     editing = {"revision": form["revision"].value or revision}

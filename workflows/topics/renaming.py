@@ -12,7 +12,9 @@ from qrelsmith.errors import quoted
 from workflows.topics import uses
 
 
-def consequences_of_renaming(by: Member, topic: Topic, key: str) -> Consequences:
+def consequences_of_renaming(
+    by: Member, topic: Topic, key: str, keep_matching: bool
+) -> Consequences:
     gained, old = _check(Ids(by.project), topic, key), topic.key
     lost, won = (uses.runs_in_words(by, [each]) for each in (old, key))
     naming = uses.releases_naming(by.project, [old])
@@ -21,12 +23,15 @@ def consequences_of_renaming(by: Member, topic: Topic, key: str) -> Consequences
     joining = uses.releases_in_words(by, gained)
     is_in_the_open = by.project.test_sealed and topic.split == Split.DEV
     old, key = f"“{old}”", f"“{key}”"
+    fate = (
+        f"go on matching it: {old} becomes one of its wordings"
+        if keep_matching
+        else "stop matching it, so later releases score them as finding nothing for it"
+    )
     return Consequences.of(
         [
             f"Later pools and releases call the topic {key}.",
-            lost
-            and f"Results under {old} in {lost} stop matching it, so later releases score them as "
-            f"finding nothing for it. To keep them matching, add {old} as a wording afterwards.",
+            lost and f"Results under {old} in {lost} {fate}.",
             won and f"Results under {key} in {won} start matching it.",
             bases and f"Releases that extend {bases} put the grades of {old} under {key}.",
             joining
@@ -42,7 +47,7 @@ def consequences_of_renaming(by: Member, topic: Topic, key: str) -> Consequences
     )
 
 
-def rename(by: Member, topic: Topic, key: str) -> None:
+def rename(by: Member, topic: Topic, key: str, keep_matching: bool) -> None:
     """Call it in a transaction."""
     project, old, ids = by.project, topic.key, Ids.locked(by.project)
     _check(ids, topic, key)
@@ -57,6 +62,8 @@ def rename(by: Member, topic: Topic, key: str) -> None:
     move_highlight_terms(topic, old, key)
     audit.record(project, by.user, "topic renamed", topic=key, earlier_id=old)
     wordings.announce_change(project)
+    if keep_matching and uses.runs_in_words(by, [old]):
+        wordings.add_wording(by, topic, id=old, query=" ".join(topic.query.split()))
 
 
 def move_highlight_terms(topic: Topic, old: str, new: str | None) -> None:

@@ -17,7 +17,9 @@ def plan(by: Member, imported: Job) -> Plan:
     found = rewind(imported.footprint.values, [each.values for each in footprints], now)
     earlier = {row: values["query"] for row, values in found.restored.items()}
     going = [here[row] for row, query in earlier.items() if query is None]
-    back = [Wording(pk=int(row), query=query) for row, query in earlier.items() if query]
+    back = [
+        Wording(pk=int(row), query=query) for row, query in earlier.items() if query is not None
+    ]
     removal = wordings.consequences_of_removing(by, going)
     again, edited = len(found.given_again), len(found.edited)
 

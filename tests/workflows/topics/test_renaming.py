@@ -23,8 +23,15 @@ def test_a_renamed_topic_keeps_its_judgments_and_old_releases_keep_its_id(judged
 
 
 def test_an_old_id_as_a_wording_keeps_runs_matching(judged):
-    judged.change("topics/1/", id="one")
-    send(judged, "POST", "wordings/", topic="one", id="1", query="query 1")
+    browser, page = judged.owner.browser(), "/projects/trial/topics/1/"
+    form = {"action": "rename", "id": "one", "keep_matching": "true"}
+    assert "go on matching" in browser.post(page, form).text
+    assert 'notes" checked> Keep runs' in browser.get(page).text
+    for _ in range(2):
+        browser.post(page, form | {"confirmed": "yes"})
+    judged.change("topics/2/", id="two", query="ice", keep_matching=True)
+    wordings = judged.get("wordings/")["results"]
+    assert [(each["id"], each["query"]) for each in wordings] == [("1", "query 1"), ("2", "ice")]
     judged.do("releases/", name="v1")
 
     assert scores(judged, "v1") == {"system": 1}

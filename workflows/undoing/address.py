@@ -23,7 +23,7 @@ def consequences_of_moving(by: Member, slug: str) -> Consequences:
             "Links, bookmarks and scripts with the old address stop working, and another project "
             "can take it.",
             at_work
-            and f"Items are with {count_of(at_work, 'person', 'people')} now. They must open the "
+            and f"It interrupts {count_of(at_work, 'assessor')} at work. They must open the "
             "project again from their home page.",
         ],
         [

@@ -43,7 +43,7 @@ def consequences_of_deleting(by: Member) -> Consequences:
             "This cannot be undone.",
             held and f"With it go {held}.",
             others and f"It disappears at once for {count_of(others, 'other member')}.",
-            at_work and f"Items are with {count_of(at_work, 'person', 'people')} right now.",
+            at_work and f"It interrupts {count_of(at_work, 'assessor')} at work.",
             jobs.pending(project).exists() and "Its jobs are stopped.",
         ],
         ["Everyone's account, tokens and other projects.", "Whatever has been downloaded."],

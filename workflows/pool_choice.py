@@ -5,14 +5,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from judging.models import Release
-from pooling.coverage import DEFAULT_DEPTH
+from pooling.coverage import DEFAULT_DEPTH, expected_topics
 from pooling.models import Run
 from pooling.runs import runs_of
 from pooling.submissions import Entrant, Terms, entrant_of, terms_of
 from projects.errors import Refusal
 from projects.models import Project
 from projects.models.projects import new_seed
-from projects.topics import topic_ids
 from qrelsmith.chunks import DEFAULT_SIZE, HIGHEST
 from qrelsmith.wording import some_of
 
@@ -50,7 +49,7 @@ class Contributors:
 
 
 def find_contributors(project: Project, choice: PoolChoice) -> Contributors:
-    topics = list(topic_ids(project))
+    topics = expected_topics(project)
     if not topics:
         raise Refusal("The project has no topics yet. Upload them first.")
     runs, releases = list(runs_of(project)), list(project.releases.filter(name__in=choice.releases))

@@ -1,6 +1,7 @@
 """The one form that leads from qrels and runs to a comparison."""
 
 import pytest
+from django.urls import reverse
 
 from tests.campaign import run_jobs, run_text, upload
 from tests.judging.steps import page, upload_qrels
@@ -72,3 +73,15 @@ def test_two_runs_with_one_tag_are_told_apart(send):
     shown = send(release=upload(QRELS), run=new, baseline=old)
 
     assert [side.shown for side in shown.context["sides"]] == ["1.0000", "0.6309"]
+
+
+def test_the_button_makes_another_project_only_once_the_first_is_used(campaign):
+    browser = campaign.owner.browser()
+
+    def press():
+        return browser.post(reverse("new-project"), {"action": "compare", "name": "Comparison"}).url
+
+    first = press()
+    assert press() == first
+    browser.post(first, {"release": upload(QRELS), "run": run("new", "ab")})
+    assert press() != first

@@ -219,3 +219,4 @@ def test_one_change_to_uploaded_qrels_makes_no_topic_of_theirs_unknown(campaign)
     assert added["findings"] == []
     checks = campaign.get(f"receipts/{added['receipt']}/")["checks"]
     assert {each["check"]: each["result"] for each in checks}["no_text"] == "not checked"
+    assert "no topics yet" in campaign.owner.post(f"{campaign.path}pools/").text

@@ -7,7 +7,8 @@ from judging import queue
 from judging.agreement.report import figures_of
 from judging.partial_releases import seen_by
 from judging.releases import standing_releases
-from projects.access import Member, Permission
+from projects.access import Member, Permission, member_of, visible_projects
+from projects.models import User
 from projects.rubrics import current_rubric
 from projects.web.forms import Form
 from projects.web.pages import go_to, posted, project_page, show, signed_in
@@ -29,9 +30,19 @@ def new_project(request: HttpRequest) -> HttpResponse:
     form = Form(ProjectInput, request)
     if form.is_valid():
         with form.showing_refusals():
-            member = setting_up.create_project(signed_in(request), **form.values)
-            return go_to("compare-files" if posted(request, "compare") else "overview", member)
+            user, is_comparison = signed_in(request), posted(request, "compare")
+            unused = is_comparison and _unused_project(user, form.values["name"])
+            member = unused or setting_up.create_project(user, **form.values)
+            return go_to("compare-files" if is_comparison else "overview", member)
     return render(request, "workflows/new_project.html", {"form": form})
+
+
+def _unused_project(user: User, name: str) -> Member | None:
+    """The button makes a project before any file is chosen, and may be pressed again."""
+    for project in visible_projects(user).filter(name=name, strict=False, jobs=None, topics=None):
+        if not project.memberships.exclude(user=user).exists():
+            return member_of(user, project.slug)
+    return None
 
 
 @project_page(get=Permission.SEE_PROJECT)

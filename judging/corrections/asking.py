@@ -1,12 +1,13 @@
 """Queueing picked documents in a new round, so that at the desk they look like the rest."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from django.db.models import Count, Exists, OuterRef
+from django.db.models import Count, Exists, Max, OuterRef
 
 from judging import leases
 from judging.corrections.standing import Standing, items_of
+from judging.staffing.allocations import people_by_topic
 from pooling import pools
 from pooling.chunking import Pin, cut_documents
 from pooling.items import Key
@@ -39,13 +40,17 @@ class Request(NamedTuple):
 
 
 def request_for(topic: Topic, pairs: Sequence[Standing]) -> Request:
-    """Each as it was judged before or, if it never was, as the topic's items usually are."""
-    request, people = Request({}, {}), _assessors(topic)
+    """Each as it was judged before or, if it never was, as the topic's items usually are.
+
+    It asks for no more votes than there are people to give them, or it could never be finished.
+    """
+    request, people = Request({}, {}), max(1, len(assessors_of(topic)))
     earlier = {each.doc: [item for item in each.items if item.asked] for each in pairs}
+    live = PoolItem.objects.exclude(pool__state=PoolState.CANCELLED)
     pooled = {
-        pk
+        pk: asks
         for batch in batches(item for items in earlier.values() for item in items)
-        for pk in PoolItem.objects.filter(item__in=batch).values_list("item", flat=True)
+        for pk, asks in live.filter(item__in=batch).values_list("item").annotate(Max("asks"))
     }
     fresh = [doc for doc, items in earlier.items() if not items]
     usual = usual_manner(topic) if fresh else Manner()
@@ -55,15 +60,15 @@ def request_for(topic: Topic, pairs: Sequence[Standing]) -> Request:
         before = [item for item in earlier[each.doc] if not item.is_chunk] or earlier[each.doc]
         for item in before:
             key = whole._replace(start=item.start, end=item.end)
-            request.asks[key] = item.asked if item.pk in pooled else min(item.asked, people)
+            request.asks[key] = min(pooled.get(item.pk, item.asked), people)
             if item.is_chunk:
                 request.pins[key] = Pin(*(getattr(item, name) for name in Pin._fields))
         if each.doc in cuts:
             for (start, end), pin in cuts[each.doc].pins(usual.chunk_size, usual.roll_up).items():
                 key = whole._replace(start=start, end=end)
-                request.asks[key], request.pins[key] = usual.votes, pin
+                request.asks[key], request.pins[key] = min(usual.votes, people), pin
         elif not before:
-            request.asks[whole] = usual.votes
+            request.asks[whole] = min(usual.votes, people)
     return request
 
 
@@ -74,10 +79,7 @@ def ask_assessors(topic: Topic, pairs: Sequence[Standing]) -> None:
 
 
 def usual_manner(topic: Topic) -> Manner:
-    """That of most of the topic's documents or, if it has none, of the latest pooled topic's.
-
-    Imported labels may come from a crowd, so they ask for no more votes than there are assessors.
-    """
+    """That of most of the topic's documents or, if it has none, of the latest pooled topic's."""
     in_a_pool = Exists(PoolItem.objects.filter(item=OuterRef("pk")))
     last_pool = pools.pools_of(topic.project).exclude(state=PoolState.CANCELLED).last()
     other = PoolItem.objects.filter(pool=last_pool).values_list("item__topic", flat=True)
@@ -86,8 +88,7 @@ def usual_manner(topic: Topic) -> Manner:
         kinds = asked.annotate(pooled=in_a_pool).values_list("pooled", "asked", *Manner._fields[1:])
         counted = kinds.annotate(documents=Count("pk"))
         if commonest := counted.order_by("-pooled", "-documents", "-asked").first():
-            pooled, votes, size, rule, _ = commonest
-            return Manner(votes if pooled else min(votes, _assessors(topic)), size, rule)
+            return Manner(*commonest[1:-1])
     return Manner()
 
 
@@ -101,5 +102,6 @@ def what_is_missing(topic: Topic, docs: Sequence[str]) -> list[str]:
     return sentences
 
 
-def _assessors(topic: Topic) -> int:
-    return max(1, len(list(holders_of(topic.project, Role.ASSESSOR))))
+def assessors_of(topic: Topic) -> Collection[int]:
+    everyone = holders_of(topic.project, Role.ASSESSOR)
+    return people_by_topic(topic.project).get(topic.pk, everyone)

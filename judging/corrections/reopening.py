@@ -48,6 +48,8 @@ def consequences_of_reopening(
     if way == Kind.REJUDGE:
         role, effort = Role.ASSESSOR, asking.request_for(topic, pairs).effort
         changes = [f"Assessors are asked, blind, for {effort}."]
+        if holders_of(project, role) and not asking.assessors_of(topic):
+            changes.append("No assessor may judge this topic, until you give it to one.")
         stays = [has_grade and "Until then, provisional releases keep the earlier grade."]
     else:
         role, disputes = Role.ADJUDICATOR, sum(len(each.deciding) or 1 for each in pairs)

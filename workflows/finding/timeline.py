@@ -70,7 +70,7 @@ def history_of(
         by_item[dispute.item_id] += _adjudication(dispute, names, by_item[dispute.item_id])
     for known in KnownAnswer.objects.filter(item__in=items):
         by_item[known.item_id].insert(0, _known_answer(known, by_item[known.item_id]))
-    events = list(_pools(items))
+    events = list(_pools(topic, items))
     for each in events_of(topic, doc):
         events.append(Event(each.when, "correction", each.what, each.by, comment=each.reason))
     for item in items.order_by("rubric", "round", "start"):
@@ -148,16 +148,21 @@ def _known_answer(known: KnownAnswer, answers: list[Event]) -> Event:
     return Event(None, "known_answer", what, grade=known.grade, after=first, **more)
 
 
-def _pools(items: QuerySet[Item]) -> Iterator[Event]:
+def _pools(topic: Topic, items: QuerySet[Item]) -> Iterator[Event]:
     work = items.exclude(round=KNOWN_ANSWER_ROUND)
     asked = Pool.objects.filter(entries__item__in=work).order_by("number", "entries__asks")
+    trail = topic.project.audit_events.filter(action="overlap changed").order_by("pk")
+    changed = {entry.detail["pool"]: entry.created for entry in trail}
     for pool, asks in {p: p.asks for p in asked.annotate(asks=F("entries__asks"))}.items():
         # What was added by hand has an event of its own, with its own time.
-        if not pool.by_hand:
-            what = f"Pool {pool.number} asked for {count_of(asks, 'vote')}"
-            yield Event(
-                pool.created, "pool", what, fate=pool.state * (pool.state != PoolState.OPEN)
-            )
+        if pool.by_hand:
+            continue
+        name, votes = f"Pool {pool.number}", count_of(asks, "vote")
+        # What it asked of this item before a change is not on record.
+        what = f"{name} picked it" if pool.number in changed else f"{name} asked for {votes}"
+        yield Event(pool.created, "pool", what, fate=pool.state * (pool.state != PoolState.OPEN))
+        if when := changed.get(pool.number):
+            yield Event(when, "pool", f"{name}, with its overlap changed, asked for {votes}")
 
 
 def _exclusions(topic: Topic, doc: str) -> Iterator[Event]:

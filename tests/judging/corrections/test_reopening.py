@@ -209,3 +209,17 @@ def test_one_correction_does_not_walk_the_other_topics(campaign):
 
     # Walking the 1,000 new items would take several instructions for each.
     assert instructions(lambda: change("y")) < small + 2000
+
+
+@pytest.mark.parametrize("change", ["less overlap", "fewer people"])
+def test_a_new_round_asks_for_no_more_votes_than_are_wanted_and_can_be_had(campaign, change):
+    first, _ = judged(campaign, people=["first", "second"])
+    if change == "less overlap":
+        campaign.do("pools/1/overlap/", method="PUT", judgments_per_item=1)
+    else:
+        campaign.owner.post(f"{campaign.path}allocations/", topics=["t"], people=["first"])
+
+    reopen(campaign)
+    vote(campaign, first, 3)
+
+    assert released(campaign) == {("t", "d"): 3}

@@ -176,4 +176,8 @@ def test_a_vote_is_not_blind_after_a_look_at_the_finished_pair(campaign, address
     told = campaign.get("item/", topic="t", doc="d")
     votes = [event["blind"] for event in told["history"] if event["kind"] == "vote"]
     assert votes == [True, True, is_blind]
+    assert [event["what"] for event in told["history"] if event["kind"] == "pool"] == [
+        "Pool 1 picked it",
+        "Pool 1, with its overlap changed, asked for 3 votes",
+    ]
     assert ("That grade was not given blind." not in told["notes"]) == is_blind

@@ -81,10 +81,8 @@ def _other_labels(
     items: Sequence[Item], upload: Upload, rubric: Rubric
 ) -> dict[tuple[int, int], list[Judgment]]:
     """By item and assessor, what other imports said, oldest first and on the present scale."""
-    places, docs = (
-        {(each.topic_id, each.doc, each.round): each.pk for each in items},
-        defaultdict(set),
-    )
+    places = {(each.topic_id, each.doc, each.round): each.pk for each in items}
+    docs = defaultdict(set)
     for item in items:
         docs[item.topic_id].add(item.doc)
     carrying = dict(_ways_to(rubric))
@@ -102,10 +100,10 @@ def _other_labels(
     carried = rubric.versions.filter(number=CARRIED).first()
     found = defaultdict(list)
     for each in said.exclude(upload=upload).select_related("assignment").order_by("pk"):
-        item, scale = twins[each.assignment.item_id]
+        twin, scale = twins[each.assignment.item_id]
         if scale != rubric.pk and carried:
             each.grade, each.rubric_version = carrying[scale][each.grade], carried
-        found[item, each.assignment.assessor_id].append(each)
+        found[twin, each.assignment.assessor_id].append(each)
     return found
 
 

@@ -2,8 +2,9 @@ PYTHON ?= python3
 # uv from the PATH if it is there; otherwise a private copy, so that Python is all one needs.
 UV := $(or $(shell command -v uv),.uv/bin/uv)
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile
 
-.PHONY: install install-dev demo test lint
+.PHONY: install install-dev demo test test-scaled lint
 
 install: $(UV)
 	$(UV) sync --frozen --no-dev --inexact
@@ -15,7 +16,11 @@ demo: install
 	$(BIN)/qrelsmith demo $(if $(PORT),--port $(PORT))
 
 test: install-dev
-	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile
+	$(PYTEST)
+
+# The same on PostgreSQL and Redis, with real workers. The library's own tests use neither.
+test-scaled: install-dev
+	tests/with_services.sh $(PYTEST) --ignore=tests/qrelsmith --ignore=tests/benchmarks
 
 # Loading the settings makes a data folder, which must not be the user's own.
 lint: export QRELSMITH_DATA = .venv/scratch

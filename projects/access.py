@@ -8,6 +8,7 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import Q, QuerySet
 from django.http import Http404
 
+from projects.database import project_in_hand
 from projects.models import Job, Membership, Project, Role, Split, Team, User
 from projects.other_ids import ids_outside_dev
 from projects.prepared import prepared
@@ -163,10 +164,14 @@ class Member:
 
 
 def member_of(user: User, slug: str) -> Member:
-    """To an outsider, a project looks the same as one that does not exist."""
+    """To an outsider, a project looks the same as one that does not exist.
+
+    The request's transactions then lock this project.
+    """
     held = _memberships(user.pk, slug)
     if not held:
         raise Http404("There is no such project, or you are not in it.")
+    project_in_hand.set(held[0].project_id)
     return Member(user, held[0].project, frozenset(Role(each.role) for each in held))
 
 

@@ -1,7 +1,8 @@
-"""Bulk writes and consistent reads that the ORM does not offer."""
+"""Bulk writes, consistent reads and locks that the ORM does not offer."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -11,6 +12,11 @@ T = TypeVar("T")
 
 # A batch holds the write lock for a few tens of milliseconds, so that judging goes on beside it.
 BATCH_SIZE = 2000
+
+project_in_hand: ContextVar[int] = ContextVar("project_in_hand", default=0)
+"""The project of this request or job, or 0. Every transaction begins by locking it."""
+# Advisory locks have two keys. This one, "qrls", keeps ours apart from other programs'.
+_LOCKS = 0x71726C73
 
 
 def batches(values: Iterable[T], size: int = BATCH_SIZE) -> Iterator[list[T]]:
@@ -85,8 +91,22 @@ def snapshot() -> Iterator[None]:
         return
     # Not `atomic`, which would take the write lock.
     with connection.cursor() as cursor:
-        cursor.execute("BEGIN DEFERRED")
+        cursor.execute(
+            "BEGIN DEFERRED"
+            if connection.vendor == "sqlite"
+            else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+        )
         try:
             yield
         finally:
             cursor.execute("ROLLBACK")
+
+
+def lock_project(project: int, database: Any = connection) -> None:
+    """Until the transaction ends. Call it where one reaches a project that is not in hand.
+
+    SQLite has one writer in any case.
+    """
+    if database.vendor == "postgresql":
+        with database.cursor() as cursor:
+            cursor.execute("SELECT pg_advisory_xact_lock(%s, %s)", [_LOCKS, project])

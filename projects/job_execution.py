@@ -9,11 +9,11 @@ from datetime import datetime, timedelta
 from typing import Any, BinaryIO, cast
 
 from django.db import DatabaseError, connection, transaction
-from django.db.models import F, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from projects import jobs
-from projects.database import batches
+from projects.database import batches, project_in_hand
 from projects.models import Job, JobState, Lane, Upload
 from projects.prepared import first, prepared
 from qrelsmith.errors import InputError
@@ -85,6 +85,7 @@ class RunningJob:
 
 
 def run_job(job_id: int, work: Callable[[RunningJob], None]) -> None:
+    project_in_hand.set(first(_project_of(job_id)) or 0)
     job = _claim(job_id)
     if job is None:
         return
@@ -102,8 +103,9 @@ def run_job(job_id: int, work: Callable[[RunningJob], None]) -> None:
         _fail(running.still_mine(), f"Something went wrong on the server ({cause}).")
 
 
-def next_due(lane: Lane) -> Job | None:
-    return first(_due(lane.value))
+def due_jobs(lane: Lane) -> list[Job]:
+    """Each project's oldest waiting job, unless one of its jobs runs in this lane. Oldest first."""
+    return _due(lane.value)
 
 
 def requeue_overdue(lane: Lane) -> None:
@@ -123,9 +125,19 @@ def discard_staged(upload: Upload) -> None:
 
 @prepared
 def _due(lane: str) -> QuerySet[Job]:
-    busy = Job.objects.filter(state=JobState.RUNNING, lane=lane).values("project")
-    waiting = Job.objects.filter(state=JobState.QUEUED, lane=lane).exclude(project__in=busy)
-    return waiting.order_by("pk")[:1]
+    return Job.objects.filter(~_is_behind_another(), state=JobState.QUEUED, lane=lane).order_by(
+        "pk"
+    )
+
+
+def _is_behind_another() -> Exists:
+    ahead = Q(state=JobState.RUNNING) | Q(state=JobState.QUEUED, pk__lt=OuterRef("pk"))
+    return Exists(Job.objects.filter(ahead, project=OuterRef("project"), lane=OuterRef("lane")))
+
+
+@prepared
+def _project_of(job_id: int) -> QuerySet[Job, int]:
+    return Job.objects.filter(pk=job_id).values_list("project", flat=True)
 
 
 @prepared
@@ -137,7 +149,7 @@ def _silent(lane: str, since: datetime) -> QuerySet[Job, int]:
 @transaction.atomic
 def _claim(job_id: int) -> Job | None:
     job = Job.objects.filter(pk=job_id)
-    claimed = job.filter(state=JobState.QUEUED).update(
+    claimed = job.filter(~_is_behind_another(), state=JobState.QUEUED).update(
         state=JobState.RUNNING, attempts=F("attempts") + 1, heartbeat=timezone.now()
     )
     return job.select_related("project").get() if claimed else None

@@ -1,4 +1,4 @@
-"""Running jobs inside the server: one thread a lane applies the Celery tasks."""
+"""Getting jobs run. One thread a lane applies the Celery tasks, or sends them to workers."""
 
 import logging
 import threading
@@ -7,9 +7,10 @@ import time
 from celery import Celery
 from django.db import connection
 
-from projects.job_execution import next_due, requeue_overdue
+from projects.job_execution import due_jobs, requeue_overdue
 from projects.jobs import WAKE_UPS
 from projects.models import Lane
+from projects.prepared import first
 
 logger = logging.getLogger(__name__)
 
@@ -19,15 +20,30 @@ POLL_SECONDS = 1.0
 # after a lull of this many seconds, or when the burst has gone on for too long.
 LULL_SECONDS = {Lane.CHANGES: 0.0, Lane.CONSENSUS: 0.1, Lane.FIGURES: 0.1}
 LONGEST_BURST_SECONDS = 4.0
+# By then a sweep has sent a newer one.
+MESSAGE_SECONDS = 60
 
 
 def run_next(app: Celery, lane: Lane) -> bool:
     """Run the lane's oldest job, and say whether there was one."""
     requeue_overdue(lane)
-    job = next_due(lane)
+    job = first(due_jobs(lane))
     if job is not None:
         app.tasks[job.kind].apply(args=(job.pk,), throw=True)
     return job is not None
+
+
+def send_due(app: Celery, lane: Lane) -> None:
+    """Wake workers for the lane's jobs. A message that comes twice, or never, does no harm."""
+    for job in due_jobs(lane):
+        app.send_task(job.kind, [job.pk], queue=lane.value, expires=MESSAGE_SECONDS, retry=False)
+
+
+def sweep(app: Celery) -> None:
+    """What beat asks for. It makes up for lost messages and dead workers."""
+    for lane in Lane:
+        requeue_overdue(lane)
+        send_due(app, lane)
 
 
 def run_until_idle(app: Celery) -> None:
@@ -37,6 +53,8 @@ def run_until_idle(app: Celery) -> None:
 
 class JobRunner:
     """Runs jobs for as long as its `with` block lasts."""
+
+    _poll_seconds: float | None = POLL_SECONDS
 
     def __init__(self, app: Celery) -> None:
         self._app = app
@@ -61,13 +79,17 @@ class JobRunner:
     def _work(self, lane: Lane) -> None:
         while self._wait_for_a_lull(lane):
             try:
-                found = run_next(self._app, lane)
+                found = self._take_a_turn(lane)
             except Exception:
-                logger.exception("The %s lane could not run its next job", lane)
+                logger.exception("The %s lane could not start its next job", lane)
+                connection.close()  # It may be broken.
                 found = False
             if not found:
-                WAKE_UPS[lane].wait(POLL_SECONDS)
+                WAKE_UPS[lane].wait(self._poll_seconds)
         connection.close()
+
+    def _take_a_turn(self, lane: Lane) -> bool:
+        return run_next(self._app, lane)
 
     def _wait_for_a_lull(self, lane: Lane) -> bool:
         """False if the runner is stopping."""
@@ -78,3 +100,14 @@ class JobRunner:
                 return False
             if not WAKE_UPS[lane].is_set() or time.monotonic() > deadline:
                 return True
+
+
+class JobSender(JobRunner):
+    """Tells workers of the jobs that this process queues, so that no request waits for Redis."""
+
+    _poll_seconds = None
+
+    def _take_a_turn(self, lane: Lane) -> bool:
+        connection.close_if_unusable_or_obsolete()
+        send_due(self._app, lane)
+        return False

@@ -15,6 +15,7 @@ from django.utils import timezone
 
 from projects import accounts, audit, members
 from projects.access import Member, may_reset_password
+from projects.database import lock_project
 from projects.errors import Refusal
 from projects.models import AccessLink, Project, Role, User
 
@@ -129,6 +130,8 @@ def _issue(kind: AccessLink.Kind, **fields: Any) -> str:
 
 def _use(secret: str) -> AccessLink:
     link = find_link(secret)
+    if link.project_id:
+        lock_project(link.project_id)
     link.delete()
     return link
 

@@ -1,9 +1,36 @@
 """The Celery app. The job table holds all state, so no result backend is needed."""
 
+from typing import Any
+
 from celery import Celery
+from celery.signals import setup_logging, task_postrun
+from django.conf import settings
+
+from projects import job_runner
+from projects.jobs import WAKE_UPS
+from projects.models import Lane
+
+SWEEP_SECONDS = 2
 
 app = Celery("qrelsmith")
-app.conf.update(task_ignore_result=True, task_acks_late=True)
+app.conf.update(
+    task_ignore_result=True,
+    broker_url=settings.REDIS_URL or "memory://",
+    broker_transport_options={"global_keyprefix": settings.REDIS_PREFIX, "socket_timeout": 30},
+    broker_connection_max_retries=None,
+    # A worker takes only what it can start, and leaves the rest to others.
+    task_acks_late=True,
+    worker_prefetch_multiplier=1,
+    worker_enable_remote_control=False,
+    worker_cancel_long_running_tasks_on_connection_loss=False,
+    beat_schedule={
+        "sweep": {
+            "task": "site.sweep",
+            "schedule": SWEEP_SECONDS,
+            "options": {"queue": Lane.CONSENSUS.value, "expires": 5 * SWEEP_SECONDS},
+        }
+    },
+)
 app.autodiscover_tasks(
     [
         "projects",
@@ -19,3 +46,19 @@ app.autodiscover_tasks(
     ],
     force=True,
 )
+
+
+@app.task(name="site.sweep")
+def sweep() -> None:
+    job_runner.sweep(app)
+
+
+@task_postrun.connect
+def _call_the_next_job(task: Any, **_: Any) -> None:
+    if not task.request.is_eager and task.name != sweep.name:
+        WAKE_UPS[Lane(task.request.delivery_info["routing_key"])].set()
+
+
+@setup_logging.connect
+def _keep_the_sites_logging(**_: Any) -> None:
+    """Celery sets up its own unless this signal has a receiver."""

@@ -59,10 +59,25 @@ def _add_server_commands(commands: "argparse._SubParsersAction[argparse.Argument
 
     serve = commands.add_parser("serve", parents=[data, port], help="serve the pages and the API")
     serve.add_argument("--host", default="127.0.0.1", help="default: 127.0.0.1")
+    serve.add_argument(
+        "--processes", type=_count, default=1, metavar="N", help="on PostgreSQL; default: 1"
+    )
+    serve.add_argument("--socket", type=int, help=argparse.SUPPRESS)
     serve.set_defaults(run=_with_django("serve"))
 
     demo = commands.add_parser("demo", parents=[data, port], help="serve a demo project")
     demo.set_defaults(run=_with_django("demo", folder="qrelsmith-demo"), host="127.0.0.1")
+
+    worker = commands.add_parser("worker", parents=[data], help="run jobs, woken through Redis")
+    worker.add_argument(
+        "--lane", choices=["changes", "consensus", "figures"], help="default: a process for each"
+    )
+    worker.add_argument(
+        "--threads", type=_count, default=2, metavar="N", help="jobs at once in a lane; default: 2"
+    )
+    worker.set_defaults(run=_with_django("worker", module="worker_commands"))
+    beat = commands.add_parser("beat", parents=[data], help="wake workers for jobs that wait")
+    beat.set_defaults(run=_with_django("beat", module="worker_commands"))
 
     user = commands.add_parser("user", help="manage accounts")
     actions = user.add_subparsers(title="actions", metavar="ACTION", required=True)
@@ -82,14 +97,27 @@ def _port(text: str) -> int:
     return int(text)
 
 
-def _with_django(command: str, folder: str = "qrelsmith") -> Callable[[argparse.Namespace], None]:
-    def run(args: argparse.Namespace) -> None:
+def _count(text: str) -> int:
+    if not text.isdecimal() or not 1 <= int(text) <= 64:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number from 1 to 64")
+    return int(text)
+
+
+def _with_django(
+    command: str, folder: str = "qrelsmith", module: str = "server_commands"
+) -> Callable[[argparse.Namespace], int | None]:
+    def run(args: argparse.Namespace) -> int | None:
         from qrelsmith_site.data_folder import default_folder, open_installation
 
         if getattr(args, "host", "localhost") not in ("127.0.0.1", "localhost", "::1"):
             # Others will reach this machine by names that we cannot know.
             os.environ.setdefault("QRELSMITH_ALLOWED_HOSTS", "*")
+        if command == "demo":
+            # Its links sign anyone in, so it must never reach a real installation's database.
+            for name in ("DATABASE_URL", "REDIS_URL"):
+                os.environ.pop(name, None)
         open_installation(args.data or default_folder(folder))
-        getattr(import_module("qrelsmith_site.server_commands"), command)(args)
+        code: int | None = getattr(import_module(f"qrelsmith_site.{module}"), command)(args)
+        return code
 
     return run

@@ -8,14 +8,15 @@ from argparse import Namespace
 
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
-from django.db import transaction
+from django.db import connection, transaction
 from waitress.server import create_server
 
 from projects import accounts, links
-from projects.job_runner import JobRunner
+from projects.job_runner import JobRunner, JobSender
 from projects.models import User
 from qrelsmith.errors import InputError
 from qrelsmith_site.celery import app
+from qrelsmith_site.supervising import started, until_one_ends
 from workflows.demo.campaign import prepare_demo
 from workflows.demo.entrances import entrances
 from workflows.undoing import clearing
@@ -23,13 +24,24 @@ from workflows.undoing import clearing
 MAX_REQUEST_BYTES = 2 * 1024**3
 
 
-def serve(args: Namespace) -> None:
+def serve(args: Namespace) -> int:
+    if args.socket is not None:
+        _run_server(socket.socket(fileno=args.socket), [])
+        return 0
+    if args.processes > 1 and connection.vendor == "sqlite":
+        raise InputError("SQLite has one writer, so --processes needs DATABASE_URL.")
     listener, address = _listen(args.host, args.port)
     lines = [f"qrelsmith is at {address}/ with its data in {settings.DATA_DIR}"]
     if not User.objects.exists():
         lines += ["Create the first administrator with this one-time link:"]
         lines += [f"  {address}{links.first_administrator_link()}"]
-    _run_server(listener, lines)
+    if args.processes == 1:
+        _run_server(listener, lines)
+        return 0
+    shared = listener.fileno()
+    with started([["serve", "--socket", str(shared)]] * args.processes, sharing=[shared]) as each:
+        _greet(lines)
+        return until_one_ends(each)
 
 
 def demo(args: Namespace) -> None:
@@ -84,7 +96,12 @@ def _run_server(listener: socket.socket, greeting: list[str]) -> None:
     gc.freeze()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     clearing.resume()
-    with JobRunner(app):
-        print("\n".join(greeting), flush=True)
-        print("\nStop it with Ctrl+C.", file=sys.stderr)
+    with JobSender(app) if settings.REDIS_URL else JobRunner(app):
+        if greeting:
+            _greet(greeting)
         server.run()
+
+
+def _greet(lines: list[str]) -> None:
+    print("\n".join(lines), flush=True)
+    print("\nStop it with Ctrl+C.", file=sys.stderr)

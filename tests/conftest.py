@@ -1,9 +1,17 @@
 import gc
+import sys
 
 import pytest
 
 # By default the collector keeps walking all that Django, Polars and SciPy have loaded.
 gc.set_threshold(50_000, 20, 100)
+
+
+@pytest.fixture(autouse=True)
+def no_project_in_hand():
+    """As in a new request or job."""
+    if database := sys.modules.get("projects.database"):
+        database.project_in_hand.set(0)
 
 
 @pytest.fixture

@@ -9,8 +9,16 @@ from django.utils.deprecation import MiddlewareMixin
 from django_htmx.http import HttpResponseClientRedirect
 from django_htmx.middleware import HtmxDetails
 
+from projects.database import project_in_hand
 from projects.errors import Refusal
 from qrelsmith.errors import InputError
+
+
+class NoProjectMiddleware(MiddlewareMixin):
+    """A thread serves one request after another, and each begins with no project in hand."""
+
+    def process_request(self, request: HttpRequest) -> None:
+        project_in_hand.set(0)
 
 
 class SignInMiddleware(LoginRequiredMiddleware):

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 import httpx
 
-from tests.serving import COMMAND, server
+from tests.serving import COMMAND, environment_for, server
 
 PEOPLE = ("owner", "first", "second")
 PASSWORD = "a long enough phrase"
@@ -20,7 +20,9 @@ class Office:
         self._folder, self._running, self._numbers, self._cookies = folder, running, count(), {}
         self.address = running.enter_context(server("serve", folder))[0]
         added = subprocess.check_output(
-            [COMMAND, "user", "add", "--admin", *PEOPLE, "--data", folder], text=True
+            [COMMAND, "user", "add", "--admin", *PEOPLE, "--data", folder],
+            text=True,
+            env=environment_for(folder),
         )
         self._tokens = dict(map(str.split, added.splitlines()))
         self._http = httpx.Client(base_url=f"{self.address}api/v1/", timeout=60)

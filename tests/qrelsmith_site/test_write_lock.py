@@ -15,7 +15,10 @@ pytestmark = pytest.mark.django_db(transaction=True)
 @pytest.fixture(autouse=True)
 def impatient(monkeypatch):
     """A lock that is kept then fails the test at once."""
-    monkeypatch.setitem(connection.settings_dict["OPTIONS"], "timeout", 0.05)
+    option = (
+        ("timeout", 0.05) if connection.vendor == "sqlite" else ("options", "-c lock_timeout=50")
+    )
+    monkeypatch.setitem(connection.settings_dict["OPTIONS"], *option)
 
 
 def write_in_another_thread():
@@ -71,7 +74,7 @@ def test_the_lock_is_held_to_the_end_of_the_outermost_transaction():
     with transaction.atomic():
         with transaction.atomic():
             Project.objects.create(slug="first")
-        with pytest.raises(OperationalError, match="locked"):
+        with pytest.raises(OperationalError, match="locked|lock timeout"):
             write_in_another_thread()
 
     write_in_another_thread()

@@ -1,22 +1,15 @@
-"""Django settings. Everything that an installation stores is under DATA_DIR."""
+"""The apps, pages and API."""
 
-import os
 from pathlib import Path
 
 import qrelsmith
-from qrelsmith_site.data_folder import default_folder, secret_key
 
-_PACKAGE = Path(__file__).resolve().parent
+_PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries the templates and static files inside this package; a checkout, beside it.
 _ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 
-DATA_DIR = default_folder()
-SECRET_KEY = secret_key(DATA_DIR)
 DEBUG = False
 DEMO = False
-_HOSTS = os.environ.get("QRELSMITH_ALLOWED_HOSTS") or "127.0.0.1,localhost,[::1]"
-ALLOWED_HOSTS = [host.strip() for host in _HOSTS.split(",")]
-
 INSTALLED_APPS = [
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -37,6 +30,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "projects.web.middleware.NoProjectMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -50,21 +44,7 @@ MIDDLEWARE = [
 ROOT_URLCONF = "qrelsmith_site.urls"
 JOB_TABLE = "workflows.job_table.FOLLOWERS"
 
-DATABASES = {
-    "default": {
-        "ENGINE": "qrelsmith_site.sqlite",
-        "NAME": DATA_DIR / "qrelsmith.sqlite3",
-        "CONN_MAX_AGE": None,
-        "OPTIONS": {
-            "transaction_mode": "IMMEDIATE",
-            "timeout": 60,
-            # FULL, because an acknowledged judgment must outlive a power cut too.
-            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL;",
-        },
-    }
-}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
-MEDIA_ROOT = DATA_DIR / "files"
 DATA_UPLOAD_MAX_NUMBER_FILES = 500
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 5000
 
@@ -136,14 +116,4 @@ SPECTACULAR_SETTINGS = {
         "JobStateEnum": "projects.models.JobState",
         "PoolStateEnum": "pooling.models.PoolState",
     },
-}
-
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["stderr"], "level": "WARNING"},
-    # A 4xx answer or a short queue of requests is no news to whoever runs the server.
-    "loggers": {name: {"level": "ERROR"} for name in ("django.request", "waitress.queue")},
 }

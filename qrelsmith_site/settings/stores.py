@@ -1,0 +1,56 @@
+"""Where an installation keeps its rows and files, and what wakes its workers."""
+
+import os
+from typing import Any
+
+import environ
+
+from qrelsmith.errors import InputError
+from qrelsmith_site.data_folder import default_folder
+
+DATA_DIR = default_folder()
+MEDIA_ROOT = DATA_DIR / "files"
+_WAIT_FOR_LOCK_SECONDS = 60
+
+
+def _sqlite() -> dict[str, Any]:
+    return {
+        "ENGINE": "qrelsmith_site.sqlite",
+        "NAME": DATA_DIR / "qrelsmith.sqlite3",
+        "OPTIONS": {
+            "transaction_mode": "IMMEDIATE",
+            "timeout": _WAIT_FOR_LOCK_SECONDS,
+            # FULL, because an acknowledged judgment must outlive a power cut too.
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL;",
+        },
+    }
+
+
+def _postgresql(url: str) -> dict[str, Any]:
+    # The address holds a password, so no message repeats it.
+    fault = InputError("DATABASE_URL must look like postgresql://user:password@host:5432/name")
+    if url.partition("://")[0] not in ("postgres", "postgresql"):
+        raise fault
+    try:
+        database = environ.Env.db_url_config(url, engine="qrelsmith_site.postgresql")
+    except ValueError:
+        raise fault from None
+    if not database["NAME"]:
+        raise fault
+    options = {"connect_timeout": 10, "options": f"-c lock_timeout={_WAIT_FOR_LOCK_SECONDS}s"}
+    # The check finds a connection that a restart of the database has broken.
+    return {
+        **database,
+        "OPTIONS": options | database.get("OPTIONS", {}),
+        "CONN_HEALTH_CHECKS": True,
+    }
+
+
+_URL = os.environ.get("DATABASE_URL")
+DATABASES = {"default": {**(_postgresql(_URL) if _URL else _sqlite()), "CONN_MAX_AGE": None}}
+
+REDIS_URL = os.environ.get("REDIS_URL", "")
+if REDIS_URL and REDIS_URL.partition("://")[0] not in ("redis", "rediss"):
+    raise InputError("REDIS_URL must look like redis://:password@host:6379/0")
+# Installations can then share a Redis.
+REDIS_PREFIX = f"qrelsmith:{DATABASES['default']['NAME']}:"

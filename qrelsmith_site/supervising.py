@@ -1,0 +1,45 @@
+"""Running several processes of this command as one."""
+
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+from django.conf import settings
+
+_GRACE_SECONDS = 8
+
+
+@contextmanager
+def started(
+    commands: Sequence[Sequence[str]], *, sharing: Sequence[int] = ()
+) -> Iterator[list[subprocess.Popen[bytes]]]:
+    """They inherit the descriptors in `sharing`, and are stopped when the block ends."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    this = [sys.executable, "-P", "-m", "qrelsmith_site"]
+    children: list[subprocess.Popen[bytes]] = []
+    try:
+        for each in commands:
+            arguments = [*this, *each, "--data", str(settings.DATA_DIR)]
+            children.append(subprocess.Popen(arguments, pass_fds=sharing))
+        yield children
+    finally:
+        for child in children:
+            child.terminate()
+        deadline = time.monotonic() + _GRACE_SECONDS
+        for child in children:
+            with suppress(subprocess.TimeoutExpired):
+                child.wait(max(0, deadline - time.monotonic()))
+            # A job that is cut short runs again.
+            child.kill()
+
+
+def until_one_ends(children: Sequence[subprocess.Popen[bytes]]) -> int:
+    """The exit code for the whole. Whatever restarts it then restarts them all."""
+    with suppress(KeyboardInterrupt):
+        while all(child.poll() is None for child in children):
+            time.sleep(0.2)
+        return 1
+    return 0

@@ -74,7 +74,7 @@ def test_the_lock_is_held_to_the_end_of_the_outermost_transaction():
     with transaction.atomic():
         with transaction.atomic():
             Project.objects.create(slug="first")
-        with pytest.raises(OperationalError, match="locked|lock timeout"):
+        with pytest.raises(OperationalError, match=r"locked|lock timeout"):
             write_in_another_thread()
 
     write_in_another_thread()

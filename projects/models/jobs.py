@@ -38,6 +38,10 @@ class Job(models.Model):
     progress = models.FloatField(default=0)
     result = models.JSONField(null=True)
     error = models.TextField(blank=True)
+    # It failed through the server's fault and has not been retried. Its upload is kept meanwhile.
+    retryable = models.BooleanField(default=False)
+    # A running job stops at its next report. A cancelled job ends as failed.
+    cancelled = models.BooleanField(default=False)
     created = models.DateTimeField(auto_now_add=True)
     heartbeat = models.DateTimeField(null=True)
 
@@ -50,3 +54,9 @@ class Job(models.Model):
     @property
     def is_pending(self) -> bool:
         return self.state in (JobState.QUEUED, JobState.RUNNING)
+
+    @property
+    def state_in_words(self) -> str:
+        if self.cancelled:
+            return "Stopping" if self.is_pending else "Cancelled"
+        return self.get_state_display()

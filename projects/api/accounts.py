@@ -1,6 +1,7 @@
 from typing import Any
 from uuid import UUID
 
+from django.http import Http404
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -12,6 +13,7 @@ from projects import accounts, links
 from projects.access import require_administrator
 from projects.inputs import LinkInput, PasswordInput, TokenInput
 from projects.models import User
+from projects.web import limits
 from projects.web.api import PAGING, BaseView, Shape, paged
 from projects.web.pages import signed_in
 
@@ -65,7 +67,8 @@ class Me(BaseView):
 class MyPassword(BaseView):
     @extend_schema(summary="Change my password", request=PasswordInput, responses={204: None})
     def post(self, request: Request) -> Response:
-        accounts.change_password(signed_in(request), **self.read(PasswordInput))
+        with limits.checking_own_password(signed_in(request)):
+            accounts.change_password(signed_in(request), **self.read(PasswordInput))
         return Response(status=204)
 
 
@@ -133,7 +136,8 @@ class UseLink(BaseView):
         responses={201: NewToken},
     )
     def post(self, request: Request, secret: str) -> Response:
-        user = links.redeem(secret, **self.read(LinkInput))
+        with limits.counting_misses(request, "links", Http404):
+            user = links.redeem(secret, **self.read(LinkInput))
         token, value = accounts.create_token(user, name="Made with a link")
         return Response({**Token(token).data, "token": value}, status=201)
 
@@ -142,4 +146,5 @@ class UseLink(BaseView):
 class Join(BaseView):
     @extend_schema(summary="Accept an invitation with my account", request=None, responses=Joined)
     def post(self, request: Request, secret: str) -> Response:
-        return Response({"project": links.join(secret, signed_in(request)).slug})
+        with limits.counting_misses(request, "links", Http404):
+            return Response({"project": links.join(secret, signed_in(request)).slug})

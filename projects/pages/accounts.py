@@ -3,9 +3,8 @@
 from django.contrib import messages
 from django.contrib.auth import login, update_session_auth_hash
 from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.forms import AuthenticationForm
-from django.contrib.auth.views import LoginView, LogoutView
-from django.http import HttpRequest, HttpResponse
+from django.contrib.auth.views import LogoutView
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
@@ -14,18 +13,12 @@ from projects.access import require_administrator
 from projects.api.accounts import UsernameInput
 from projects.inputs import LinkInput, PasswordInput, TokenInput
 from projects.models import User
+from projects.web import limits
 from projects.web.forms import Form
 from projects.web.pages import page_of, posted, posted_id, signed_in
+from projects.web.signing_in import SignIn
 
-
-class SignInForm(AuthenticationForm):
-    def clean_username(self) -> str:
-        typed: str = self.cleaned_data["username"]
-        found = accounts.user_named(typed)
-        return found.username if found else typed
-
-
-sign_in = LoginView.as_view(template_name="projects/sign_in.html", form_class=SignInForm)
+sign_in = SignIn.as_view()
 # Or a person whose sign-in has run out would be sent back here, by GET, after the next one.
 sign_out = login_not_required(LogoutView.as_view())
 
@@ -33,7 +26,8 @@ sign_out = login_not_required(LogoutView.as_view())
 @login_not_required
 @never_cache
 def use_link(request: HttpRequest, secret: str) -> HttpResponse:
-    link = links.find_link(secret)
+    with limits.counting_misses(request, "links", Http404):
+        link = links.find_link(secret)
     if posted(request, "join") and request.user.is_authenticated:
         return redirect("overview", links.join(secret, signed_in(request)).slug)
     form = Form(LinkInput, request, action="redeem")
@@ -58,7 +52,7 @@ def account(request: HttpRequest) -> HttpResponse:
             messages.success(request, f"From now on, sign in as {user.username}.")
             return redirect("account")
     if password_form.is_valid():
-        with password_form.showing_refusals():
+        with password_form.showing_refusals(), limits.checking_own_password(user):
             accounts.change_password(user, **password_form.values)
             update_session_auth_hash(request, user)
             messages.success(request, "Your password is changed.")

@@ -21,6 +21,7 @@ from rest_framework.views import APIView, exception_handler
 from projects.access import Member, Permission, member_of
 from projects.errors import Refusal
 from projects.models import Job, Project
+from projects.web import limits
 from projects.web.forms import sentences
 from projects.web.pages import signed_in
 from projects.web.parsing import refuse_lost_fields
@@ -54,6 +55,11 @@ class HashedTokenScheme(TokenScheme):  # type: ignore[no-untyped-call]
 
 
 class BaseView(APIView):
+    def check_throttles(self, request: Request) -> None:
+        # The framework's own throttles keep the time of every request, and rewrite the list.
+        if request.user.is_authenticated:
+            limits.count_request(signed_in(request), "api")
+
     def read(self, inputs: type[Shape], *, partial: bool = False) -> dict[str, Any]:
         refuse_lost_fields(self.request, inputs().fields)
         return validated(inputs, self.request.data, partial=partial)
@@ -134,18 +140,19 @@ def explain_error(error: Exception, context: dict[str, Any]) -> Response | None:
     """Every error has a `detail` to read; one about a field also lists it under its name."""
     if isinstance(error, Refusal):
         by_field = {error.field: [str(error)]} if error.field else {}
-        return Response({"detail": str(error), **by_field, **error.facts}, status=error.status)
+        told = {"detail": str(error), **by_field, **error.facts}
+        return Response(told, status=error.status, headers=limits.headers_of(error))
     if isinstance(error, InputError):
         return Response({"detail": str(error)}, status=400)
     if isinstance(error, ValidationError) and isinstance(error.detail, dict):
         return Response({"detail": " ".join(sentences(error.detail)), **error.detail}, status=400)
     if isinstance(error, RequestDataTooBig | TooManyFieldsSent | TooManyFilesSent):
-        limits = (
+        most = (
             f"A request may have {settings.DATA_UPLOAD_MAX_NUMBER_FILES:,} files, and "
             f"{settings.DATA_UPLOAD_MAX_NUMBER_FIELDS:,} other fields of "
             f"{settings.DATA_UPLOAD_MAX_MEMORY_SIZE:,} bytes in all."
         )
-        return Response({"detail": limits}, status=400)
+        return Response({"detail": most}, status=400)
     return exception_handler(error, context)
 
 

@@ -3,7 +3,7 @@ from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.deprecation import MiddlewareMixin
 from django_htmx.http import HttpResponseClientRedirect
@@ -11,6 +11,7 @@ from django_htmx.middleware import HtmxDetails
 
 from projects.database import project_in_hand
 from projects.errors import Refusal
+from projects.web.limits import headers_of
 from qrelsmith.errors import InputError
 
 
@@ -28,7 +29,7 @@ class SignInMiddleware(LoginRequiredMiddleware):
             messages.warning(request, "You were signed out, so your last action was not saved.")
         # Otherwise htmx would swap the sign-in page into the middle of the one that is open.
         if htmx:
-            target = redirect_to_login(htmx.current_url_abs_path or "/")
+            target = redirect_to_login(htmx.current_url_abs_path or reverse("home"))
             return HttpResponseClientRedirect(target.url)
         return redirect_to_login(request.get_full_path())
 
@@ -43,9 +44,12 @@ class RefusalMiddleware(MiddlewareMixin):
             status, heading = 403, "Not for your role"
         elif isinstance(error, InputError):
             status = error.status if isinstance(error, Refusal) else 400
-            heading = "That cannot be done"
+            heading = "Wait a little" if status == 429 else "That cannot be done"
         else:
             return None
         if HtmxDetails(request):
-            return HttpResponse(str(error), status=status, content_type="text/plain; charset=utf-8")
-        return render(request, "error.html", {"heading": heading, "why": error}, status=status)
+            told, kind = str(error), "text/plain; charset=utf-8"
+        else:
+            told = render_to_string("error.html", {"heading": heading, "why": error}, request)
+            kind = None
+        return HttpResponse(told, status=status, content_type=kind, headers=headers_of(error))

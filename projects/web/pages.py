@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import wraps
 from typing import Any, cast
+from urllib.parse import unquote
 from uuid import UUID
 
 from django.core.paginator import Page, Paginator
@@ -15,12 +16,14 @@ from django.http import (
     HttpResponseRedirect,
 )
 from django.shortcuts import render
-from django.urls import reverse
+from django.urls import get_script_prefix, reverse
 from django.utils.cache import add_never_cache_headers
+from django.utils.http import url_has_allowed_host_and_scheme
 from rest_framework.request import Request
 
 from projects.access import Member, Permission, member_of
 from projects.models import User
+from projects.web import limits
 
 View = Callable[..., HttpResponseBase]
 ROWS_PER_PAGE = 50
@@ -36,6 +39,7 @@ def project_page(
     def decorate(view: View) -> View:
         @wraps(view)
         def guarded(request: HttpRequest, slug: str, **arguments: Any) -> HttpResponseBase:
+            limits.count_request(signed_in(request), "pages")
             member = member_of(signed_in(request), slug)
             if request.method not in rules:
                 return HttpResponseNotAllowed(list(rules))
@@ -52,6 +56,17 @@ def project_page(
 def signed_in(request: HttpRequest | Request) -> User:
     """Anonymous callers are turned away before any view that calls this."""
     return cast(User, request.user)
+
+
+def is_inside(path: str) -> bool:
+    """Whether a redirect to it stays in this installation."""
+    steps = unquote(path.partition("?")[0].partition("#")[0]).replace("\\", "/").split("/")
+    return (
+        path.startswith(get_script_prefix())
+        and path.isprintable()
+        and ".." not in steps
+        and url_has_allowed_host_and_scheme(path, None)
+    )
 
 
 def show(request: HttpRequest, member: Member, template: str, /, **context: Any) -> HttpResponse:

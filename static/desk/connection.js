@@ -5,6 +5,7 @@ const ADDRESS = `${outbox.setup.address}exchange/`;
 const ANSWERS_AT_ONCE = 5;
 const PATIENCE_MS = 20_000;
 const RETRY_MS = [500, 1000, 2000, 4000, 8000];
+const LONGEST_WAIT_MS = 60_000;
 
 const tokenFields = document.querySelectorAll("[name=csrfmiddlewaretoken]");
 
@@ -32,9 +33,9 @@ async function postWithFreshToken(message) {
 }
 
 class Trouble extends Error {
-  constructor(message, { needsSignIn = false, isShutOut = false } = {}) {
+  constructor(message, { needsSignIn = false, isShutOut = false, waitMs = 0 } = {}) {
     super(message);
-    Object.assign(this, { needsSignIn, isShutOut });
+    Object.assign(this, { needsSignIn, isShutOut, waitMs });
   }
 }
 
@@ -42,6 +43,11 @@ async function replyTo(message) {
   const response = await postWithFreshToken(message);
   if (response.ok) return response.json();
   if (response.status === 401) throw new Trouble((await response.json()).detail, { needsSignIn: true });
+  if (response.status === 429) {
+    // A proxy may ask for hours, or give a date.
+    const waitMs = Math.min(1000 * response.headers.get("Retry-After") || 0, LONGEST_WAIT_MS);
+    throw new Trouble("The server asks for a short pause.", { waitMs });
+  }
   const explained = response.headers.get("Content-Type")?.startsWith("text/plain") && response.status < 500;
   if (explained) throw new Trouble(await response.text(), { isShutOut: response.status !== 400 });
   throw new Trouble(`The server answered ${response.status}.`);
@@ -60,7 +66,7 @@ export function connect({ describe, onReply, onTrouble }) {
     try {
       reply = await replyTo({ answers, ...describe() });
     } catch (error) {
-      retry = setTimeout(exchange, RETRY_MS[failures++] ?? RETRY_MS.at(-1));
+      retry = setTimeout(exchange, error.waitMs || (RETRY_MS[failures++] ?? RETRY_MS.at(-1)));
       onTrouble(error instanceof Trouble ? error : new Trouble("The server cannot be reached."));
       return false;
     }

@@ -10,6 +10,9 @@ from tests.serving import server
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 BROWSER_NAMES = ("chromium", "chromium-browser", "google-chrome")
+# Chromium logs most violations, but not an `eval` whose error the page catches.
+ON_VIOLATION = """document.addEventListener("securitypolicyviolation", (event) =>
+  console.error(`Content Security Policy: ${event.violatedDirective}, ${event.blockedURI}`))"""
 
 expect.set_options(timeout=20_000)
 
@@ -33,14 +36,28 @@ def entrances(chromium, tmp_path_factory):
 
 
 @pytest.fixture
-def visit(chromium):
+def faults():
+    """A script's error, a server's error or a violation of the CSP fails any browser test."""
+    met = []
+    yield met
+    assert not met
+
+
+@pytest.fixture
+def visit(chromium, faults):
     """Open an address in a browser of its own, as another person would."""
-    contexts, faults = [], []
+    contexts = []
+
+    def note_violation(message):
+        if "Content Security Policy" in message.text:
+            faults.append(message.text)
 
     def open_page(address, cookies=(), **options):
         contexts.append(chromium.new_context(**options))
         contexts[-1].add_cookies(cookies)
         contexts[-1].on("weberror", lambda fault: faults.append(fault.error))
+        contexts[-1].add_init_script(ON_VIOLATION)
+        contexts[-1].on("console", note_violation)
         page = contexts[-1].new_page()
         page.on("response", lambda reply: reply.status >= 500 and faults.append(reply.url))
         page.on("dialog", lambda dialog: dialog.accept())
@@ -50,7 +67,6 @@ def visit(chromium):
     yield open_page
     for context in contexts:
         context.close()
-    assert not faults
 
 
 @pytest.fixture(scope="package")

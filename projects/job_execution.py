@@ -18,12 +18,13 @@ from projects.models import Job, JobState, Lane, Upload
 from projects.prepared import first, prepared
 from qrelsmith.errors import InputError
 
-logger = logging.getLogger(__name__)
+logger = logging.getLogger("qrelsmith.jobs")
 
 HEARTBEAT_SECONDS = 3
 OVERDUE_AFTER = timedelta(seconds=15)
 MAX_REQUEUES = 3
 PROGRESS_SECONDS = 0.3
+CANCELLED = "It was cancelled."
 
 
 class Superseded(Exception):
@@ -51,11 +52,10 @@ class RunningJob:
             yield cast(BinaryIO, stored.file)
 
     def report_progress(self, share: float) -> None:
-        """Also the point at which a worker that was given up for dead stops writing."""
+        """Also the point at which a cancelled job, or a worker given up for dead, stops."""
         if time.monotonic() - self._reported >= PROGRESS_SECONDS:
             self._reported = time.monotonic()
-            if not self.still_mine().update(progress=min(share, 0.99)):
-                raise Superseded
+            self._go_on(progress=min(share, 0.99))
 
     @contextmanager
     def finishing(self, *, keep_upload: bool = True) -> Iterator[dict[str, Any]]:
@@ -66,8 +66,7 @@ class RunningJob:
         result: dict[str, Any] = {}
         with transaction.atomic():
             yield result
-            if not self.still_mine().update(state=JobState.DONE, progress=1, result=result):
-                raise Superseded
+            self._go_on(state=JobState.DONE, progress=1, result=result)
             Upload.objects.filter(pk=self.row.upload_id or 0).update(published=True)
             if self.row.automatic:
                 # Followers run after every judgment; only the last of a kind is worth keeping.
@@ -76,12 +75,17 @@ class RunningJob:
                 ).filter(pk__lt=self.row.pk).delete()
             jobs.announce(self.project, self.row.kind)
         if not keep_upload:
-            _discard(self.upload)
+            discard_upload(self.upload)
 
     def still_mine(self) -> QuerySet[Job]:
         return Job.objects.filter(
             pk=self.row.pk, state=JobState.RUNNING, attempts=self.row.attempts
         )
+
+    def _go_on(self, **changes: Any) -> None:
+        if not self.still_mine().filter(cancelled=False).update(**changes):
+            # As an InputError, it is cleared up after in the same way as a refused file.
+            raise InputError(CANCELLED) if self.still_mine().exists() else Superseded
 
 
 def run_job(job_id: int, work: Callable[[RunningJob], None]) -> None:
@@ -89,18 +93,25 @@ def run_job(job_id: int, work: Callable[[RunningJob], None]) -> None:
     job = _claim(job_id)
     if job is None:
         return
-    running = RunningJob(job)
+    running, began, outcome = RunningJob(job), time.monotonic(), "failed"
     try:
         with _heartbeat(running):
             work(running)
+        outcome = "done"
     except Superseded:
+        outcome = "superseded"
         logger.warning("Job %s was taken over by another worker", job.public_id)
     except InputError as error:
+        outcome = "cancelled" if str(error) == CANCELLED else "refused"
         _fail(running.still_mine(), str(error))
     except Exception as error:
         logger.exception("Job %s failed", job.public_id)
         cause = f"{type(error).__name__}: {error}"
-        _fail(running.still_mine(), f"Something went wrong on the server ({cause}).")
+        _fail(
+            running.still_mine(), f"Something went wrong on the server ({cause}).", retryable=True
+        )
+    finally:
+        _log(job, outcome, duration_ms=round((time.monotonic() - began) * 1000, 1))
 
 
 def due_jobs(lane: Lane) -> list[Job]:
@@ -113,8 +124,11 @@ def requeue_overdue(lane: Lane) -> None:
     since = timezone.now() - OVERDUE_AFTER
     if silent := _silent(lane.value, since):
         overdue = Job.objects.filter(pk__in=silent, state=JobState.RUNNING, heartbeat__lt=since)
+        _fail(overdue.filter(cancelled=True), CANCELLED)
         hopeless = overdue.filter(attempts__gt=MAX_REQUEUES)
-        _fail(hopeless, f"It was interrupted {MAX_REQUEUES + 1} times, and is not tried again.")
+        for job in hopeless:
+            _log(job, "failed", duration_ms=None)
+        _fail(hopeless, f"It was interrupted {MAX_REQUEUES + 1} times.", retryable=True)
         overdue.update(state=JobState.QUEUED, progress=0)
 
 
@@ -155,14 +169,30 @@ def _claim(job_id: int) -> Job | None:
     return job.select_related("project").get() if claimed else None
 
 
-def _fail(failing: QuerySet[Job], message: str) -> None:
+def _fail(failing: QuerySet[Job], message: str, *, retryable: bool = False) -> None:
+    """Where the fault is not the file's, the file is kept for a retry."""
     for job in failing.select_related("upload"):
-        failed = failing.filter(pk=job.pk).update(state=JobState.FAILED, error=message)
-        if failed and job.upload is not None:
-            _discard(job.upload)
+        keep = retryable and not job.cancelled
+        ended = {"state": JobState.FAILED, "error": message, "retryable": keep}
+        if failing.filter(pk=job.pk).update(**ended) and job.upload is not None:
+            (discard_staged if keep else discard_upload)(job.upload)
 
 
-def _discard(upload: Upload) -> None:
+def _log(job: Job, outcome: str, *, duration_ms: float | None) -> None:
+    facts = {
+        "job_id": str(job.public_id),
+        "kind": job.kind,
+        "lane": job.lane,
+        "attempt": job.attempts,
+        "outcome": outcome,
+        "duration_ms": duration_ms,
+        "project_id": job.project_id,
+        "account_id": job.created_by_id,
+    }
+    logger.info("job", extra={"facts": facts})
+
+
+def discard_upload(upload: Upload) -> None:
     discard_staged(upload)
     upload.file.delete(save=False)
     upload.delete()

@@ -6,6 +6,7 @@ import time
 
 from celery import Celery
 from django.db import connection
+from kombu.exceptions import OperationalError
 
 from projects.job_execution import due_jobs, requeue_overdue
 from projects.jobs import WAKE_UPS
@@ -109,5 +110,8 @@ class JobSender(JobRunner):
 
     def _take_a_turn(self, lane: Lane) -> bool:
         connection.close_if_unusable_or_obsolete()
-        send_due(self._app, lane)
+        try:
+            send_due(self._app, lane)
+        except OperationalError as error:
+            logger.warning("Redis cannot be reached, so jobs wait for beat (%s)", error)
         return False

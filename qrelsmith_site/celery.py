@@ -9,6 +9,7 @@ from django.conf import settings
 from projects import job_runner
 from projects.jobs import WAKE_UPS
 from projects.models import Lane
+from qrelsmith_site.observing import pulse
 
 SWEEP_SECONDS = 2
 
@@ -31,6 +32,7 @@ app.conf.update(
         }
     },
 )
+pulse.install(app)
 app.autodiscover_tasks(
     [
         "projects",

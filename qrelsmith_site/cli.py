@@ -87,7 +87,7 @@ def _add_server_commands(commands: "argparse._SubParsersAction[argparse.Argument
     add.set_defaults(run=_with_django("add_users"))
     link = actions.add_parser("link", parents=[data], help="print a link that sets a password")
     link.add_argument("name", metavar="NAME")
-    link.add_argument("--url", default="http://127.0.0.1:8000", help="the server's address")
+    link.add_argument("--url", help="default: $QRELSMITH_URL, or http://127.0.0.1:8000")
     link.set_defaults(run=_with_django("print_reset_link"))
 
 
@@ -114,7 +114,7 @@ def _with_django(
             os.environ.setdefault("QRELSMITH_ALLOWED_HOSTS", "*")
         if command == "demo":
             # Its links sign anyone in, so it must never reach a real installation's database.
-            for name in ("DATABASE_URL", "REDIS_URL"):
+            for name in ("DATABASE_URL", "REDIS_URL", "QRELSMITH_URL"):
                 os.environ.pop(name, None)
         open_installation(args.data or default_folder(folder))
         code: int | None = getattr(import_module(f"qrelsmith_site.{module}"), command)(args)

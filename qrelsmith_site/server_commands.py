@@ -16,6 +16,7 @@ from projects.job_runner import JobRunner, JobSender
 from projects.models import User
 from qrelsmith.errors import InputError
 from qrelsmith_site.celery import app
+from qrelsmith_site.observing.metrics import shared_counts
 from qrelsmith_site.supervising import started, until_one_ends
 from workflows.demo.campaign import prepare_demo
 from workflows.demo.entrances import entrances
@@ -32,6 +33,9 @@ def serve(args: Namespace) -> int:
         raise InputError("SQLite has one writer, so --processes needs DATABASE_URL.")
     listener, address = _listen(args.host, args.port)
     lines = [f"qrelsmith is at {address}/ with its data in {settings.DATA_DIR}"]
+    if public := settings.PUBLIC_ADDRESS:
+        lines += [f"Its public address is {public.origin}{public.prefix}/"]
+        address = public.origin
     if not User.objects.exists():
         lines += ["Create the first administrator with this one-time link:"]
         lines += [f"  {address}{links.first_administrator_link()}"]
@@ -39,7 +43,8 @@ def serve(args: Namespace) -> int:
         _run_server(listener, lines)
         return 0
     shared = listener.fileno()
-    with started([["serve", "--socket", str(shared)]] * args.processes, sharing=[shared]) as each:
+    commands = [["serve", "--socket", str(shared)]] * args.processes
+    with shared_counts(), started(commands, sharing=[shared]) as each:
         _greet(lines)
         return until_one_ends(each)
 
@@ -64,7 +69,12 @@ def add_users(args: Namespace) -> None:
 
 
 def print_reset_link(args: Namespace) -> None:
-    print(args.url.rstrip("/") + links.reset_link(accounts.find_user(args.name), by=None))
+    path = links.reset_link(accounts.find_user(args.name), by=None)
+    public = settings.PUBLIC_ADDRESS
+    if args.url:
+        print(args.url.rstrip("/") + path.removeprefix(public.prefix if public else ""))
+    else:
+        print((public.origin if public else "http://127.0.0.1:8000") + path)
 
 
 def _listen(host: str, port: int) -> tuple[socket.socket, str]:
@@ -89,6 +99,9 @@ def _run_server(listener: socket.socket, greeting: list[str]) -> None:
         asyncore_use_poll=True,
         max_request_body_size=MAX_REQUEST_BYTES,
         ident="qrelsmith",
+        url_prefix=settings.FORCE_SCRIPT_NAME or "",
+        # ProxyMiddleware decides whom to believe: waitress can trust only one address.
+        clear_untrusted_proxy_headers=False,
     )
     # A request lets go of the interpreter at every query, and would wait 5 ms to get it back.
     sys.setswitchinterval(0.0005)

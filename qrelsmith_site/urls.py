@@ -11,6 +11,7 @@ import pooling.urls
 import projects.urls
 import workflows.urls
 from projects.web.api import no_such_route
+from qrelsmith_site.observing.metrics import metrics
 
 APPS = [projects.urls, pooling.urls, judging.urls, evaluation.urls, workflows.urls]
 
@@ -26,6 +27,7 @@ schema = SpectacularAPIView.as_view(content_negotiation_class=DefaultContentNego
 
 urlpatterns = [
     path("healthz", healthz, name="healthz"),
+    path("metrics", metrics, name="metrics"),
     path("api/v1/schema/", schema, name="api-schema"),
     path(
         "api/v1/docs/",

@@ -14,6 +14,12 @@ def no_project_in_hand():
         database.project_in_hand.set(0)
 
 
+@pytest.fixture(autouse=True)
+def nothing_counted_towards_limits():
+    if limits := sys.modules.get("projects.web.limits"):
+        limits.tally.cache_clear()
+
+
 @pytest.fixture
 def campaign(db):
     """An empty project with the graded rubric."""

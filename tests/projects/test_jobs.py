@@ -98,7 +98,7 @@ def test_progress_is_visible_and_reaches_1_only_at_the_end(campaign, monkeypatch
     ]  # fmt: skip
 
 
-def test_a_fault_fails_the_job_undoes_its_last_writes_and_removes_its_file(campaign):
+def test_a_fault_fails_the_job_undoes_its_last_writes_and_keeps_its_file(campaign):
     job = queue(campaign)
     file = Path(settings.MEDIA_ROOT, job.upload.file.name)
     assert file.exists()
@@ -112,8 +112,8 @@ def test_a_fault_fails_the_job_undoes_its_last_writes_and_removes_its_file(campa
 
     assert shown(campaign, job)["state"] == "failed"
     assert "the disk is full" in shown(campaign, job)["error"]
-    assert campaign.counts()["topics"] == Upload.objects.count() == 0
-    assert not file.exists()
+    assert campaign.counts()["topics"] == Upload.objects.filter(published=True).count() == 0
+    assert file.exists()
 
 
 def test_a_job_is_requeued_only_once_its_heartbeat_is_overdue(campaign):

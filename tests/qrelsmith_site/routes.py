@@ -7,6 +7,7 @@ ranks or grades, and is therefore kept from those who judge in a strict project.
 from django.urls import URLResolver, get_resolver
 
 ANYONE, SIGNED_IN, ADMINISTRATOR = "anyone", "signed-in", "administrator"
+SCRAPER = "whoever has the metrics token"
 MEMBERS = "owner researcher adjudicator assessor"
 OWNER, ASSESSOR, ADJUDICATOR = "owner", "assessor", "adjudicator"
 COLLECTION = "owner researcher"
@@ -37,6 +38,7 @@ DECISION = f"{P}decisions/<uuid:id>/"
 VERDICT = f"{DECISION}verdicts/<uuid:verdict>/"
 
 PAGES = {
+    "metrics": {"GET": SCRAPER},
     "healthz": {"GET": ANYONE},
     "sign-in/": {"GET": ANYONE, "POST": ANYONE},
     "sign-out/": {"POST": ANYONE},

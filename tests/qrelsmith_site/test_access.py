@@ -125,7 +125,7 @@ def outcome(client, method, address):
 def expected(rule, caller, *, strict=False):
     if rule == routes.ANYONE:
         return "allowed"
-    if caller.person is None:
+    if caller.person is None or rule == routes.SCRAPER:
         return "sign in"
     if rule == routes.SIGNED_IN:
         return "allowed"
@@ -161,6 +161,7 @@ def test_the_table_of_rules_has_every_route():
     ],
 )
 def test_every_route_answers_as_the_table_says(db, settings, who, strict):
+    settings.METRICS_TOKEN = "no account has this"
     settings.DEMO = True
     accounts.create_user("demo-assessor")
     scene = Scene("trial")

@@ -140,6 +140,8 @@ def rule(
             raise Conflict(message, current=str(current.public_id))
     elif not current and replaces not in (None, NOTHING):
         raise Conflict("There is no ruling to replace.", current=None)
+    # Also one that was undone, or suspended when the pair was reopened.
+    is_change = not is_direct and dispute.rulings.exists()
     ruling = dispute.rulings.create(
         adjudicator=adjudicator,
         grade=grade,
@@ -156,8 +158,9 @@ def rule(
     Item.objects.filter(pk=item.pk).update(
         status=ItemStatus.SETTLED, closed=item.votes < item.asked, shown=True, changed=True
     )
-    if current and not is_direct:
-        audit.record(member.project, member.user, "ruling changed", dispute=str(dispute.public_id))
+    if is_change:
+        which = {"topic": item.topic.key, "dispute": str(dispute.public_id)}
+        audit.record(member.project, member.user, "ruling changed", **which)
     jobs.announce(member.project, leases.ITEMS_CHANGED)
     return ruling, True
 

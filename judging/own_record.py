@@ -13,6 +13,7 @@ from judging.models import Assignment, Judgment, State
 from judging.quality import trials
 from judging.questions.asking import record_of as questions_of
 from projects.access import Member
+from projects.models import Project
 from projects.rubrics import CARRIED, current_rubric
 
 SEEN_BY_OTHERS = (
@@ -46,14 +47,18 @@ def summary_of(member: Member) -> dict[str, Any]:
 
 
 def history_of(member: Member) -> list[dict[str, Any]]:
+    return answers_among(queue.own_on_any_scale(member), member.project)
+
+
+def answers_among(theirs: QuerySet[Assignment], project: Project) -> list[dict[str, Any]]:
     """Every answer as it was given, also those that something has since replaced."""
     # By time alone: any other order would set the checks apart after a change of scale.
-    return sorted(chain(_grades(member), _skips(member)), key=itemgetter("time"))
+    return sorted(chain(_grades(theirs, project), _skips(theirs)), key=itemgetter("time"))
 
 
-def _grades(member: Member) -> Iterator[dict[str, Any]]:
-    scale = current_rubric(member.project).rubric_id
-    mine = Judgment.objects.filter(assignment__in=queue.own_on_any_scale(member))
+def _grades(theirs: QuerySet[Assignment], project: Project) -> Iterator[dict[str, Any]]:
+    scale = current_rubric(project).rubric_id
+    mine = Judgment.objects.filter(assignment__in=theirs)
     given = mine.exclude(rubric_version__number=CARRIED).order_by("pk")
     item = {"topic": F("assignment__item__topic__key"), "doc": F("assignment__item__doc")}
     said = ("grade", "comment", "evidence", "seconds")
@@ -63,8 +68,8 @@ def _grades(member: Member) -> Iterator[dict[str, Any]]:
         yield {**row, "answer": answer}
 
 
-def _skips(member: Member) -> Iterator[dict[str, Any]]:
-    for each in _answered(member).filter(grade=None).select_related("item__topic"):
+def _skips(theirs: QuerySet[Assignment]) -> Iterator[dict[str, Any]]:
+    for each in theirs.filter(answered__isnull=False, grade=None).select_related("item__topic"):
         yield {
             "topic": each.item.topic.key,
             "doc": each.item.doc,

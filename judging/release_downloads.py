@@ -13,6 +13,7 @@ from django.http import FileResponse, Http404
 from judging.models import Release
 from judging.partial_releases import partial_manifest, seen_by, unsealed_part
 from judging.release_wordings import qrels_for_wordings
+from projects import audit
 from projects.access import Member
 
 CONTENT_TYPES = {
@@ -35,6 +36,16 @@ _FILENAMES = {
 
 
 def download(member: Member, release: Release, part: str) -> FileResponse:
+    response = _response(member, release, part)
+    note_taken(member, release, part)
+    return response
+
+
+def note_taken(member: Member, release: Release, part: str) -> None:
+    audit.record_daily(member.project, member.user, audit.TAKEN, release=release.name, part=part)
+
+
+def _response(member: Member, release: Release, part: str) -> FileResponse:
     seen = seen_by(member, release)
     if not seen.counts["lines"] and seen.sealed_topics:
         raise PermissionDenied("All topics of this release are sealed, until an owner opens them.")

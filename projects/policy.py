@@ -16,9 +16,9 @@ def update_project(by: Member, **values: Any) -> None:
     changes = {name: value for name, value in values.items() if getattr(project, name) != value}
     if not changes:
         return
+    audit.record(project, by.user, "settings changed", **audit.changes(vars(project), changes))
     for name, value in changes.items():
         setattr(project, name, value)
     project.save(update_fields=list(changes))
-    audit.record(project, by.user, "settings changed", **changes)
     if changes.keys() & {"disagreement_threshold", "on_tie", "consensus"}:
         jobs.announce(project, CONSENSUS_RULE_CHANGED)

@@ -1,5 +1,8 @@
+import json
 from uuid import UUID
 
+from django.db.models import QuerySet
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -8,7 +11,8 @@ from rest_framework.response import Response
 
 from projects import audit, models
 from projects.access import Permission
-from projects.web.api import PAGING, ProjectView, Shape, paged
+from projects.web.api import PAGING, ProjectView, Shape, paged, validated
+from projects.web.downloads import csv_download
 
 TAGS = ["Jobs and audit trail"]
 
@@ -27,10 +31,32 @@ class Job(Shape):
 
 
 class AuditEvent(Shape):
-    actor = serializers.CharField(source="actor.username", allow_null=True)
+    actor = serializers.CharField(source="actor_name", allow_null=True)
     action = serializers.CharField()
-    detail = serializers.JSONField()
+    detail = serializers.JSONField(help_text="A changed setting has `from` and `to`.")
     created = serializers.DateTimeField()
+
+
+class TrailFilter(Shape):
+    person = serializers.CharField(
+        default="", allow_blank=True, help_text="A username: what they did, or was done to them."
+    )
+    kind = serializers.ChoiceField(audit.Kind.choices, default="", allow_blank=True)
+
+
+def trail_download(project: models.Project, events: QuerySet[models.AuditEvent]) -> HttpResponse:
+    rows = (
+        [
+            each.created.isoformat(timespec="seconds"),
+            each.actor_name,
+            audit.kind_of(each.action),
+            each.action,
+            json.dumps(each.detail, ensure_ascii=False),
+        ]
+        for each in events.iterator()
+    )
+    header = ["time", "actor", "kind", "action", "detail"]
+    return csv_download(f"{project.slug}-audit.csv", header, rows)
 
 
 @extend_schema(tags=TAGS)
@@ -58,6 +84,23 @@ class Jobs(ProjectView):
 class AuditTrail(ProjectView):
     rules = {"GET": Permission.MANAGE}
 
-    @extend_schema(summary="Who changed what", parameters=PAGING, responses=paged(AuditEvent))
+    @extend_schema(
+        summary="Who changed what", parameters=[TrailFilter, *PAGING], responses=paged(AuditEvent)
+    )
     def get(self, request: Request, slug: str) -> Response:
-        return self.page(audit.trail(self.project), AuditEvent)
+        asked = validated(TrailFilter, request.query_params)
+        return self.page(audit.trail(self.project, **asked), AuditEvent)
+
+
+@extend_schema(tags=TAGS)
+class AuditDownload(ProjectView):
+    rules = {"GET": Permission.MANAGE}
+
+    @extend_schema(
+        summary="Download the audit trail",
+        parameters=[TrailFilter],
+        responses={(200, "text/csv"): str},
+    )
+    def get(self, request: Request, slug: str) -> HttpResponse:
+        asked = validated(TrailFilter, request.query_params)
+        return trail_download(self.project, audit.trail(self.project, **asked))

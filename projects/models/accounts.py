@@ -10,6 +10,14 @@ class User(AbstractUser):
     invited_by = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
 
 
+class FormerUsername(models.Model):
+    """Copies of a name outlive a renaming, and an erasure has to find them."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="former_names")
+    name = models.CharField(max_length=150)
+    until = models.DateTimeField(auto_now_add=True)
+
+
 class ApiToken(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     user = models.ForeignKey(User, models.CASCADE, related_name="tokens")

@@ -81,6 +81,29 @@ class Team(models.Model):
 class AuditEvent(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="audit_events")
     actor = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    erased_actor = models.CharField(max_length=20, blank=True)  # What stands for their name.
     action = models.CharField(max_length=50)
     detail = models.JSONField(default=dict)
     created = models.DateTimeField(auto_now_add=True)
+
+    @property
+    def actor_name(self) -> str | None:
+        return self.actor.username if self.actor else self.erased_actor or None
+
+    @property
+    def readable_detail(self) -> dict[str, object]:
+        return {name: _as_change(value) for name, value in self.detail.items()}
+
+
+def _as_change(value: object) -> object:
+    if not isinstance(value, dict) or value.keys() != {"from", "to"}:
+        return value
+    return f"from {_as_setting(value['from'])} to {_as_setting(value['to'])}"
+
+
+def _as_setting(value: object) -> str:
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    if value in (None, "", []):
+        return "none"
+    return ", ".join(map(str, value)) if isinstance(value, list) else str(value)

@@ -1,10 +1,11 @@
 """A project's purpose, policy and activity, and the frame of an upload page."""
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 
 from projects import audit, jobs, policy
 from projects.access import Member, Permission
+from projects.api.activity import TrailFilter, trail_download
 from projects.inputs import FileInput, PolicyInput, PurposeInput, WelfareInput
 from projects.web.api import Shape
 from projects.web.forms import Form
@@ -28,12 +29,21 @@ def welfare(request: HttpRequest, member: Member) -> HttpResponse:
 
 @project_page(get=Permission.MANAGE)
 def activity(request: HttpRequest, member: Member) -> HttpResponse:
+    asked = TrailFilter(data=request.GET)
+    if not asked.is_valid():
+        raise Http404("The trail cannot be filtered like that.")
+    events = audit.trail(member.project, **asked.validated_data)
+    if "csv" in request.GET:
+        return trail_download(member.project, events)
     return show(
         request,
         member,
         "projects/activity.html",
         jobs=member.visible_jobs().order_by("-pk")[:10],
-        page=page_of(request, audit.trail(member.project)),
+        page=page_of(request, events),
+        asked=asked.validated_data,
+        kinds=audit.Kind.choices,
+        people=audit.people_on(member.project),
     )
 
 

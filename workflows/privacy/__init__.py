@@ -1,0 +1,1 @@
+"""Exporting all that is held about a person, and erasing them."""

@@ -1,12 +1,17 @@
 """The folder that holds one installation: its database, files and secret key."""
 
+import errno
 import os
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from qrelsmith.errors import InputError
 
 # Django and the like are imported inside the functions, so that file commands start quickly.
+
+_SECRET_KEY = "secret-key"
 
 
 def default_folder(name: str = "qrelsmith") -> Path:
@@ -15,36 +20,87 @@ def default_folder(name: str = "qrelsmith") -> Path:
     return Path(os.environ.get("QRELSMITH_DATA") or user_data_path(name, appauthor=False))
 
 
+def resolved(folder: Path) -> Path:
+    # Unlike Path's own methods, these raise nothing for an unknown ~name or a loop of links.
+    return Path(os.path.realpath(os.path.expanduser(folder)))  # noqa: PTH111
+
+
 def secret_key(folder: Path) -> str:
     """The installation's secret, made together with the folder on first use."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    path = folder / "secret-key"
-    if not path.exists():
-        path.touch(mode=0o600)
-    if not path.stat().st_size:
-        path.write_text(secrets.token_urlsafe(50))
+    path = folder / _SECRET_KEY
+    if not path.exists() or not path.stat().st_size:
+        keep_secret_key(folder, secrets.token_urlsafe(50).encode())
     return path.read_text()
+
+
+def keep_secret_key(folder: Path, key: bytes) -> None:
+    write_privately(folder / _SECRET_KEY, key)
+
+
+def write_privately(path: Path, content: bytes) -> None:
+    """After a crash the file holds either this or what it held before."""
+    draft = path.with_name(f"{path.name}.{os.getpid()}.partial")
+    try:
+        draft.touch(mode=0o600)
+        with draft.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def open_installation(folder: Path) -> None:
     """Set Django up on the folder, creating and migrating it where needed."""
+    folder = resolved(folder)
+    with told_plainly(folder):
+        set_up_django(folder)
+        from qrelsmith_site.backups.upgrading import bring_up_to_date
+
+        bring_up_to_date()
+
+
+def set_up_django(folder: Path, *, create: bool = True) -> None:
+    """It leaves the database alone."""
     import django
-    from django.core.management import call_command
-    from django.db import DatabaseError
     from filelock import FileLock
 
-    # Unlike Path's own methods, these raise nothing for an unknown ~name or a loop of links.
-    folder = Path(os.path.realpath(os.path.expanduser(folder)))  # noqa: PTH111
+    if not create and not folder.is_dir():
+        raise InputError("there is no such data folder", file=str(folder))
+    if not (create or os.environ.get("DATABASE_URL") or (folder / "qrelsmith.sqlite3").exists()):
+        raise InputError("holds no database, and DATABASE_URL is not set", file=str(folder))
     os.environ["QRELSMITH_DATA"] = str(folder)
     os.environ["DJANGO_SETTINGS_MODULE"] = "qrelsmith_site.settings"
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    # `serve` and `user add` may start on a new folder at the same moment, and need one key.
+    with FileLock(folder / "setup.lock"):
+        django.setup()
+
+
+@contextmanager
+def told_plainly(folder: Path) -> Iterator[None]:
+    """Turn a fault of the folder or the database into one line."""
+    from django.db import Error, connection
+
     try:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        # `serve` and `user add` may start on a new folder at the same moment.
-        with FileLock(folder / "setup.lock"):
-            django.setup()
-            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+        yield
     except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            # A backup may be on another disk than the folder, so neither is blamed.
+            raise InputError(f"there is no room to write ({error.strerror})") from error
         cause = f"cannot be used as the data folder ({error.strerror})"
         raise InputError(cause, file=str(folder)) from error
-    except DatabaseError as error:
-        raise InputError(f"its database cannot be opened ({error})", file=str(folder)) from error
+    except Error as error:
+        cause = cause_of(error)
+        if connection.vendor == "sqlite":
+            raise InputError(f"its database cannot be opened ({cause})", file=str(folder)) from None
+        if password := connection.settings_dict["PASSWORD"]:
+            cause = cause.replace(password, "***")
+        raise InputError(f"the database of DATABASE_URL cannot be used ({cause})") from None
+
+
+def cause_of(error: Exception) -> str:
+    """PostgreSQL's further lines hold hints, and may quote a row."""
+    return " ".join(str(error).strip().partition("\n")[0].split())

@@ -38,9 +38,10 @@ def order_by(by: Member, name: str) -> None:
     """Choose the measure. The disputes are ordered again even if it is the same."""
     project, measure = by.project, parse_measure(name)
     Yardstick.of(measure, current_rubric(project).rubric.scale)
-    if measure != ordering_measure(project):
+    if measure != (earlier := ordering_measure(project)):
         Ordering.objects.update_or_create(project=project, defaults={"measure": measure.name})
-        audit.record(project, by.user, "order of disputes changed", measure=measure.name)
+        change = {"from": earlier.name, "to": measure.name}
+        audit.record(project, by.user, "order of disputes changed", measure=change)
     jobs.announce(project, priorities.ORDER_OUTDATED)
 
 

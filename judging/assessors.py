@@ -1,7 +1,7 @@
 """Who the labels of a project come from."""
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from django.http import Http404
 
 from judging.models import Assessor
@@ -43,8 +43,10 @@ def names_of(project: Project) -> dict[int, str]:
 
 
 def imported(project: Project) -> QuerySet[Assessor]:
-    """Those who are known only from imported labels."""
-    return project.assessors.filter(user=None).exclude(name="").order_by("name")
+    """Those who are known only from imported labels. An erased one is named by their key."""
+    return (
+        project.assessors.filter(user=None).exclude(name="").exclude(name=F("key")).order_by("name")
+    )
 
 
 def find_imported(project: Project, pk: int) -> Assessor:

@@ -75,27 +75,32 @@ def consequences_of(project: Project, new: Terms) -> Consequences:
 def set_rules(by: Member, asked: Mapping[str, Any]) -> Terms:
     lock_runs(by.project)
     new = with_rules(by.project, asked)
-    if new != terms_of(by.project):
+    if new != (old := terms_of(by.project)):
         rules = {"deadline": new.deadline, "zone": new.zone, "run_limit": new.run_limit}
         SubmissionRules.objects.update_or_create(project=by.project, defaults=rules)
         if new.deadline is None:
             Extension.objects.filter(team__project=by.project).delete()
-        deadline = new.spelled(new.deadline) if new.deadline else "none"
-        detail = {"deadline": deadline, "run_limit": new.run_limit or "none"}
+        detail = audit.changes(_for_the_trail(old), _for_the_trail(new))
         audit.record(by.project, by.user, "submission rules changed", **detail)
     return new
+
+
+def _for_the_trail(terms: Terms) -> dict[str, Any]:
+    deadline = terms.deadline and terms.spelled(terms.deadline)
+    return {"deadline": deadline, "zone": terms.zone, "run_limit": terms.run_limit}
 
 
 @transaction.atomic
 def extend(by: Member, team: Team, until: str | None, zone: str | None) -> None:
     lock_runs(by.project)
     new = with_extension(team, until, zone)
-    if new == terms_of(by.project):
+    if new == (old := terms_of(by.project)):
         return
     if instant := new.extensions.get(team.pk):
         Extension.objects.update_or_create(team=team, defaults={"until": instant})
-        detail = {"team": team.name, "until": new.spelled(instant)}
-        audit.record(by.project, by.user, "deadline extended", **detail)
+        earlier = old.extensions.get(team.pk)
+        change = {"from": earlier and old.spelled(earlier), "to": new.spelled(instant)}
+        audit.record(by.project, by.user, "deadline extended", team=team.name, until=change)
     else:
         Extension.objects.filter(team=team).delete()
         audit.record(by.project, by.user, "extension removed", team=team.name)

@@ -55,6 +55,7 @@ def rename(user: User, username: str, *, by: User) -> User:
         raise Conflict("The demo's own accounts keep their names, which its sign-in links use.")
     user.username = username
     user.save(update_fields=["username"])
+    user.former_names.create(name=earlier)
     # Earlier entries name the person as they were called then.
     for project in Project.objects.filter(memberships__user=user).distinct():
         audit.record(project, by, "account renamed", earlier=earlier, username=username)

@@ -38,11 +38,16 @@ def _stored(project: int) -> QuerySet[Display]:
 def set_display(by: Member, **values: Any) -> Display:
     display = Display.objects.get_or_create(project=by.project)[0]
     if changes := {name: new for name, new in values.items() if getattr(display, name) != new}:
+        before = _for_the_trail(display)
         vars(display).update(changes)
         display.save()
-        picked = [field["name"] for field in display.extra_fields]
-        audit.record(by.project, by.user, "display changed", markup=display.markup, fields=picked)
+        detail = audit.changes(before, _for_the_trail(display))
+        audit.record(by.project, by.user, "display changed", **detail)
     return display
+
+
+def _for_the_trail(display: Display) -> dict[str, Any]:
+    return {"markup": display.markup, "fields": [field["name"] for field in display.extra_fields]}
 
 
 def shown_fields(unit: Unit, display: Display) -> list[ShownField]:

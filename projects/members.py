@@ -53,14 +53,16 @@ def set_roles(project: Project, user: User, roles: Iterable[str], *, by: User | 
     """Leave the person with exactly these roles. With none they leave; their judgments stay."""
     member = Member(user, project, frozenset(Role(role) for role in roles))
     memberships = project.memberships.filter(user=user)
-    if set(memberships.values_list("role", flat=True)) == member.roles:
+    earlier = as_member(project, user)
+    if earlier.roles == member.roles:
         return member
     require_an_owner(project, user, member.roles)
     memberships.delete()
     Membership.objects.bulk_create(
         Membership(project=project, user=user, role=role) for role in member.roles
     )
-    audit.record(project, by, "roles changed", username=user.username, roles=member.role_names)
+    change = {"from": earlier.role_names, "to": member.role_names}
+    audit.record(project, by, "roles changed", username=user.username, roles=change)
     if not member.roles:
         set_team(project, user, "", by=by)
     jobs.announce(project, ROLES_CHANGED)
@@ -83,7 +85,8 @@ def set_team(project: Project, user: User, name: str, *, by: User | None) -> Non
         old.people.remove(user)
     if new:
         new.people.add(user)
-    audit.record(project, by, "team changed", username=user.username, team=new.name if new else "")
+    change = {"from": old and old.name, "to": new and new.name}
+    audit.record(project, by, "team changed", username=user.username, team=change)
 
 
 def team_named(project: Project, name: str) -> Team | None:

@@ -41,6 +41,7 @@ api = [
     path("jobs/<uuid:id>/", activity.OneJob.as_view()),
     path(f"{P}/jobs/", activity.Jobs.as_view()),
     path(f"{P}/audit/", activity.AuditTrail.as_view()),
+    path(f"{P}/audit/csv/", activity.AuditDownload.as_view()),
     path(f"{P}/members/", people.Members.as_view()),
     path(f"{P}/members/<str:username>/reset-link/", people.MemberResetLink.as_view()),
     path(f"{P}/invitations/", people.Invitations.as_view()),

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from qrelsmith.commands import add_commands
 from qrelsmith.errors import InputError
+from qrelsmith_site.backups.commands import add_commands as add_backup_commands
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -78,6 +79,8 @@ def _add_server_commands(commands: "argparse._SubParsersAction[argparse.Argument
     worker.set_defaults(run=_with_django("worker", module="worker_commands"))
     beat = commands.add_parser("beat", parents=[data], help="wake workers for jobs that wait")
     beat.set_defaults(run=_with_django("beat", module="worker_commands"))
+
+    add_backup_commands(commands, data)
 
     user = commands.add_parser("user", help="manage accounts")
     actions = user.add_subparsers(title="actions", metavar="ACTION", required=True)

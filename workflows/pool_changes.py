@@ -99,8 +99,8 @@ def change_overlap(job: RunningJob) -> None:
             _retarget(job.project, _items_of(entries))
     with job.finishing() as result:
         Pool.objects.filter(pk=pool.pk).update(choice=pool.choice | overlap | _seed_of(pool))
-        before = overlap_in(pool.choice)
-        audit.record(job.project, job.user, "overlap changed", pool=pool.number, before=before)
+        detail = audit.changes(overlap_in(pool.choice), overlap_in(pool.choice | overlap))
+        audit.record(job.project, job.user, "overlap changed", pool=pool.number, **detail)
         total = count_of(sum(asks.values()), "judgment")
         result["summary"] = f"Pool {pool.number} now asks for {total} in all."
 

@@ -6,9 +6,11 @@ from projects.web.pages import PROJECT as P
 from workflows.api import pools, projects, rubrics, waiting_work
 from workflows.demo import entrances
 from workflows.finding import urls as finding
+from workflows.job_control import urls as job_control
 from workflows.pages import pools as pool_pages
 from workflows.pages import projects as project_pages
 from workflows.pages import rubric as rubric_pages
+from workflows.privacy import urls as privacy
 from workflows.topics import urls as topics
 from workflows.undoing import urls as undoing
 
@@ -25,6 +27,8 @@ pages = [
     path(f"{P}/pools/<int:id>/", pool_pages.pool_page, name="pool"),
     path(f"{P}/pools/<int:id>/cancel/", pool_pages.cancel_pool, name="cancel-pool"),
     *finding.pages,
+    *job_control.pages,
+    *privacy.pages,
     *topics.pages,
     *undoing.pages,
 ]
@@ -46,6 +50,8 @@ api = [
     path(f"{P}/pools/<int:id>/resume/", pools.ResumePool.as_view()),
     path(f"{P}/pools/<int:id>/overlap/", pools.PoolOverlap.as_view()),
     *finding.api,
+    *job_control.api,
+    *privacy.api,
     *topics.api,
     *undoing.api,
 ]

@@ -33,10 +33,12 @@ def rate_of(project: Project) -> PayRate | None:
 @transaction.atomic
 def set_rate(by: Member, *, amount: Decimal, per: str, currency: str) -> PayRate:
     rate = PayRate(project=by.project, amount=amount, per=per, currency=currency)
-    rate.save()
-    audit.record(
-        by.project, by.user, "pay rate set", amount=_plain(amount), per=per, currency=currency
+    earlier, later = (
+        each and f"{_plain(each.amount)} {each.currency} per {each.per}"
+        for each in (rate_of(by.project), rate)
     )
+    rate.save()
+    audit.record(by.project, by.user, "pay rate set", rate={"from": earlier, "to": later})
     return rate
 
 

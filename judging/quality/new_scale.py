@@ -66,6 +66,7 @@ def _turn_off_what_has_no_answers(project: Project, by: User | None) -> list[str
     ]
     if changes := dict(_SWITCHES[use] for use in lacking):
         QualityPolicy.objects.filter(project=project).update(**changes)
-        audit.record(project, by, "quality settings changed", **changes)
+        detail = audit.changes(vars(marker.policy), changes)
+        audit.record(project, by, "quality settings changed", **detail)
         mark_everyone(project)
     return [use.label.lower() for use in lacking]

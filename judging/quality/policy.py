@@ -48,7 +48,7 @@ def set_policy(by: Member, **settings: Any) -> Remarked:
     leases.expire(project, leases.held(project).filter(purpose__in=turned_off))
     if any(changes.get(name) and not before[name] for name in ("training", "qualifying_items")):
         _send_newcomers_to_training(project)
-    audit.record(project, by.user, "quality settings changed", **changes)
+    audit.record(project, by.user, "quality settings changed", **audit.changes(before, changes))
     return mark_everyone(project)
 
 

@@ -24,10 +24,17 @@ class Job(Shape):
     progress = serializers.FloatField(help_text="From 0 to 1.")
     result = serializers.JSONField(allow_null=True, help_text="Has `summary` and `notes` to read.")
     error = serializers.SerializerMethodField()
+    retryable = serializers.BooleanField(help_text="It failed through the server's fault.")
+    cancelled = serializers.BooleanField(help_text="If so, it ends as `failed`.")
+    created_by = serializers.CharField(source="created_by.username", allow_null=True)
     created = serializers.DateTimeField()
 
     def get_error(self, job: models.Job) -> str | None:
         return job.error or None
+
+
+class JobFilter(Shape):
+    state = serializers.ChoiceField(models.JobState.choices, required=False)
 
 
 class AuditEvent(Shape):
@@ -75,9 +82,12 @@ class OneJob(ProjectView):
 class Jobs(ProjectView):
     rules = {"GET": Permission.SEE_PROJECT}
 
-    @extend_schema(summary="List jobs, newest first", parameters=PAGING, responses=paged(Job))
+    @extend_schema(
+        summary="List jobs, newest first", parameters=[JobFilter, *PAGING], responses=paged(Job)
+    )
     def get(self, request: Request, slug: str) -> Response:
-        return self.page(self.member.visible_jobs().order_by("-pk"), Job)
+        listed = self.member.visible_jobs().filter(**validated(JobFilter, request.query_params))
+        return self.page(listed.select_related("created_by").order_by("-pk"), Job)
 
 
 @extend_schema(tags=TAGS)

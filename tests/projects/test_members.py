@@ -20,7 +20,10 @@ def test_setting_roles_replaces_them_and_is_on_the_audit_trail(campaign):
 
     assert person.get(campaign.path).json()["roles"] == ["adjudicator"]
     latest = campaign.get("audit/")["results"][0]
-    assert latest["detail"] == {"username": "colleague", "roles": ["adjudicator"]}
+    assert latest["detail"] == {
+        "username": "colleague",
+        "roles": {"from": ["assessor"], "to": ["adjudicator"]},
+    }
 
 
 @pytest.mark.parametrize(

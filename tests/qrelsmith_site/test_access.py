@@ -92,6 +92,7 @@ class Scene:
             "tokens": token,
             "demo": entrances()[0].path.split("/")[-2],
             "pools": 1,
+            "accounts": self.guest.name,
             "topics": "spare",
             "wordings": "1-1",
             "releases": "by-chunk" if "chunk" in route else "v1",
@@ -100,6 +101,8 @@ class Scene:
             **dict.fromkeys(["users", "members", "people", "allocations"], self.guest.name),
         }
         path = re.sub(r"([\w-]+)/<.+?>", lambda m: f"{m[1]}/{by_folder[m[1]]}", route)
+        if "/audit/" in path:
+            return f"/{path}"
         return f"/{path}{QUERIES.get(path.rstrip('/').rpartition('/')[2], '')}"
 
 
@@ -180,8 +183,9 @@ def test_every_route_answers_as_the_table_says(db, settings, who, strict):
             client = api if route.startswith("api/") else pages
             found[method, route] = outcome(client, method, scene.address(route, caller))
             wanted[method, route] = expected(rule, caller, strict=strict)
-    if wanted["GET", "api/v1/jobs/<uuid:id>/"] == 403:
-        wanted["GET", "api/v1/jobs/<uuid:id>/"] = 404  # A job is hidden, not refused.
+    for (method, route), status in wanted.items():
+        if route.startswith("api/v1/jobs/") and status == 403:
+            wanted[method, route] = 404  # A job is hidden, not refused.
     if wanted["POST", f"{routes.P}questions/"] == "allowed":
         wanted["POST", f"{routes.P}questions/"] = 404  # The body names the question.
 

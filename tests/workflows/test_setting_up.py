@@ -65,7 +65,10 @@ def test_the_policy_page_turns_strict_off_when_its_box_is_not_ticked(campaign):
 
     campaign.owner.browser().post("/projects/trial/policy/", {"on_tie": "lower"})
 
-    assert campaign.get("audit/")["results"][0]["detail"] == {"strict": False, "on_tie": "lower"}
+    assert campaign.get("audit/")["results"][0]["detail"] == {
+        "strict": {"from": True, "to": False},
+        "on_tie": {"from": "adjudicate", "to": "lower"},
+    }
     assert campaign.get()["strict"] is False
 
 

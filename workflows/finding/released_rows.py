@@ -26,6 +26,7 @@ class ReleasedRows:
         if "release" in asked:
             releases = member.project.releases.filter(name=asked["release"])
         release, self._lines = releases.first(), pl.DataFrame()
+        self.release = release
         if release is None:
             if "release" in asked:
                 raise Refusal(f"There is no release {quoted(asked['release'])}.", field="release")

@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 from django.http import HttpResponse
 
 from judging.corrections.blindness import note_sightings
+from judging.release_downloads import note_taken
 from projects.database import batches
 from projects.errors import Refusal
 from projects.matches import Marker, Matches, Snippet
@@ -76,6 +77,9 @@ def download(cover: Cover, asked: Criteria) -> HttpResponse:
     if (found := len(results)) > MOST_DOWNLOADED:
         limit = f"A download has up to {MOST_DOWNLOADED:,} rows, and this search finds {found:,}."
         raise Refusal(f"{limit} Narrow it, for one by topic or by date.")
+    source = results.results if isinstance(results, _Noted) else results
+    if isinstance(source, ReleasedRows) and source.release:
+        note_taken(cover.member, source.release, "search")
     rows = ([_cell(getattr(hit, name)) for name in columns] for hit in results[0:found])
     return csv_download(f"{cover.member.project.slug}-{asked['kind']}.csv", columns, rows)
 

@@ -60,3 +60,8 @@ class Job(models.Model):
         if self.cancelled:
             return "Stopping" if self.is_pending else "Cancelled"
         return self.get_state_display()
+
+    @property
+    def kind_in_words(self) -> str:
+        """The title without its subject, which may name a run."""
+        return self.title.partition(":")[0]

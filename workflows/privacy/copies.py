@@ -6,6 +6,7 @@ spellings, in which the product writes a name.
 
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from django.db.models import Model, Q
@@ -17,19 +18,18 @@ from judging.quality.aside import RESTORE, SET_ASIDE
 from pooling.models import Pool, Run
 from pooling.models.submissions import Receipt
 from projects import audit
-from projects.models import AccessLink, Job, Project, Upload
+from projects.models import AccessLink, Job, Project
 from qrelsmith.errors import quoted
 from workflows.privacy.traces import Name
 
 Edit = Callable[[str], str]
-_JOB_TEXTS = ("title", "arguments", "result", "error")
-# The path to the project, the field that dates a row, and those that may hold a run's name.
-_QUOTING_RUNS: dict[type[Model], tuple[str, str, tuple[str, ...]]] = {
+# The path to the project, the field that dates a row, and those that may hold such a name.
+_QUOTING_RUNS_AND_FILES: dict[type[Model], tuple[str, str, tuple[str, ...]]] = {
     Run: ("project", "created", ("name", "file_findings", "coverage_findings")),
     Receipt: ("project", "received", ("filename", "run_name", "refusal", "checks")),
     Pool: ("project", "created", ("choice", "runs")),
     Verdict: ("decision__project", "created", ("baseline", "candidate", "account")),
-    Job: ("project", "created", _JOB_TEXTS),
+    Job: ("project", "created", ("title", "arguments", "result", "error")),
 }
 
 
@@ -43,7 +43,8 @@ def replace_account(project: Project, names: list[Name], alias: str) -> None:
         events = project.audit_events.filter(name.held())
         for key in (*audit.ACCOUNT_KEYS, "assessor"):
             _set_detail(events, key, name.text, alias)
-        _in_prefixes(project, name, alias)
+        # Where teams are private, the runs of someone with no team carry their name.
+        _everywhere(project, name, _replacing(f"@{name.text}: ", f"@{alias}: "))
         _in_typed_text(project, name, alias)
 
 
@@ -70,17 +71,14 @@ def replace_in_own_jobs(assessor: Assessor, alias: str) -> None:
         _rewrite(theirs, ("result",), lambda text: re.sub(r"(?s) by .*\.$", f" by {alias}.", text))
 
 
-def _in_prefixes(project: Project, name: Name, alias: str) -> None:
-    """Where teams are private, the runs of someone with no team carry their name."""
-    edit = _replacing(f"@{name.text}: ", f"@{alias}: ")
-    for model, (path, dated, fields) in _QUOTING_RUNS.items():
-        rows = model._base_manager.filter(name.held(dated), **{path: project})
-        _rewrite(rows, fields, edit)
+def _everywhere(project: Project, name: Name, edit: Edit) -> None:
+    for model, (path, dated, fields) in _QUOTING_RUNS_AND_FILES.items():
+        _rewrite(model._base_manager.filter(name.held(dated), **{path: project}), fields, edit)
 
 
 def _in_typed_text(project: Project, name: Name, alias: str) -> None:
     """Notes on invitations, and the names of files, with whatever quotes those."""
-    word = re.compile(rf"(?<![^\W_]){re.escape(name.text)}(?![^\W_])", re.IGNORECASE)
+    word = _word(name.text, re.IGNORECASE)
     events = project.audit_events.filter(name.held())
     for event in events.filter(detail__has_key="note"):
         if word.search(event.detail["note"]):
@@ -89,13 +87,29 @@ def _in_typed_text(project: Project, name: Name, alias: str) -> None:
         invitations = AccessLink.objects.filter(project=project)
         _rewrite(invitations, ("note",), lambda note: alias if word.search(note) else note)
     for filename in filter(word.search, _filenames(project, name)):
-        renamed = word.sub(alias, filename)
-        _set_detail(events, "file", filename, renamed)
-        edit = _replacing(filename, renamed)
-        _rewrite(Upload.objects.filter(project=project, filename=filename), ("filename",), edit)
-        _rewrite(project.jobs.filter(title__contains=filename), _JOB_TEXTS, edit)
-        fields = _QUOTING_RUNS[Receipt][2]
-        _rewrite(project.receipts.filter(filename=filename), fields, edit)
+        _rename_file(project, name, filename, word.sub(alias, filename))
+
+
+def _rename_file(project: Project, name: Name, old: str, new: str) -> None:
+    _set_detail(project.audit_events.filter(name.held()), "file", old, new)
+    project.uploads.filter(name.held(), filename=old).update(filename=new[-255:])
+    edit = _as_word(old, new)
+    if "." in old:
+        _everywhere(project, name, edit)
+        _rewrite(Project.objects.filter(pk=project.pk), ("split_origin", "folds_origin"), edit)
+    else:
+        # With no ending, it could be any word of any text.
+        project.receipts.filter(filename=old).update(filename=new[-255:])
+        _rewrite(project.jobs.filter(title__endswith=f": {old}"), ("title", "error"), edit)
+
+
+def _as_word(old: str, new: str) -> Edit:
+    return partial(_word(old).sub, lambda _: new)
+
+
+def _word(text: str, flags: int = 0) -> re.Pattern[str]:
+    """An underscore ends a word, as it does in the name of a file."""
+    return re.compile(rf"(?<![^\W_]){re.escape(text)}(?![^\W_])", flags)
 
 
 def _filenames(project: Project, name: Name) -> set[str]:

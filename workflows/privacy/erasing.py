@@ -54,6 +54,7 @@ def erase_account(user: User, *, name: str, by: User) -> None:
     for assessor in Assessor.objects.filter(user=erased):
         _strip(assessor, alias)
     Session.objects.filter(pk__in=[each.pk for each in traces.sessions_of(erased)]).delete()
+    traces.failed_sign_ins(names).delete()
     _clear(OF_AN_ACCOUNT, erased)
     erased.delete()
 
@@ -75,6 +76,7 @@ def erase_imported(by: Member, pk: int, *, name: str) -> None:
     for upload in uploads:
         transaction.on_commit(partial(upload.file.storage.delete, upload.file.name))
     uploads.update(file="")
+    imports.update(retryable=False)
     audit.record(project, by.user, _ERASED, assessor=alias)
 
 

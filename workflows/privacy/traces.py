@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from axes.models import AccessAttempt
 from django.contrib.auth import SESSION_KEY
 from django.contrib.sessions.models import Session
 from django.db.models import Max, Q, QuerySet
@@ -53,6 +54,12 @@ def projects_of(user: User) -> QuerySet[Project]:
         if holding.project:
             ids.update(holding.rows_of(user).values_list(holding.project).distinct())
     return Project.objects.filter(pk__in=[pk for (pk,) in ids]).order_by("pk")
+
+
+def failed_sign_ins(names: list[Name]) -> QuerySet[Any]:
+    tried = (Q(username=name.text.casefold()) & name.held("attempt_time") for name in names)
+    attempts: QuerySet[Any] = AccessAttempt.objects.filter(Q(*tried, _connector=Q.OR))
+    return attempts
 
 
 def sessions_of(user: User) -> Iterator[Session]:

@@ -42,7 +42,7 @@ class NoAddresses(logging.Filter):
         request = getattr(record, "request", None)
         if isinstance(request, HttpRequest):
             record.msg = f"{_trouble(record)}: {method_of(request)} {route_of(request)}"
-            record.args = ()
+            record.args, record.request = (), None
         elif record.name == "waitress":
             record.msg = re.sub(r"(?s)(while serving) .*", r"\1 a request", record.getMessage())
             record.args = ()

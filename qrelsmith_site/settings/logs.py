@@ -1,5 +1,6 @@
 """What the server tells whoever runs it: logs, metrics and signs of life."""
 
+import logging
 import os
 
 from qrelsmith.errors import InputError
@@ -7,6 +8,8 @@ from qrelsmith.errors import InputError
 LOG_FORMAT = os.environ.get("QRELSMITH_LOG_FORMAT", "").strip().lower() or "plain"
 if LOG_FORMAT not in ("plain", "json"):
     raise InputError("QRELSMITH_LOG_FORMAT must be plain or json")
+if LOG_FORMAT == "json":
+    logging.captureWarnings(True)
 
 METRICS_TOKEN = os.environ.get("QRELSMITH_METRICS_TOKEN", "").strip()
 if 0 < len(METRICS_TOKEN) < 16:

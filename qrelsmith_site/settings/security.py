@@ -45,7 +45,7 @@ if PUBLIC_ADDRESS and PUBLIC_ADDRESS.scheme == "https":
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
     SECURE_SSL_HOST = PUBLIC_ADDRESS.host
     # Health checks and Prometheus call the server itself, not the proxy.
-    SECURE_REDIRECT_EXEMPT = [rf"^({PUBLIC_ADDRESS.prefix[1:]}/)?(healthz|readyz|metrics)$"]
+    SECURE_REDIRECT_EXEMPT = [rf"^({PUBLIC_ADDRESS.prefix[1:]}/)?(healthz|metrics)$"]
     SECURE_HSTS_SECONDS = 365 * 24 * 60 * 60
     # HSTS for every subdomain, and in browsers' own lists, is for the domain's owner to choose.
     SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
@@ -84,6 +84,8 @@ AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_RESET_ON_SUCCESS = True
 AXES_DISABLE_ACCESS_LOG = True
 AXES_VERBOSE = False
+# People type passwords into the wrong field, so the log has only the address.
+AXES_SENSITIVE_PARAMETERS = ["username"]
 AXES_CLIENT_IP_CALLABLE = "projects.web.limits.client_of"
 AXES_USERNAME_CALLABLE = "projects.web.signing_in.name_tried"
 AXES_LOCKOUT_CALLABLE = "projects.web.signing_in.locked_out"

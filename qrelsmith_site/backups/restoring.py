@@ -37,7 +37,7 @@ def restore(archive: Archive) -> list[str]:
         with _only_connection():
             stored_files.clear_unfinished_restore()
             files = stored_files.files_to_add(archive)
-            if set(schema.applied) - set(archive.manifest.migrations):
+            if schema.applied and set(schema.applied) != set(archive.manifest.migrations):
                 schema.drop()
             Schema().migrate_to(archive.manifest.migrations)
             try:

@@ -51,8 +51,11 @@ class Schema:
         return {model._meta.db_table: model for model in stored}
 
     def drop(self) -> None:
+        # A migration that was killed may have made its tables and not been recorded.
+        begun = [*self.applied, *map(str, self.pending()[:1])]
+        ours = {*self.tables(self.applied), *self.tables(begun), "django_migrations"}
         with connection.schema_editor() as editor:
-            for table in [*self.tables(self.applied), "django_migrations"]:
+            for table in ours.intersection(connection.introspection.table_names()):
                 editor.execute(editor.sql_delete_table % {"table": editor.quote_name(table)})
 
 

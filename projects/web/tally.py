@@ -43,10 +43,11 @@ class Tally:
                 return known[key]
             sending = unsent.pop(key)
         name = f"{self._prefix}tally:{minute}:{key}"
+        steps = self._redis.pipeline()
+        steps.incr(name, sending)
+        steps.expire(name, MINUTE)
         try:
-            everywhere, _ = (
-                self._redis.pipeline().incr(name, sending).expire(name, MINUTE).execute()
-            )
+            everywhere, _ = steps.execute()
         except redis.RedisError as error:
             self._down_until = time.monotonic() + _LEAVE_ALONE_SECONDS
             log.warning("Rate limits are counted in each process until Redis answers: %s", error)

@@ -90,7 +90,7 @@ AXES_CLIENT_IP_CALLABLE = "projects.web.limits.client_of"
 AXES_USERNAME_CALLABLE = "projects.web.signing_in.name_tried"
 AXES_LOCKOUT_CALLABLE = "projects.web.signing_in.locked_out"
 
-_RATE = _variable("RATE_LIMIT") or "30000"
+_RATE = _variable("RATE_LIMIT") or "60000"
 if not _RATE.isdecimal() or not int(_RATE):
     raise InputError("QRELSMITH_RATE_LIMIT must be a number of requests a minute, like 6000")
 REQUESTS_A_MINUTE = int(_RATE)

@@ -11,7 +11,7 @@ from django.db.models import F
 from django.test import Client
 
 from projects import links
-from projects.web import tally
+from projects.web import limits, tally
 from projects.web.tally import Tally
 from tests.campaign import Person
 from tests.serving import SERVICES, needs_services
@@ -130,6 +130,16 @@ def test_an_account_past_its_api_limit_waits_and_can_still_use_pages(campaign, s
     assert [wait_asked(each) for each in pages] == [(200, None)] * 3 + [(429, "45")]
     clock.now += 45
     assert owner.get("me/").status_code == 200
+
+
+def test_calls_are_answered_and_still_limited_while_redis_is_down(person, settings):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        settings.REDIS_URL = f"redis://127.0.0.1:{closed.getsockname()[1]}/0"
+        settings.REQUESTS_A_MINUTE = 2
+        limits.tally.cache_clear()
+
+        assert [person.get("me/").status_code for _ in range(3)] == [200, 200, 429]
 
 
 @needs_services

@@ -34,6 +34,8 @@ class Migration(migrations.Migration):
                 ('progress', models.FloatField(default=0)),
                 ('result', models.JSONField(null=True)),
                 ('error', models.TextField(blank=True)),
+                ('retryable', models.BooleanField(default=False)),
+                ('cancelled', models.BooleanField(default=False)),
                 ('created', models.DateTimeField(auto_now_add=True)),
                 ('heartbeat', models.DateTimeField(null=True)),
             ],
@@ -114,6 +116,15 @@ class Migration(migrations.Migration):
             name='created_by',
             field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL),
         ),
+        migrations.CreateModel(
+            name='FormerUsername',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=150)),
+                ('until', models.DateTimeField(auto_now_add=True)),
+                ('user', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='former_names', to=settings.AUTH_USER_MODEL)),
+            ],
+        ),
         migrations.AddField(
             model_name='job',
             name='project',
@@ -132,6 +143,7 @@ class Migration(migrations.Migration):
             name='AuditEvent',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('erased_actor', models.CharField(blank=True, max_length=20)),
                 ('action', models.CharField(max_length=50)),
                 ('detail', models.JSONField(default=dict)),
                 ('created', models.DateTimeField(auto_now_add=True)),

@@ -87,18 +87,7 @@ class ProjectView(BaseView):
             raise MethodNotAllowed(method)
         self.member.require(self.rules[method])
         if method != "GET":
-            self.is_preview = self._asks_for_preview(request.GET, offered=method in self.previews)
-
-    @staticmethod
-    def _asks_for_preview(query: QueryDict, *, offered: bool) -> bool:
-        """A preview that is misspelt, or not offered, must not make the change."""
-        if not offered:
-            if "preview" in query:
-                raise Refusal("This call has no preview. Nothing was changed.", field="preview")
-            return False
-        if query and dict(query.lists()) not in ({"preview": ["true"]}, {"preview": ["false"]}):
-            raise Refusal("This call takes only ?preview=true or false. Nothing was changed.")
-        return query.get("preview") == "true"
+            self.is_preview = asks_for_preview(request.GET, offered=method in self.previews)
 
     @property
     def project(self) -> Project:
@@ -111,6 +100,17 @@ class ProjectView(BaseView):
     def slug_of(rows: QuerySet[Any], path: str = "project") -> str:
         """For routes that name a row, not its project. No row looks like no membership."""
         return str(rows.values_list(f"{path}__slug", flat=True).first() or "")
+
+
+def asks_for_preview(query: QueryDict, *, offered: bool) -> bool:
+    """A preview that is misspelt, or not offered, must not make the change."""
+    if not offered:
+        if "preview" in query:
+            raise Refusal("This call has no preview. Nothing was changed.", field="preview")
+        return False
+    if query and dict(query.lists()) not in ({"preview": ["true"]}, {"preview": ["false"]}):
+        raise Refusal("This call takes only ?preview=true or false. Nothing was changed.")
+    return query.get("preview") == "true"
 
 
 def validated(inputs: type[Shape], data: Any, *, partial: bool = False) -> dict[str, Any]:

@@ -12,6 +12,8 @@ PHONE = {"width": 360, "height": 740}
 OUT_OF_REACH = {
     "healthz", "accounts/", "link/<str:secret>/", "demo/<str:signed_role>/",
     f"{routes.P}judge/exchange/", f"{routes.P}queries/", *routes.RELEASE_FILES,
+    "account/export/", "accounts/<str:username>/export/", "accounts/<str:username>/erase/",
+    f"{routes.P}imported-assessors/<int:id>/export/",
 }  # fmt: skip
 PAGES = {route for route, methods in routes.PAGES.items() if "GET" in methods} - OUT_OF_REACH
 

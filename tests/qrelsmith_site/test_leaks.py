@@ -51,6 +51,7 @@ NOT_WALKED = {
 NOT_WALKED |= {"judge", "assignments", "decisions", "receipts"}
 # The walker is refused these, whatever they name.
 NOT_WALKED |= {"teams", "imports", "imported-assessors", "corrections", "questions", "wordings"}
+NOT_WALKED |= {"accounts"}
 BY_CHANCE = re.compile(
     "|".join(
         [

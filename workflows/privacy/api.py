@@ -10,7 +10,7 @@ from judging.assessors import find_imported
 from projects import accounts
 from projects.access import Permission, require_administrator
 from projects.models import User
-from projects.web.api import BaseView, ProjectView
+from projects.web.api import BaseView, ProjectView, asks_for_preview
 from projects.web.confirming import PREVIEW, previewed
 from projects.web.pages import signed_in
 from workflows.privacy import consequences, erasing, exporting
@@ -39,7 +39,7 @@ class _AccountErasure(BaseView):
     def erase(self, request: Request, username: str | None) -> Response:
         by = signed_in(request)
         user = account_for(by, username)
-        if ProjectView._asks_for_preview(request.GET, offered=True):
+        if asks_for_preview(request.GET, offered=True):
             return previewed(consequences.of_erasing_account(user))
         erasing.erase_account(user, **self.read(ErasureInput), by=by)
         return Response(status=204)

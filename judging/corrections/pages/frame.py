@@ -5,14 +5,13 @@ from urllib.parse import urlencode
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
-from django.utils.http import url_has_allowed_host_and_scheme
 
 from judging.pages.reading import read_fields
 from projects.access import Member
 from projects.models import Topic
 from projects.topics import topic_named
 from projects.web.api import Shape
-from projects.web.pages import address_of
+from projects.web.pages import address_of, is_inside
 
 
 def subject_of(request: HttpRequest, member: Member, inputs: type[Shape]) -> tuple[Topic, Any]:
@@ -24,8 +23,7 @@ def subject_of(request: HttpRequest, member: Member, inputs: type[Shape]) -> tup
 def way_back(request: HttpRequest, otherwise: str) -> str:
     """`next`, if it is a path on this site."""
     wanted = request.POST.get("next") or request.GET.get("next", "")
-    is_ours = wanted.startswith("/") and url_has_allowed_host_and_scheme(wanted, None)
-    return wanted if is_ours and wanted.isprintable() else otherwise
+    return wanted if is_inside(wanted) else otherwise
 
 
 def list_address(member: Member, topic: Topic) -> str:

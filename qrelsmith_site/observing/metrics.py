@@ -4,6 +4,7 @@ import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from itertools import product
 
 from django.conf import settings
@@ -40,8 +41,14 @@ _DURATIONS = Histogram(
 
 
 def count_request(method: str, route: str, status: int, seconds: float) -> None:
-    _REQUESTS.labels(method, route, status).inc()
-    _DURATIONS.labels(method, route).observe(seconds)
+    requests, durations = _series(method, route, status)
+    requests.inc()
+    durations.observe(seconds)
+
+
+@cache
+def _series(method: str, route: str, status: int) -> tuple[Counter, Histogram]:
+    return _REQUESTS.labels(method, route, status), _DURATIONS.labels(method, route)
 
 
 @contextmanager

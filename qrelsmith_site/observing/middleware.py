@@ -42,6 +42,8 @@ def _note(request: HttpRequest, status: int, seconds: float) -> None:
     method, route = method_of(request), route_of(request)
     if settings.METRICS_TOKEN:
         count_request(method, route, status, seconds)
+    if not logger.isEnabledFor(logging.INFO):
+        return
     facts = {
         "method": method,
         "route": route,

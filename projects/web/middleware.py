@@ -2,7 +2,7 @@ from django.contrib import messages
 from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.deprecation import MiddlewareMixin
@@ -36,6 +36,19 @@ class SignInMiddleware(LoginRequiredMiddleware):
 
 class RefusalMiddleware(MiddlewareMixin):
     """Tell the person why a page said no, where no form is there to do it."""
+
+    def process_request(self, request: HttpRequest) -> HttpResponse | None:
+        """PostgreSQL cannot even look for text with a NUL, and nothing that is stored has one."""
+        fault: Exception
+        if "\0" in request.path:
+            status, fault = 404, Http404("There is no such thing.")
+        elif "%00" in request.META.get("QUERY_STRING", ""):
+            status, fault = 400, Refusal("The address holds a NUL character, which is not text.")
+        else:
+            return None
+        if request.path_info.startswith("/api/"):
+            return JsonResponse({"detail": str(fault)}, status=status)
+        return self.process_exception(request, fault)
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if isinstance(error, Http404):

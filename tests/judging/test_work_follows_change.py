@@ -3,6 +3,7 @@
 from functools import partial
 from itertools import count
 
+import pytest
 from django.db import connection
 
 from projects.models import Job
@@ -11,6 +12,8 @@ from tests.judging.steps import import_votes, labels_file, page, pooled, rule, v
 
 
 def instructions(action):
+    if connection.vendor != "sqlite":
+        pytest.skip("It counts SQLite's instructions.")
     executed = count()
     connection.connection.set_progress_handler(lambda: next(executed) < 0, 1)
     try:

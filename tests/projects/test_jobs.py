@@ -12,7 +12,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from projects import job_execution, jobs
-from projects.job_execution import next_due, requeue_overdue, run_job
+from projects.job_execution import due_jobs, requeue_overdue, run_job
 from projects.job_runner import JobRunner, run_next
 from projects.models import Job, Lane, Project, Upload
 from projects.topic_import import import_topics
@@ -53,7 +53,7 @@ def test_every_kind_of_job_is_a_celery_task_and_no_other_is():
 
     kinds = {value.name for value in values if isinstance(value, jobs.JobKind)}
 
-    assert kinds == {name for name in app.tasks if not name.startswith("celery.")}
+    assert kinds == {name for name in app.tasks if not name.startswith(("celery.", "site."))}
     assert {kind.name for followers in FOLLOWERS.values() for kind in followers} <= kinds
 
 
@@ -173,12 +173,12 @@ def test_a_worker_that_was_given_up_for_dead_stops_at_its_next_report(campaign, 
 def test_a_running_job_holds_up_only_its_own_project_and_lane(campaign):
     first, _, elsewhere = queue(campaign), queue(campaign), queue(Campaign("other"))
     campaign.owner.send("PATCH", campaign.path, on_tie="lower")
-    assert next_due(Lane.CHANGES) == first
+    assert due_jobs(Lane.CHANGES)[0] == first
 
     interrupt(first)
 
-    assert next_due(Lane.CHANGES) == elsewhere
-    assert next_due(Lane.CONSENSUS).project.slug == "trial"
+    assert due_jobs(Lane.CHANGES)[0] == elsewhere
+    assert due_jobs(Lane.CONSENSUS)[0].project.slug == "trial"
 
 
 def test_uploads_and_a_pool_can_be_sent_without_waiting_in_between(campaign):

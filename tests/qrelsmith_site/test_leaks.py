@@ -8,7 +8,9 @@ import io
 import re
 import zipfile
 
-from django.db import transaction
+from django.apps import apps
+from django.core.management.color import no_style
+from django.db import connection, transaction
 
 from tests.campaign import Campaign, body_of, run_text, upload
 from tests.judging.steps import labels_file
@@ -120,7 +122,10 @@ def text_of(answer):
 
 def walks(keep_back, **circumstances):
     """What the walker reads before and after `keep_back`. The project is then undone."""
-    with transaction.atomic():
+    with transaction.atomic(), connection.cursor() as cursor:
+        # Both projects must get the same ids, and PostgreSQL does not roll its counters back.
+        for statement in connection.ops.sequence_reset_sql(no_style(), apps.get_models()):
+            cursor.execute(statement)
         campaign, person = build(**circumstances)
         browser = person.browser()
         before = [(each, text_of(browser.get(each))) for each in addresses(campaign, [""])]

@@ -104,7 +104,9 @@ def test_a_dispute_is_routed_while_long_jobs_keep_every_thread_of_their_lane_bus
         api.wait_for(slug, pending_jobs=0)
 
     with imports_of_documents_held_up(folder):
-        stuck = [api.upload(slug, "documents", "d99\tmore words\n") for slug in ("slow-a", "slow-b")]
+        stuck = [
+            api.upload(slug, "documents", "d99\tmore words\n") for slug in ("slow-a", "slow-b")
+        ]
         while any(api.call("GET", f"jobs/{job}/")["state"] == "queued" for job in stuck):
             time.sleep(0.1)
         api.judge("judged", PEOPLE[0], 0)

@@ -8,6 +8,7 @@ from typing import Any
 
 import polars as pl
 from django.core.files.base import ContentFile
+from django.db import InterfaceError, OperationalError
 
 from judging import fitting, releases
 from judging.consensus import Rule
@@ -222,6 +223,8 @@ def _publish(
                 summary=f"Released {release.name}: {count_of(counts['lines'], 'grade')} for "
                 f"{count_of(counts['topics'], 'topic')}.",
             )
+    except (OperationalError, InterfaceError):
+        raise  # The commit may have gone through before the connection was lost.
     except Exception:
         whole = (release.qrels, release.provenance, release.manifest)
         for file in (*whole, release.chunk_qrels, release.chunks):

@@ -16,7 +16,7 @@ BATCH_SIZE = 2000
 project_in_hand: ContextVar[int] = ContextVar("project_in_hand", default=0)
 """The project of this request or job, or 0. Every transaction begins by locking it."""
 # Advisory locks have two keys. This one, "qrls", keeps ours apart from other programs'.
-_LOCKS = 0x71726C73
+LOCKS = 0x71726C73
 
 
 def batches(values: Iterable[T], size: int = BATCH_SIZE) -> Iterator[list[T]]:
@@ -109,4 +109,4 @@ def lock_project(project: int, database: Any = connection) -> None:
     """
     if database.vendor == "postgresql":
         with database.cursor() as cursor:
-            cursor.execute("SELECT pg_advisory_xact_lock(%s, %s)", [_LOCKS, project])
+            cursor.execute("SELECT pg_advisory_xact_lock(%s, %s)", [LOCKS, project])

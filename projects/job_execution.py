@@ -26,6 +26,9 @@ MAX_REQUEUES = 3
 PROGRESS_SECONDS = 0.3
 CANCELLED = "It was cancelled."
 
+_claiming: dict[int, int] = {}
+"""The thread of this process that is claiming each job."""
+
 
 class Superseded(Exception):
     """The job was given to another worker while this one still ran it."""
@@ -90,7 +93,13 @@ class RunningJob:
 
 def run_job(job_id: int, work: Callable[[RunningJob], None]) -> None:
     project_in_hand.set(first(_project_of(job_id)) or 0)
-    job = _claim(job_id)
+    # A claim can wait long for its project's lock, and each sweep sends the job again meanwhile.
+    if _claiming.setdefault(job_id, threading.get_ident()) != threading.get_ident():
+        return
+    try:
+        job = _claim(job_id)
+    finally:
+        del _claiming[job_id]
     if job is None:
         return
     running, began, outcome = RunningJob(job), time.monotonic(), "failed"

@@ -7,7 +7,7 @@ from typing import Any
 
 from django.conf import settings
 from django.core.files import File
-from django.db import transaction
+from django.db import InterfaceError, OperationalError, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
@@ -50,6 +50,8 @@ def request(
             if upload is not None:
                 upload.save()
             return _queue(kind, by.project, title, **fields)
+    except (OperationalError, InterfaceError):
+        raise  # The commit may have gone through before the connection was lost.
     except Exception:
         # The project may have been deleted meanwhile, and nothing would remove the file.
         if upload is not None:

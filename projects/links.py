@@ -132,6 +132,7 @@ def _use(secret: str) -> AccessLink:
     link = find_link(secret)
     if link.project_id:
         lock_project(link.project_id)
+        link = find_link(secret)  # It may have been withdrawn during the wait.
     link.delete()
     return link
 

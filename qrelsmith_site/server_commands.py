@@ -36,6 +36,8 @@ def serve(args: Namespace) -> int:
     if public := settings.PUBLIC_ADDRESS:
         lines += [f"Its public address is {public.origin}{public.prefix}/"]
         address = public.origin
+    if settings.REDIS_URL:
+        lines += ["REDIS_URL is set, so jobs wait for `qrelsmith worker` and `qrelsmith beat`."]
     if not User.objects.exists():
         lines += ["Create the first administrator with this one-time link:"]
         lines += [f"  {address}{links.first_administrator_link()}"]

@@ -1,7 +1,7 @@
 """Django's PostgreSQL backend, with the transactions of one project queued on a lock.
 
-That is the order that SQLite gives them, so the rules need no second form. Projects do not wait for
-each other, and reads wait for nothing.
+That is the order that SQLite gives them, so the rules need no second form. Each project has a
+lock of its own, and reads take none.
 """
 
 from django.db.backends.postgresql import base

@@ -84,8 +84,8 @@ AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_RESET_ON_SUCCESS = True
 AXES_DISABLE_ACCESS_LOG = True
 AXES_VERBOSE = False
-# People type passwords into the wrong field, so the log has only the address.
-AXES_SENSITIVE_PARAMETERS = ["username"]
+# People type passwords into the wrong field, and `next` can hold an invitation's secret.
+AXES_SENSITIVE_PARAMETERS = ["username", "next"]
 AXES_CLIENT_IP_CALLABLE = "projects.web.limits.client_of"
 AXES_USERNAME_CALLABLE = "projects.web.signing_in.name_tried"
 AXES_LOCKOUT_CALLABLE = "projects.web.signing_in.locked_out"

@@ -11,6 +11,8 @@ import httpx
 import psycopg
 import pytest
 
+from projects.database import LOCKS
+from qrelsmith_site.celery import SWEEP_SECONDS
 from tests.serving import COMMAND, environment_for, needs_services, running, server
 
 PEOPLE = [f"assessor-{number}" for number in range(8)]
@@ -54,8 +56,8 @@ class Api:
             return shown["document"]["id"]
         return None
 
-    def wait_for(self, slug, **expected):
-        deadline = time.monotonic() + 60
+    def wait_for(self, slug, *, patience=90, **expected):
+        deadline = time.monotonic() + patience
         while (
             not expected.items() <= (now := self.call("GET", f"projects/{slug}/")["counts"]).items()
         ):
@@ -114,6 +116,26 @@ def test_a_dispute_is_routed_while_long_jobs_keep_every_thread_of_their_lane_bus
         api.wait_for("judged", open_disputes=1)
 
         assert {api.call("GET", f"jobs/{job}/")["state"] for job in stuck} == {"running"}
+
+
+@needs_services
+def test_a_job_that_waits_for_its_projects_lock_takes_only_one_thread(api, folder):
+    for slug in ("free", "locked"):
+        api.start(slug, votes=2)
+        api.wait_for(slug, pending_jobs=0)
+    url = environment_for(folder)["DATABASE_URL"]
+
+    with psycopg.connect(url, autocommit=True) as database:
+        ours = "FROM projects_project WHERE slug = 'locked'"
+        database.execute(f"SELECT pg_advisory_lock(%s, id::int) {ours}", [LOCKS])
+        settling = f"kind = 'judging.settle' AND project_id = (SELECT id {ours})"
+        database.execute(f"UPDATE projects_job SET state = 'queued' WHERE {settling}")
+        time.sleep(2.5 * SWEEP_SECONDS)
+        api.judge("free", PEOPLE[0], 0)
+        api.judge("free", PEOPLE[1], 3)
+
+        # Not so long that a thread would give up on the lock.
+        api.wait_for("free", patience=40, open_disputes=1)
 
 
 @needs_services

@@ -86,7 +86,7 @@ def _in_typed_text(project: Project, name: Name, alias: str) -> None:
     if name.until is None:
         invitations = AccessLink.objects.filter(project=project)
         _rewrite(invitations, ("note",), lambda note: alias if word.search(note) else note)
-    for filename in filter(word.search, _filenames(project, name)):
+    for filename in filter(word.search, _filenames(project, name) - _others_runs(project, alias)):
         _rename_file(project, name, filename, word.sub(alias, filename))
 
 
@@ -118,6 +118,12 @@ def _filenames(project: Project, name: Name) -> set[str]:
     refused = project.jobs.filter(name.held(), ~Q(error=""), upload=None)
     titles = refused.values_list("title", flat=True)
     return {*uploads, *(title.partition(": ")[2] for title in titles)}
+
+
+def _others_runs(project: Project, alias: str) -> set[str]:
+    """The files of other people's receipts, which must go on matching what they sent."""
+    receipts = project.receipts.exclude(submitted_by__username=alias)
+    return set(receipts.values_list("filename", flat=True))
 
 
 def _set_detail(events: Any, key: str, old: str, new: str) -> None:

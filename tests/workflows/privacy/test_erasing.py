@@ -180,3 +180,12 @@ def test_a_name_that_is_also_an_everyday_word_is_replaced_only_as_a_name(campaig
     (joined,) = campaign.get("audit/", person="ben")["results"]
     assert joined["detail"]["roles"]["to"] == ["assessor"]
     assert campaign.get("topics/")["results"][0]["id"] == "assessor"
+
+
+def test_the_receipts_of_other_people_keep_their_file_names(campaign):
+    leaver = campaign.add("final", "assessor")
+    campaign.do("runs/", file=upload("1 Q0 a 1 1 system\n", "run_final.txt"))
+
+    assert leaver.post("me/erase/", name="final").status_code < 300
+
+    assert Project.objects.get().receipts.get().filename == "run_final.txt"

@@ -10,7 +10,7 @@ from tests.qrelsmith_site import routes
 PHONE = {"width": 360, "height": 740}
 # The demo has no administrator, and the rest are no pages or are another's work.
 OUT_OF_REACH = {
-    "healthz", "accounts/", "link/<str:secret>/", "demo/<str:signed_role>/",
+    "healthz", "metrics", "accounts/", "link/<str:secret>/", "demo/<str:signed_role>/",
     f"{routes.P}judge/exchange/", f"{routes.P}queries/", *routes.RELEASE_FILES,
     "account/export/", "accounts/<str:username>/export/", "accounts/<str:username>/erase/",
     f"{routes.P}imported-assessors/<int:id>/export/",

@@ -21,14 +21,14 @@ from tests.workflows.undoing.filling import fill_empty_tables
 from workflows.undoing import clearing
 from workflows.undoing.belongings import all_below
 
-OF_THE_INSTALLATION = {"User", "ApiToken", "User_groups", "User_user_permissions"}
+OF_THE_INSTALLATION = {"User", "FormerUsername", "ApiToken", "User_groups", "User_user_permissions"}
 
 
 def own_models():
     return [
         model
         for model in apps.get_models(include_auto_created=True)
-        if not model._meta.app_config.name.startswith("django.")
+        if not model._meta.app_config.name.startswith(("django.", "axes"))
         and model.__name__ not in OF_THE_INSTALLATION
     ]
 

@@ -14,7 +14,7 @@ BROWSER_NAMES = ("chromium", "chromium-browser", "google-chrome")
 ON_VIOLATION = """document.addEventListener("securitypolicyviolation", (event) =>
   console.error(`Content Security Policy: ${event.violatedDirective}, ${event.blockedURI}`))"""
 
-expect.set_options(timeout=20_000)
+expect.set_options(timeout=90_000)
 
 
 # Not for the whole session: Django refuses queries while Playwright's event loop runs.

@@ -10,7 +10,7 @@ from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
 
-from tests.serving import COMMAND, server
+from tests.serving import COMMAND, environment_for, server
 
 
 def command(*arguments, **environment):
@@ -61,7 +61,9 @@ def first_page(addresses):
 
 @pytest.fixture(scope="module")
 def tokens(first_page, folder):
-    added = command("user", "add", "owner", "keeper", "--admin", "--data", folder)
+    added = command(
+        "user", "add", "owner", "keeper", "--admin", "--data", folder, **environment_for(folder)
+    )
     assert added.returncode == 0, added.stderr
     return dict(line.split("\t") for line in added.stdout.splitlines())
 
@@ -87,14 +89,22 @@ def test_user_add_beside_a_server_prints_tokens_that_work(addresses, tokens):
 
 
 def test_user_add_creates_no_account_if_one_name_is_taken(addresses, tokens, folder):
-    refused = command("user", "add", "assessor", "OWNER", QRELSMITH_DATA=str(folder))
+    refused = command(
+        "user",
+        "add",
+        "assessor",
+        "OWNER",
+        **environment_for(folder) | {"QRELSMITH_DATA": str(folder)},
+    )
 
     assert "“OWNER” is taken" in refusal(refused)
     assert json.loads(fetch(f"{addresses[0]}api/v1/users/", tokens["keeper"]))["count"] == 2
 
 
 def test_user_link_prints_a_link_that_sets_the_password(addresses, tokens, folder):
-    printed = command("user", "link", "owner", "--url", addresses[0], "--data", folder)
+    printed = command(
+        "user", "link", "owner", "--url", addresses[0], "--data", folder, **environment_for(folder)
+    )
 
     assert "Set a password for owner" in fetch(printed.stdout.strip())
 

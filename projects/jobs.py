@@ -49,7 +49,7 @@ def request(
         with transaction.atomic():
             if upload is not None:
                 upload.save()
-            return _queue(kind, by.project, title, **fields)
+            return queue(kind, by.project, title, **fields)
     except (OperationalError, InterfaceError):
         raise  # The commit may have gone through before the connection was lost.
     except Exception:
@@ -69,7 +69,7 @@ def announce(project: Project, event: str) -> None:
         if _queued(project.pk, kind.name):
             transaction.on_commit(WAKE_UPS[kind.lane].set)  # The burst is not over.
         else:
-            _queue(kind, project, kind.title, automatic=True)
+            queue(kind, project, kind.title, automatic=True)
 
 
 def pending(project: Project) -> QuerySet[Job]:
@@ -95,7 +95,8 @@ def _queued(project: int, kind: str) -> QuerySet[Job, int]:
     return waiting.values_list("pk", flat=True)[:1]
 
 
-def _queue(kind: JobKind, project: Project, title: str, **fields: Any) -> Job:
+def queue(kind: JobKind, project: Project, title: str, **fields: Any) -> Job:
+    """Write the job's row, and wake its lane once that is committed."""
     transaction.on_commit(WAKE_UPS[kind.lane].set)
     return project.jobs.create(
         kind=kind.name, lane=kind.lane, title=title, permission=kind.seen_with, **fields

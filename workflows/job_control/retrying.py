@@ -8,7 +8,7 @@ from pooling.models import Pool, PoolState
 from pooling.models.submissions import Outcome, Receipt
 from pooling.runs import IMPORT_RUN
 from projects import audit, jobs
-from projects.access import Member
+from projects.access import Member, Permission
 from projects.errors import Conflict
 from projects.job_execution import discard_staged
 from projects.models import Job, JobState, Lane, Upload
@@ -87,10 +87,12 @@ def _queue_again(by: Member, job: Job) -> Job:
         kept.delete()
     # A run stays its submitter's, within their limit and with their receipt's time.
     keeps_its_asker = job.automatic or job.kind == IMPORT_RUN.name
-    transaction.on_commit(jobs.WAKE_UPS[Lane(job.lane)].set)
-    same = ("kind", "lane", "title", "permission", "arguments", "automatic")
-    return job.project.jobs.create(
-        **{name: getattr(job, name) for name in same},
+    return jobs.queue(
+        jobs.JobKind(job.kind, job.title, Permission(job.permission), Lane(job.lane)),
+        job.project,
+        job.title,
+        arguments=job.arguments,
+        automatic=job.automatic,
         upload=upload,
         created_by=job.created_by if keeps_its_asker else by.user,
     )

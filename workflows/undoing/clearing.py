@@ -12,7 +12,7 @@ from django.db.models.expressions import RawSQL
 
 from projects import jobs
 from projects.job_execution import RunningJob
-from projects.jobs import WAKE_UPS, JobKind
+from projects.jobs import JobKind
 from projects.models import Job, JobState, Project
 from workflows.undoing.belongings import dependants_of, pointing_at
 
@@ -28,9 +28,7 @@ MOST_FAILURES = 5
 def queue(project: Project, *, failures: int = 0) -> None:
     """In place of its other jobs. One that is running gives up at its next report."""
     jobs.pending(project).update(state=JobState.FAILED, error="The project has been deleted.")
-    arguments = {"failures": failures}
-    project.jobs.create(kind=CLEAR.name, lane=CLEAR.lane, title=CLEAR.title, arguments=arguments)
-    transaction.on_commit(WAKE_UPS[CLEAR.lane].set)
+    jobs.queue(CLEAR, project, CLEAR.title, arguments={"failures": failures})
 
 
 @transaction.atomic

@@ -1,14 +1,13 @@
 """Taking a topic, or one of its documents, out of the campaign, and bringing it back."""
 
-import polars as pl
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from judging import leases
+from judging.corrections.standing import uploaded_grades
 from judging.judgments import GRADED
 from judging.models import Assignment
 from judging.priorities import ORDER_OUTDATED
-from judging.releases import base_grades, bases_of
 from pooling.items import count_by_status
 from pooling.models import KNOWN_ANSWER_ROUND, Item, ItemStatus
 from projects import audit, jobs
@@ -100,8 +99,8 @@ def _items(topic: Topic, doc: str) -> QuerySet[Item]:
 
 
 def _uploaded_grades(topic: Topic, doc: str) -> int:
-    grades = base_grades(bases_of(topic.project)).filter(pl.col("topic") == topic.key)
-    return (grades.filter(pl.col("doc") == doc) if doc else grades).height
+    grades = uploaded_grades(topic)
+    return int(doc in grades) if doc else len(grades)
 
 
 def _require_known(topic: Topic, doc: str) -> None:

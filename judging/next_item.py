@@ -19,7 +19,9 @@ def choose_item(assessor: Assessor, *, dev_only: bool) -> Item | None:
     reach = reach_of(assessor)
     if reach.has(topic) and (item := first(_fresh_in_topic(*who, topic))):
         return item
-    put_off = [each for each in _put_off(*who) if reach.has(each.item.topic_id)]
+    put_off = _put_off(*who)
+    theirs = set(filter(reach.has, {each.item.topic_id for each in put_off}))
+    put_off = [each for each in put_off if each.item.topic_id in theirs]
     for each in put_off:
         if each.item.topic_id == topic and each.times_put_off == 1:
             return each.item

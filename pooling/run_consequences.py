@@ -10,9 +10,9 @@ from pooling.run_details import changes_to
 from pooling.run_names import is_named_after_its_tag
 from pooling.run_rights import require_open
 from pooling.submissions import bare_runs, now, shifts, terms_of
-from pooling.teams import team_called
 from projects.access import Member
 from projects.consequences import Consequences
+from projects.members import team_called
 from qrelsmith.wording import count_of, some_of
 
 

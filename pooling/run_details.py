@@ -12,11 +12,10 @@ from pooling.models import Run
 from pooling.run_names import new_name
 from pooling.run_rights import require_open, require_own
 from pooling.submissions import lock_runs, terms_of
-from pooling.teams import team_called
 from projects import audit
 from projects.access import Member, Permission
 from projects.errors import Conflict, Refusal
-from projects.members import team_named
+from projects.members import team_called, team_named
 from projects.web.downloads import csv_download
 from qrelsmith.errors import InputError, quoted
 from qrelsmith.formats.latency import read_latency

@@ -17,12 +17,12 @@ from pooling.models import Run
 from pooling.models.submissions import Outcome, Receipt
 from pooling.run_names import fits_in_address
 from pooling.submissions import Terms, lock_runs, now, terms_of
-from pooling.teams import team_called
 from projects import audit, jobs
 from projects.access import Member, Permission
 from projects.errors import Conflict, Refusal
 from projects.job_execution import RunningJob
 from projects.jobs import JobKind
+from projects.members import team_called
 from projects.models import Lane, Project
 from qrelsmith.errors import quoted
 from qrelsmith.formats.ranked import read_ranked

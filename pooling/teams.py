@@ -12,7 +12,7 @@ from projects import audit, links
 from projects.access import Member
 from projects.consequences import Consequences
 from projects.errors import Conflict
-from projects.members import team_named
+from projects.members import team_called, team_named
 from projects.models import Project, Team
 from qrelsmith.wording import count_of
 
@@ -59,11 +59,6 @@ def find_team(project: Project, id: int) -> Team:
     if team is None:
         raise Http404("There is no such team.")
     return team
-
-
-def team_called(project: Project, name: str) -> Team | None:
-    same = (team for team in project.teams.all() if team.name.casefold() == name.casefold())
-    return next(same, None)
 
 
 @transaction.atomic

@@ -93,6 +93,10 @@ def team_named(project: Project, name: str) -> Team | None:
     """The team, made if it is new. None for an empty name."""
     if not name:
         return None
+    return team_called(project, name) or project.teams.create(name=name)
+
+
+def team_called(project: Project, name: str) -> Team | None:
     # In Python, because SQLite folds the case of ASCII letters only.
     same = (team for team in project.teams.all() if team.name.casefold() == name.casefold())
-    return next(same, None) or project.teams.create(name=name)
+    return next(same, None)

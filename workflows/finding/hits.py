@@ -120,8 +120,10 @@ class Reader:
 
     def _about_items(self, keys: Sequence[int]) -> dict[int, dict[str, Any]]:
         items, cover = Item.objects.filter(pk__in=keys), self._cover
-        hidden = items.filter(~status_tells_nothing(), cover.hides()) if cover.applies else None
-        covered = set(hidden.values_list("pk", flat=True)) if hidden is not None else set()
+        covered: set[int] = set()
+        if cover.applies:
+            hidden = items.filter(~status_tells_nothing(), cover.hides())
+            covered = set(hidden.values_list("pk", flat=True))
         columns = ["pk", "topic__key", "topic__query", "topic__warning", "doc", "status", "rubric"]
         columns += ["round", "chunk_number", "chunk_count", "dispute__ruling", "unit"]
         rows: list[Any] = list(items.values_list(*columns, named=True))

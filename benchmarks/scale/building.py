@@ -1,0 +1,86 @@
+"""Making the project `p` through the API, in this process. Django is set up before."""
+
+import json
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from django.conf import settings
+from django.db import transaction
+
+from benchmarks.scale.shape import DEPTH, SHALLOW_RUNS, Shape
+from judging.labels import MAX_LABELS
+from judging.models import Assessor, Judgment
+from projects.database import batches
+from tests.campaign import Campaign, Person, run_jobs, upload
+from tests.evaluation.deciding import decided, record
+
+TOKENS = "tokens.json"
+"""In the data folder, by user name. It is written last, so it also marks a finished project."""
+
+
+def build(shape: Shape) -> None:
+    campaign = Campaign("p", owner=Person("owner", admin=True))
+    people = [campaign.add(name, "assessor") for name in shape.assessors]
+    people.append(campaign.add("adjudicator", "adjudicator"))
+    with _timed("Topics, documents and runs"):
+        _send(campaign, "topics/", shape.topic_lines(), "topics.tsv")
+        _send(campaign, "documents/", shape.document_lines())
+        _send(campaign, "runs/", shape.run_lines(0, DEPTH), team="Lab")
+        for number in range(1, SHALLOW_RUNS + 1):
+            _send(campaign, "runs/", shape.run_lines(number), team=f"Team {number % 3}")
+    with _timed("The pool"):
+        campaign.do("pools/", depth=DEPTH, judgments_per_item=2)
+    with _timed("Importing and settling the judgments"):
+        for lines in batches(shape.label_lines(), MAX_LABELS):
+            _send(campaign, "labels/", ["topic,doc,assessor,grade,comment,seconds,time", *lines])
+    _give_to_accounts(people[:-1])
+    _add_one_of_everything(campaign, people[0], people[-1])
+    with _timed("A release, and scoring the runs"):
+        campaign.do("releases/", name="v1", provisional=True)
+    decided(campaign, record(campaign), "run-9", "run-1")
+    tokens = {person.name: person.token for person in (campaign.owner, *people)}
+    (settings.DATA_DIR / TOKENS).write_text(json.dumps(tokens))
+
+
+def _send(
+    campaign: Campaign, path: str, lines: Iterable[str], name: str = "upload.txt", **fields: str
+) -> None:
+    campaign.do(path, file=upload("\n".join(lines), name), **fields)
+
+
+@transaction.atomic
+def _give_to_accounts(people: list[Person]) -> None:
+    """The one short cut: the imported judgments become those of people who sign in."""
+    for person in people:
+        Assessor.objects.filter(user=person.user).delete()
+        Assessor.objects.filter(name=person.name).update(user=person.user, name="")
+    Judgment.objects.update(upload=None)
+
+
+def _add_one_of_everything(campaign: Campaign, assessor: Person, adjudicator: Person) -> None:
+    """So that every page has something to show."""
+    owner, path = campaign.owner, campaign.path
+    doc = campaign.get("search/", kind="judgments", topic="0")["results"][0]["doc"]
+    _send(campaign, "labels/", ["topic,doc,assessor,grade", f"0,{doc},visitor,1"])
+    _send(campaign, "quality/known-answers/", ["1 0 known 1"], use="check")
+    held = campaign.next_assignment(assessor)["id"]
+    replies = [
+        assessor.post(f"assignments/{held}/question/", text="Does a part count?"),
+        owner.post(f"{path}topics/", id="spare", query="unjudged"),
+        owner.post(f"{path}additions/", topic="1", docs=["new"], wait_for_text=True),
+    ]
+    for _ in range(20):
+        dispute = campaign.next_dispute(adjudicator)["id"]
+        replies.append(adjudicator.post(f"disputes/{dispute}/ruling/", grade=1))
+    if refused := [reply.content for reply in replies if reply.status_code >= 400]:
+        raise RuntimeError(refused)
+    run_jobs()
+
+
+@contextmanager
+def _timed(step: str) -> Iterator[None]:
+    started = time.perf_counter()
+    yield
+    print(f"{step}: {time.perf_counter() - started:.0f} s", file=sys.stderr, flush=True)

@@ -2,8 +2,7 @@ from django.contrib.auth.decorators import login_not_required
 from django.db import connection
 from django.http import HttpRequest, JsonResponse
 from django.urls import include, path, re_path
-from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
-from rest_framework.negotiation import DefaultContentNegotiation
+from drf_spectacular.views import SpectacularSwaggerSplitView
 
 import evaluation.urls
 import judging.urls
@@ -12,6 +11,7 @@ import projects.urls
 import workflows.urls
 from projects.web.api import no_such_route
 from qrelsmith_site.observing.metrics import metrics
+from qrelsmith_site.schema import SchemaView
 
 APPS = [projects.urls, pooling.urls, judging.urls, evaluation.urls, workflows.urls]
 
@@ -23,12 +23,10 @@ def healthz(request: HttpRequest) -> JsonResponse:
     return JsonResponse({"status": "ok"})
 
 
-schema = SpectacularAPIView.as_view(content_negotiation_class=DefaultContentNegotiation)
-
 urlpatterns = [
     path("healthz", healthz, name="healthz"),
     path("metrics", metrics, name="metrics"),
-    path("api/v1/schema/", schema, name="api-schema"),
+    path("api/v1/schema/", SchemaView.as_view(), name="api-schema"),
     path(
         "api/v1/docs/",
         SpectacularSwaggerSplitView.as_view(url_name="api-schema", template_name="api_docs.html"),

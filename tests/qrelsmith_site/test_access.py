@@ -177,8 +177,6 @@ def test_every_route_answers_as_the_table_says(db, settings, who, strict):
 
     found, wanted = {}, {}
     for route, methods in routes.RULES.items():
-        if route == "api/v1/schema/" and caller.person:
-            continue  # It is slow, and open even to the anonymous caller.
         for method, rule in methods.items():
             client = api if route.startswith("api/") else pages
             found[method, route] = outcome(client, method, scene.address(route, caller))

@@ -3,6 +3,7 @@ from io import StringIO
 import pytest
 from django.core.management import call_command
 from drf_spectacular.drainage import GENERATOR_STATS
+from drf_spectacular.generators import SchemaGenerator
 
 PROMISED = """
     get jobs/{id}/
@@ -45,3 +46,15 @@ def test_the_schema_holds_every_route_that_scripts_rely_on(client):
 
     lines = PROMISED.replace("P/", "projects/{slug}/").strip().splitlines()
     assert {" /api/v1/".join(line.split()) for line in lines} <= described
+
+
+@pytest.mark.django_db
+def test_the_schema_is_built_once_whatever_is_asked_for(client, monkeypatch):
+    as_json = client.get("/api/v1/schema/", {"format": "json"})
+    monkeypatch.delattr(SchemaGenerator, "parse")
+
+    as_yaml = client.get("/api/v1/schema/", {"version": "2", "lang": "de"})
+    again = client.get("/api/v1/schema/", headers={"Accept": "application/json; indent=9"})
+
+    assert as_yaml.text.startswith("openapi: 3.")
+    assert again.content == as_json.content

@@ -8,7 +8,6 @@ from typing import Any
 
 import polars as pl
 from django.core.files.base import ContentFile
-from django.db import InterfaceError, OperationalError
 
 from judging import fitting, releases
 from judging.consensus import Rule
@@ -22,6 +21,7 @@ from pooling.pools import pools_of
 from projects import audit, splits
 from projects.database import snapshot
 from projects.display import display_of
+from projects.drafts import Drafts, drafting
 from projects.errors import Conflict
 from projects.exclusions import excluded_in
 from projects.job_execution import RunningJob
@@ -75,7 +75,8 @@ def freeze(job: RunningJob) -> None:
         "excluded_documents": len(excluded.pairs),
         "unfinished_topics": len(unfinished),
     }
-    _publish(job, _write(job, contents, sources, circumstances, left_out), notes=[])
+    with drafting() as drafts:
+        _publish(job, _write(job, drafts, contents, sources, circumstances, left_out), notes=[])
 
 
 def import_qrels(job: RunningJob) -> None:
@@ -87,7 +88,12 @@ def import_qrels(job: RunningJob) -> None:
     with snapshot():
         topics_now = _topics_and_splits(Project.objects.get(pk=job.project.pk))
     circumstances = {"uploaded_file": job.upload.filename, **topics_now}
-    release = _write(job, contents, {job.arguments["source"]}, circumstances, {})
+    with drafting() as drafts:
+        release = _write(job, drafts, contents, {job.arguments["source"]}, circumstances, {})
+        _publish_uploaded(job, release, sorted(qrels["topic"].unique()))
+
+
+def _publish_uploaded(job: RunningJob, release: Release, topics: list[str]) -> None:
     release.upload = job.upload
     why_not = releases.why_not_a_base(release, current_rubric(job.project).rubric.scale)
     release.is_base = not why_not
@@ -96,10 +102,7 @@ def import_qrels(job: RunningJob) -> None:
         if why_not
         else "Later releases extend these qrels, and pools leave their pairs alone unless asked."
     )
-    known, topics = (
-        {*topic_ids(job.project), *other_ids(job.project)},
-        sorted(qrels["topic"].unique()),
-    )
+    known = {*topic_ids(job.project), *other_ids(job.project)}
     notes = [note, *filter(None, [note_on_other_ids(job.project, topics)])]
     if known and (strangers := [topic for topic in topics if topic not in known]):
         notes.append(
@@ -140,6 +143,7 @@ def _topics_and_splits(project: Project) -> dict[str, Any]:
 
 def _write(
     job: RunningJob,
+    drafts: Drafts,
     contents: Contents,
     sources: set[str],
     circumstances: dict[str, Any],
@@ -170,7 +174,7 @@ def _write(
             **left_out,
         },
     )
-    chunk_level = _write_chunks(release, contents) if contents.chunks else {}
+    chunk_level = _write_chunks(drafts, release, contents) if contents.chunks else {}
     manifest = {
         "format": MANIFEST_FORMAT,
         "project": job.project.slug,
@@ -186,18 +190,18 @@ def _write(
         **circumstances,
     }
     text = json.dumps(manifest, indent=2, ensure_ascii=False) + "\n"
-    release.qrels.save("qrels.txt", ContentFile(qrels), save=False)
-    release.provenance.save("provenance.jsonl", ContentFile(provenance), save=False)
-    release.manifest.save("manifest.json", ContentFile(text.encode()), save=False)
+    drafts.save(release.qrels, "qrels.txt", ContentFile(qrels))
+    drafts.save(release.provenance, "provenance.jsonl", ContentFile(provenance))
+    drafts.save(release.manifest, "manifest.json", ContentFile(text.encode()))
     return release
 
 
-def _write_chunks(release: Release, contents: Contents) -> dict[str, Any]:
+def _write_chunks(drafts: Drafts, release: Release, contents: Contents) -> dict[str, Any]:
     """Store the chunk-level files, and return what the manifest says of them."""
     files = chunk_files(chunk_lines(contents.chunks[pair] for pair in sorted(contents.chunks)))
     release.counts["chunks"] = files.counts
-    release.chunk_qrels.save("chunk-qrels.txt", ContentFile(files.qrels), save=False)
-    release.chunks.save("chunks.jsonl", ContentFile(files.chunks), save=False)
+    drafts.save(release.chunk_qrels, "chunk-qrels.txt", ContentFile(files.qrels))
+    drafts.save(release.chunks, "chunks.jsonl", ContentFile(files.chunks))
     return {
         **files.checksums(),
         "roll_up": sorted({each.rule for each in contents.chunks.values()}),
@@ -208,25 +212,17 @@ def _publish(
     job: RunningJob, release: Release, *, notes: list[str], topics: Sequence[str] = ()
 ) -> None:
     counts = release.counts
-    try:
-        with job.finishing() as result:
-            releases.require_free_name(job.project, release.name)
-            release.save()
-            if release.upload is not None:
-                NamedTopics.objects.create(upload=release.upload, keys=topics, graded=True)
-            audit.record(job.project, job.user, "release made", name=release.name)
-            result.update(
-                release=release.name,
-                sha256=release.sha256,
-                lines=counts["lines"],
-                notes=[*filter(None, [release.note]), *notes],
-                summary=f"Released {release.name}: {count_of(counts['lines'], 'grade')} for "
-                f"{count_of(counts['topics'], 'topic')}.",
-            )
-    except (OperationalError, InterfaceError):
-        raise  # The commit may have gone through before the connection was lost.
-    except Exception:
-        whole = (release.qrels, release.provenance, release.manifest)
-        for file in (*whole, release.chunk_qrels, release.chunks):
-            file.delete(save=False)
-        raise
+    with job.finishing() as result:
+        releases.require_free_name(job.project, release.name)
+        release.save()
+        if release.upload is not None:
+            NamedTopics.objects.create(upload=release.upload, keys=topics, graded=True)
+        audit.record(job.project, job.user, "release made", name=release.name)
+        result.update(
+            release=release.name,
+            sha256=release.sha256,
+            lines=counts["lines"],
+            notes=[*filter(None, [release.note]), *notes],
+            summary=f"Released {release.name}: {count_of(counts['lines'], 'grade')} for "
+            f"{count_of(counts['topics'], 'topic')}.",
+        )

@@ -15,7 +15,7 @@ from pooling.models import Run
 from pooling.models.submissions import Outcome, Receipt
 from pooling.submissions import Terms, lock_runs, terms_of
 from projects.access import Member
-from projects.models import Team
+from projects.models import Job, Team
 from projects.web.downloads import text_download
 from qrelsmith.wording import count_of
 
@@ -49,7 +49,15 @@ def open_receipt(
             is_replacement=replaces is not None,
             run=replaces and by.project.runs.filter(name=replaces.name, team=team).first(),
             run_name=replaces.name if replaces else "",
+            # Until it has a job, so that it is true whenever the server may stop.
+            state=Outcome.REFUSED,
+            refusal="The server could not store the file.",
         )
+
+
+def hand_to_job(receipt: Receipt, job: Job) -> None:
+    receipt.job, receipt.state, receipt.refusal = job, Outcome.PENDING, ""
+    receipt.save(update_fields=["job", "state", "refusal"])
 
 
 def close(receipt: Receipt, outcome: Outcome, **facts: Any) -> None:

@@ -16,6 +16,7 @@ from pooling.runs import discard, visible_runs
 from pooling.submissions import Entrant, entrant_of, lock_runs, runs_on_time, terms_of
 from projects import audit, members
 from projects.access import Member, Permission
+from projects.drafts import drafting
 from projects.errors import Conflict
 from projects.job_execution import RunningJob
 from projects.models import NamedTopics
@@ -71,14 +72,11 @@ def _import(job: RunningJob, receipt: Receipt, checks: Checklist) -> None:
     if latency := job.arguments["details"].get("latency"):
         with checks.checking("latency"):
             run.latency = run_details.for_topics(latency, topics)
-    run.ranked.save("ranked", ContentFile(write_ranked(parsed.ranking)), save=False)
-    try:
+    with drafting() as drafts:
+        drafts.save(run.ranked, "ranked", ContentFile(write_ranked(parsed.ranking)))
         with job.finishing() as result:
             result.update(_publish(run, by, receipt, job.arguments, checks))
             NamedTopics.objects.create(upload=job.upload, keys=sorted(topics), graded=False)
-    except InputError:
-        run.ranked.delete(save=False)
-        raise
 
 
 def _publish(

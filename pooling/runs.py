@@ -19,6 +19,7 @@ from pooling.run_names import fits_in_address
 from pooling.submissions import Terms, lock_runs, now, terms_of
 from projects import audit, jobs
 from projects.access import Member, Permission
+from projects.drafts import remove_on_commit
 from projects.errors import Conflict, Refusal
 from projects.job_execution import RunningJob
 from projects.jobs import JobKind
@@ -141,19 +142,15 @@ def remove_run(by: Member, run: Run) -> None:
 def discard(run: Run) -> None:
     upload = run.upload
     for file in (run.ranked, upload.file):
-        transaction.on_commit(partial(file.storage.delete, file.name))
+        remove_on_commit(file)
     run.delete()
     upload.delete()
 
 
 def _queue(by: Member, file: "File[Any]", receipt: Receipt, **arguments: Any) -> Receipt:
-    try:
-        arguments["receipt"] = receipt.pk
-        receipt.job = jobs.request(IMPORT_RUN, by, file=file, arguments=arguments)
-    except Exception:
-        receipts.close(receipt, Outcome.REFUSED, refusal="The server could not store the file.")
-        raise
-    receipt.save(update_fields=["job"])
+    arguments["receipt"] = receipt.pk
+    stored = partial(receipts.hand_to_job, receipt)
+    jobs.request(IMPORT_RUN, by, file=file, arguments=arguments, along_with=stored)
     return receipt
 
 

@@ -114,6 +114,7 @@ def _stage(job: RunningJob, documents: list[Document], builds_on: set[int]) -> C
         counts["changed" if doc in known else "added"] += 1
         rows.append((doc, digest, title, text, json.dumps(fields)))
     with transaction.atomic():
+        job.require_still_mine()
         columns = ("doc", "digest", "title", "text", "extra_fields")
         insert_rows(Unit, columns, rows, project=job.project, upload=job.upload)
     return counts

@@ -4,27 +4,34 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from datetime import datetime, timedelta
 from typing import Any, BinaryIO, cast
 
-from django.db import DatabaseError, connection, transaction
+from django.conf import settings
+from django.db import Error, connection, transaction
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from projects import jobs
 from projects.database import batches, project_in_hand
+from projects.drafts import removing
 from projects.models import Job, JobState, Lane, Upload
+from projects.outages import Outage, outage_behind
 from projects.prepared import first, prepared
 from qrelsmith.errors import InputError
 
 logger = logging.getLogger("qrelsmith.jobs")
 
-HEARTBEAT_SECONDS = 3
-OVERDUE_AFTER = timedelta(seconds=15)
+HEARTBEAT_SECONDS = settings.JOB_SILENCE_SECONDS / 5
+OVERDUE_AFTER = timedelta(seconds=settings.JOB_SILENCE_SECONDS)
 MAX_REQUEUES = 3
 PROGRESS_SECONDS = 0.3
 CANCELLED = "It was cancelled."
+INTERRUPTED = (
+    f"It was interrupted {MAX_REQUEUES + 1} times: its worker stopped, or lost the database. "
+    "If that happens to this job alone, the server may lack the memory for it."
+)
 
 _claiming: dict[int, int] = {}
 """The thread of this process that is claiming each job."""
@@ -80,6 +87,10 @@ class RunningJob:
         if not keep_upload:
             discard_upload(self.upload)
 
+    def require_still_mine(self) -> None:
+        """In a transaction that stages rows, which a successor would publish beside its own."""
+        self._go_on(heartbeat=timezone.now())
+
     def still_mine(self) -> QuerySet[Job]:
         return Job.objects.filter(
             pk=self.row.pk, state=JobState.RUNNING, attempts=self.row.attempts
@@ -112,13 +123,20 @@ def run_job(job_id: int, work: Callable[[RunningJob], None]) -> None:
         logger.warning("Job %s was taken over by another worker", job.public_id)
     except InputError as error:
         outcome = "cancelled" if str(error) == CANCELLED else "refused"
-        _fail(running.still_mine(), str(error))
+        _end(running, str(error), retryable=False)
     except Exception as error:
-        logger.exception("Job %s failed", job.public_id)
-        cause = f"{type(error).__name__}: {error}"
-        _fail(
-            running.still_mine(), f"Something went wrong on the server ({cause}).", retryable=True
-        )
+        outage, cause = outage_behind(error), f"{type(error).__name__}: {error}"
+        if outage in (Outage.DATABASE_AWAY, Outage.DATABASE_BUSY):
+            # It falls silent, and so is requeued once the database answers.
+            outcome = "interrupted"
+            logger.warning("Job %s was interrupted. %s", job.public_id, outage.value)
+            connection.close_if_unusable_or_obsolete()
+        else:
+            logger.exception("Job %s failed", job.public_id)
+            told = f"Something went wrong on the server ({cause})."
+            if outage:
+                told = f"{outage.value} Retry this once there is room ({cause})."
+            _end(running, told, retryable=True)
     finally:
         _log(job, outcome, duration_ms=round((time.monotonic() - began) * 1000, 1))
 
@@ -129,7 +147,7 @@ def due_jobs(lane: Lane) -> list[Job]:
 
 
 def requeue_overdue(lane: Lane) -> None:
-    """Give another try to jobs whose worker has died."""
+    """Give another try to jobs whose worker has died, or has lost the database."""
     since = timezone.now() - OVERDUE_AFTER
     if silent := _silent(lane.value, since):
         overdue = Job.objects.filter(pk__in=silent, state=JobState.RUNNING, heartbeat__lt=since)
@@ -137,7 +155,7 @@ def requeue_overdue(lane: Lane) -> None:
         hopeless = overdue.filter(attempts__gt=MAX_REQUEUES)
         for job in hopeless:
             _log(job, "failed", duration_ms=None)
-        _fail(hopeless, f"It was interrupted {MAX_REQUEUES + 1} times.", retryable=True)
+        _fail(hopeless, INTERRUPTED, retryable=True)
         overdue.update(state=JobState.QUEUED, progress=0)
 
 
@@ -178,6 +196,15 @@ def _claim(job_id: int) -> Job | None:
     return job.select_related("project").get() if claimed else None
 
 
+def _end(job: RunningJob, message: str, *, retryable: bool) -> None:
+    try:
+        _fail(job.still_mine(), message, retryable=retryable)
+    except Exception as error:
+        if outage_behind(error) is None:
+            raise
+        logger.warning("Job %s runs again if its failure could not be recorded", job.row.public_id)
+
+
 def _fail(failing: QuerySet[Job], message: str, *, retryable: bool = False) -> None:
     """Where the fault is not the file's, the file is kept for a retry."""
     for job in failing.select_related("upload"):
@@ -203,8 +230,8 @@ def _log(job: Job, outcome: str, *, duration_ms: float | None) -> None:
 
 def discard_upload(upload: Upload) -> None:
     discard_staged(upload)
-    upload.file.delete(save=False)
-    upload.delete()
+    with removing(upload.file):
+        upload.delete()
 
 
 @contextmanager
@@ -213,9 +240,10 @@ def _heartbeat(job: RunningJob) -> Iterator[None]:
 
     def beat() -> None:
         while not ended.wait(HEARTBEAT_SECONDS):
-            # A beat that finds the database busy is made up for by the next.
-            with suppress(DatabaseError):
+            try:
                 job.still_mine().update(heartbeat=timezone.now())
+            except Error:
+                connection.close()  # The next beat makes up for it, on a connection that works.
         connection.close()
 
     threading.Thread(target=beat, daemon=True).start()

@@ -11,7 +11,9 @@ from kombu.exceptions import OperationalError
 from projects.job_execution import due_jobs, requeue_overdue
 from projects.jobs import WAKE_UPS
 from projects.models import Lane
+from projects.outages import outage_behind
 from projects.prepared import first
+from projects.recovery import recover_now_and_then
 
 logger = logging.getLogger(__name__)
 
@@ -45,6 +47,7 @@ def sweep(app: Celery) -> None:
     for lane in Lane:
         requeue_overdue(lane)
         send_due(app, lane)
+    recover_now_and_then()
 
 
 def run_until_idle(app: Celery) -> None:
@@ -81,8 +84,11 @@ class JobRunner:
         while self._wait_for_a_lull(lane):
             try:
                 found = self._take_a_turn(lane)
-            except Exception:
-                logger.exception("The %s lane could not start its next job", lane)
+            except Exception as error:
+                if outage := outage_behind(error):
+                    logger.warning("The %s lane waits. %s", lane, outage.value)
+                else:
+                    logger.exception("The %s lane could not start its next job", lane)
                 connection.close()  # It may be broken.
                 found = False
             if not found:
@@ -90,6 +96,8 @@ class JobRunner:
         connection.close()
 
     def _take_a_turn(self, lane: Lane) -> bool:
+        if lane == Lane.FIGURES:  # Nobody waits for this lane, should it be held up.
+            recover_now_and_then()
         return run_next(self._app, lane)
 
     def _wait_for_a_lull(self, lane: Lane) -> bool:

@@ -1,18 +1,20 @@
 """Asking for background work. The job table is the source of truth; a wake-up only saves time."""
 
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
 from django.conf import settings
 from django.core.files import File
-from django.db import InterfaceError, OperationalError, transaction
+from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from projects.access import Member, Permission
+from projects.drafts import drafting
 from projects.models import Job, JobState, Lane, Project, Upload
 from projects.prepared import prepared
 
@@ -35,28 +37,28 @@ def request(
     subject: str = "",
     file: "File[Any] | None" = None,
     arguments: dict[str, Any] | None = None,
+    along_with: Callable[[Job], object] | None = None,
 ) -> Job:
-    """Queue work that a person asked for, with the file that it is to read."""
+    """Queue work that a person asked for, with the file that it is to read.
+
+    `along_with` is called in the job's transaction.
+    """
     upload = None
-    if file is not None:
-        upload = Upload(project=by.project, filename=(file.name or "upload")[-255:])
-        # Copying a large file must not hold the write lock.
-        upload.file.save("upload", file, save=False)
-        subject = subject or upload.filename
-    title = f"{kind.title}: {subject}" if subject else kind.title
-    fields = {"upload": upload, "arguments": arguments or {}, "created_by": by.user}
-    try:
+    with drafting() as drafts:
+        if file is not None:
+            upload = Upload(project=by.project, filename=(file.name or "upload")[-255:])
+            # Copying a large file must not hold the write lock.
+            drafts.save(upload.file, "upload", file)
+            subject = subject or upload.filename
+        title = f"{kind.title}: {subject}" if subject else kind.title
+        fields = {"upload": upload, "arguments": arguments or {}, "created_by": by.user}
         with transaction.atomic():
             if upload is not None:
                 upload.save()
-            return queue(kind, by.project, title, **fields)
-    except (OperationalError, InterfaceError):
-        raise  # The commit may have gone through before the connection was lost.
-    except Exception:
-        # The project may have been deleted meanwhile, and nothing would remove the file.
-        if upload is not None:
-            upload.file.delete(save=False)
-        raise
+            job = queue(kind, by.project, title, **fields)
+            if along_with is not None:
+                along_with(job)
+    return job
 
 
 def announce(project: Project, event: str) -> None:

@@ -17,7 +17,7 @@ from projects.models import User
 from qrelsmith.errors import InputError
 from qrelsmith_site.celery import app
 from qrelsmith_site.observing.metrics import shared_counts
-from qrelsmith_site.supervising import started, until_one_ends
+from qrelsmith_site.supervising import end_with_parent, started, until_one_ends
 from workflows.demo.campaign import prepare_demo
 from workflows.demo.entrances import entrances
 from workflows.undoing import clearing
@@ -27,6 +27,7 @@ MAX_REQUEST_BYTES = 2 * 1024**3
 
 def serve(args: Namespace) -> int:
     if args.socket is not None:
+        end_with_parent()
         _run_server(socket.socket(fileno=args.socket), [])
         return 0
     if args.processes > 1 and connection.vendor == "sqlite":

@@ -1,8 +1,10 @@
 """Running several processes of this command as one."""
 
+import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -10,6 +12,7 @@ from contextlib import contextmanager, suppress
 from django.conf import settings
 
 _GRACE_SECONDS = 8
+_PARENT = "QRELSMITH_PARENT"
 
 
 @contextmanager
@@ -20,10 +23,11 @@ def started(
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     this = [sys.executable, "-P", "-m", "qrelsmith_site"]
     children: list[subprocess.Popen[bytes]] = []
+    environment = os.environ | {_PARENT: str(os.getpid())}
     try:
         for each in commands:
             arguments = [*this, *each, "--data", str(settings.DATA_DIR)]
-            children.append(subprocess.Popen(arguments, pass_fds=sharing))
+            children.append(subprocess.Popen(arguments, pass_fds=sharing, env=environment))
         yield children
     finally:
         for child in children:
@@ -34,6 +38,18 @@ def started(
                 child.wait(max(0, deadline - time.monotonic()))
             # A job that is cut short runs again.
             child.kill()
+
+
+def end_with_parent() -> None:
+    """For a child. If its parent is killed, it would keep the port from the parent's successor."""
+
+    def watch(parent: int) -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os.kill(os.getpid(), signal.SIGTERM)
+
+    if parent := os.environ.get(_PARENT):
+        threading.Thread(target=watch, args=[int(parent)], daemon=True).start()
 
 
 def until_one_ends(children: Sequence[subprocess.Popen[bytes]]) -> int:

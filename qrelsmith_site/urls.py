@@ -10,6 +10,7 @@ import pooling.urls
 import projects.urls
 import workflows.urls
 from projects.web.api import no_such_route
+from projects.web.server_faults import server_error
 from qrelsmith_site.observing.metrics import metrics
 from qrelsmith_site.schema import SchemaView
 
@@ -23,6 +24,7 @@ def healthz(request: HttpRequest) -> JsonResponse:
     return JsonResponse({"status": "ok"})
 
 
+handler500 = server_error
 urlpatterns = [
     path("healthz", healthz, name="healthz"),
     path("metrics", metrics, name="metrics"),

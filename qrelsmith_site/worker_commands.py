@@ -8,7 +8,7 @@ from projects.job_runner import JobSender
 from projects.models import Lane
 from qrelsmith.errors import InputError
 from qrelsmith_site.celery import app
-from qrelsmith_site.supervising import started, until_one_ends
+from qrelsmith_site.supervising import end_with_parent, started, until_one_ends
 
 
 def worker(args: Namespace) -> int:
@@ -18,6 +18,7 @@ def worker(args: Namespace) -> int:
         threads = ["--threads", str(args.threads)]
         with started([["worker", "--lane", lane, *threads] for lane in Lane.values]) as children:
             return until_one_ends(children)
+    end_with_parent()
     # Threads, because Polars cannot be forked, and lets go of the interpreter while it works.
     celery_worker = app.Worker(
         hostname=f"{args.lane}@qrelsmith",

@@ -17,6 +17,11 @@ if 0 < len(METRICS_TOKEN) < 16:
 
 PULSE_DIR = os.environ.get("QRELSMITH_PULSE_DIR", "")
 
+_SILENCE = os.environ.get("QRELSMITH_JOB_SILENCE", "").strip() or "15"
+if not _SILENCE.isdecimal() or not 1 <= int(_SILENCE) <= 3600:
+    raise InputError("QRELSMITH_JOB_SILENCE must be a number of seconds from 1 to 3600")
+JOB_SILENCE_SECONDS = int(_SILENCE)
+
 _LOGS = "qrelsmith_site.observing.logs"
 _EVENTS = {"level": "INFO" if LOG_FORMAT == "json" else "WARNING"}
 LOGGING = {

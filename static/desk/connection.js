@@ -43,12 +43,13 @@ async function replyTo(message) {
   const response = await postWithFreshToken(message);
   if (response.ok) return response.json();
   if (response.status === 401) throw new Trouble((await response.json()).detail, { needsSignIn: true });
-  if (response.status === 429) {
-    // A proxy may ask for hours, or give a date.
-    const waitMs = Math.min(1000 * response.headers.get("Retry-After") || 0, LONGEST_WAIT_MS);
-    throw new Trouble("The server asks for a short pause.", { waitMs });
-  }
-  const explained = response.headers.get("Content-Type")?.startsWith("text/plain") && response.status < 500;
+  // A proxy may ask for hours, or give a date.
+  const waitMs = Math.min(1000 * response.headers.get("Retry-After") || 0, LONGEST_WAIT_MS);
+  if (response.status === 429) throw new Trouble("The server asks for a short pause.", { waitMs });
+  const isText = response.headers.get("Content-Type")?.startsWith("text/plain");
+  // The page sends it again by itself, so only the first sentence applies: the cause.
+  if (isText && waitMs) throw new Trouble((await response.text()).split(/(?<=\.) /)[0], { waitMs });
+  const explained = isText && response.status < 500;
   if (explained) throw new Trouble(await response.text(), { isShutOut: response.status !== 400 });
   throw new Trouble(`The server answered ${response.status}.`);
 }

@@ -1,4 +1,4 @@
-"""The OpenAPI schema. Anyone may ask for it, and it takes seconds to build, so that is done once."""
+"""The OpenAPI schema. Anyone may ask for it, and building it takes seconds, so it is kept."""
 
 import threading
 from functools import cache

@@ -51,7 +51,7 @@ class Visitor:
         return json.loads(self.fetch(Visit("", API + path)))
 
     def judge(self) -> None:
-        """As in a live campaign, so that nothing can be kept from one visit to the next for free."""
+        """As in a live campaign, so that nothing carries over from one visit for free."""
         held = json.loads(self._post(f"{API}assignments/next/"))["id"]
         self._post(f"/api/v1/assignments/{held}/judgment/", grade=1)
         run_jobs()

@@ -4,42 +4,54 @@ An empty note is stored first, and removed once the file and its row agree. Only
 are ever cleared away, so a server that is started on the wrong database destroys nothing.
 """
 
-import os
+import re
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from datetime import timedelta
 from typing import Any
 from urllib.parse import quote, unquote
 
 from django.apps import apps
 from django.core.files.base import ContentFile, File
-from django.core.files.storage import FileSystemStorage, default_storage
+from django.core.files.storage import default_storage
 from django.db import Error, transaction
 from django.db.models import FileField
 from django.db.models.fields.files import FieldFile
-from django.utils import timezone
 
 from projects.outages import Outage, outage_behind
 
-ABANDONED_AFTER = timedelta(hours=1)
-_NOTE = "draft."
+ABANDONED_AFTER_SECONDS = 3600
+_NOTE = re.compile(r"draft\.(?P<since>\d+)\.(?P<file>.+)")
+
+
+class _Note:
+    def __init__(self, file: str, since: int | None = None) -> None:
+        self.file = file
+        self.name = f"draft.{int(time.time()) if since is None else since}.{quote(file, safe='')}"
+
+    def leave(self) -> None:
+        if not default_storage.exists(self.name):  # Or the storage would pick another name.
+            default_storage.save(self.name, ContentFile(b""))
+
+    def remove(self, *, with_its_file: bool) -> None:
+        if with_its_file:
+            default_storage.delete(self.file)
+        default_storage.delete(self.name)
+
+    def settle(self) -> None:
+        self.remove(with_its_file=not _is_named_by_a_row(self.file))
 
 
 class Drafts:
     def __init__(self) -> None:
-        self.names: list[str] = []
+        self.notes: list[_Note] = []
 
     def save(self, file: FieldFile, filename: str, content: "File[Any]") -> None:
         """The row itself is not saved. Each field makes names that are new."""
-        name = file.field.generate_filename(file.instance, filename)
-        self.names.append(name)
-        _leave_note(name)
-        stored = default_storage.save(name, content)
-        if isinstance(default_storage, FileSystemStorage):
-            # Or a power cut could keep the row and lose the file.
-            with default_storage.open(stored, "r+b") as written:
-                os.fsync(written.fileno())
-        setattr(file.instance, file.field.attname, stored)
+        note = _Note(file.field.generate_filename(file.instance, filename))
+        self.notes.append(note)
+        note.leave()
+        setattr(file.instance, file.field.attname, default_storage.save(note.file, content))
 
 
 @contextmanager
@@ -52,64 +64,43 @@ def drafting() -> Iterator[Drafts]:
         # A commit may still go through after its connection is lost.
         if outage_behind(error) != Outage.DATABASE_AWAY:
             with suppress(Error, OSError):
-                for name in drafts.names:
-                    _settle(name)
+                for note in drafts.notes:
+                    note.settle()
         raise
     with suppress(OSError):
-        for name in drafts.names:
-            default_storage.delete(_note_of(name))
+        for note in drafts.notes:
+            note.remove(with_its_file=False)
 
 
 @contextmanager
 def removing(file: FieldFile) -> Iterator[None]:
     """Delete the file's row inside the block."""
-    name = _note_a_removal(file)
+    note = _note_a_removal(file)
     yield
-    _remove(name)
+    note.remove(with_its_file=True)
 
 
 def remove_on_commit(file: FieldFile) -> None:
     """Call it in the transaction that deletes the file's row."""
-    name = _note_a_removal(file)
-    transaction.on_commit(lambda: _remove(name))
+    note = _note_a_removal(file)
+    transaction.on_commit(lambda: note.remove(with_its_file=True))
 
 
 def clear_abandoned() -> None:
     try:
-        notes = [name for name in default_storage.listdir("")[1] if name.startswith(_NOTE)]
+        names = default_storage.listdir("")[1]
     except FileNotFoundError:
         return
-    for note in notes:
-        with suppress(FileNotFoundError):
-            if default_storage.get_modified_time(note) < timezone.now() - ABANDONED_AFTER:
-                _settle(unquote(note.removeprefix(_NOTE)))
+    for found in filter(None, map(_NOTE.fullmatch, names)):
+        if int(found["since"]) < time.time() - ABANDONED_AFTER_SECONDS:
+            _Note(unquote(found["file"]), int(found["since"])).settle()
 
 
-def _note_of(name: str) -> str:
-    return _NOTE + quote(name, safe="")
-
-
-def _leave_note(name: str) -> None:
-    default_storage.delete(_note_of(name))  # Or the storage would pick another name.
-    default_storage.save(_note_of(name), ContentFile(b""))
-
-
-def _note_a_removal(file: FieldFile) -> str:
+def _note_a_removal(file: FieldFile) -> _Note:
+    note = _Note(str(file))
     with suppress(OSError):  # Removing things must work on a full disk.
-        _leave_note(str(file))
-    return str(file)
-
-
-def _settle(name: str) -> None:
-    if _is_named_by_a_row(name):
-        default_storage.delete(_note_of(name))
-    else:
-        _remove(name)
-
-
-def _remove(name: str) -> None:
-    default_storage.delete(name)
-    default_storage.delete(_note_of(name))
+        note.leave()
+    return note
 
 
 def _is_named_by_a_row(name: str) -> bool:

@@ -156,6 +156,10 @@ class Migration(migrations.Migration):
             model_name='item',
             index=models.Index(fields=['project', 'status'], name='item_by_status'),
         ),
+        migrations.AddIndex(
+            model_name='item',
+            index=models.Index(models.F('topic'), models.F('asked') + models.F('extra'), condition=models.Q(('status', 'open')), name='item_open'),
+        ),
         migrations.AddConstraint(
             model_name='item',
             constraint=models.UniqueConstraint(fields=('topic', 'doc', 'start', 'end', 'rubric', 'round'), name='item_once'),

@@ -105,6 +105,10 @@ class Item(models.Model):
             ),
             models.Index(fields=["project"], condition=Q(changed=True), name="item_changed"),
             models.Index(fields=["project", "status"], name="item_by_status"),
+            # Tells at once the most votes that any open item of a topic needs.
+            models.Index(
+                F("topic"), F("asked") + F("extra"), condition=Q(status="open"), name="item_open"
+            ),
         ]
 
     @property

@@ -1,4 +1,4 @@
-from projects.models import imports
+from projects.models import figures, imports
 from projects.models.accounts import AccessLink, ApiToken, User
 from projects.models.collection import NamedTopics, Split, Topic, Unit, Upload
 from projects.models.exclusions import Exclusion
@@ -10,5 +10,5 @@ __all__ = [
     "AccessLink", "ApiToken", "AuditEvent", "Consensus", "Exclusion", "Exemplar",
     "Job", "JobState", "Lane", "Membership",
     "NamedTopics", "OnTie", "Project", "Role", "Rubric", "RubricVersion", "Split", "Team", "Topic",
-    "Unit", "Upload", "User", "imports",
+    "Unit", "Upload", "User", "figures", "imports",
 ]  # fmt: skip

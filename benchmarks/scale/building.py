@@ -8,16 +8,15 @@ from contextlib import contextmanager
 
 from django.conf import settings
 from django.db import transaction
+from django.test import Client
 
-from benchmarks.scale.shape import DEPTH, SHALLOW_RUNS, Shape
+from benchmarks.scale.shape import DEPTH, SESSIONS, SHALLOW_RUNS, TOKENS, Shape
 from judging.labels import MAX_LABELS
 from judging.models import Assessor, Judgment
 from projects.database import batches
+from projects.models import User
 from tests.campaign import Campaign, Person, run_jobs, upload
 from tests.evaluation.deciding import decided, record
-
-TOKENS = "tokens.json"
-"""In the data folder, by user name. It is written last, so it also marks a finished project."""
 
 
 def build(shape: Shape) -> None:
@@ -40,8 +39,18 @@ def build(shape: Shape) -> None:
     with _timed("A release, and scoring the runs"):
         campaign.do("releases/", name="v1", provisional=True)
     decided(campaign, record(campaign), "run-9", "run-1")
+    sign_everyone_in()
     tokens = {person.name: person.token for person in (campaign.owner, *people)}
     (settings.DATA_DIR / TOKENS).write_text(json.dumps(tokens))
+
+
+def sign_everyone_in() -> None:
+    sessions = {}
+    for user in User.objects.all():
+        browser = Client()
+        browser.force_login(user)
+        sessions[user.username] = {"id": user.pk, "session": browser.session.session_key}
+    (settings.DATA_DIR / SESSIONS).write_text(json.dumps(sessions))
 
 
 def _send(

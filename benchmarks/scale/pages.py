@@ -11,7 +11,7 @@ from django.conf import settings
 from django.db import connection
 from django.test import Client
 
-from benchmarks.scale.building import TOKENS
+from benchmarks.scale.shape import TOKENS
 from benchmarks.scale.visits import API, Visit, visits
 from projects.models import User
 from tests.campaign import body_of, run_jobs

@@ -14,6 +14,8 @@ SHALLOW = 100
 SHALLOW_RUNS = 9
 SEGMENTS = ("news", "health", "travel", "code")
 DAYS = 30
+TOKENS, SESSIONS = "tokens.json", "sessions.json"
+"""In the data folder, by user name. Tokens are written last, so they mark a finished project."""
 _WORDS_IN_A_DOCUMENT = 60
 _ITEMS_PER_ASSESSOR = 5000
 

@@ -1,15 +1,14 @@
 """Making items, and counting them."""
 
 import hashlib
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from django.db.models import Count, Q, QuerySet
 
 from pooling.chunking import Pin
 from pooling.models import KNOWN_ANSWER_ROUND, Item, ItemStatus
-from projects.database import batches, insert_rows, update_rows
+from projects.database import insert_rows, pairs_among, update_rows
 from projects.documents import current_versions
 from projects.exclusions import excluded_in
 from projects.jobs import JobKind
@@ -34,16 +33,17 @@ def items_in_force(project: Project) -> QuerySet[Item]:
 
 
 def find_items(rubric: Rubric, keys: Iterable[Key]) -> dict[Key, Item]:
-    wanted, docs = set(keys), defaultdict(set)
-    for key in wanted:
-        docs[key.topic_id].add(key.doc)
+    wanted = set(keys)
+    items = items_of_pairs(rubric, [key[:2] for key in wanted]) if wanted else ()
     found = (
-        (Key(item.topic_id, item.doc, item.round, item.start, item.end), item)
-        for topic_id in docs
-        for batch in batches(docs[topic_id])
-        for item in Item.objects.filter(topic_id=topic_id, doc__in=batch, rubric=rubric)
+        (Key(each.topic_id, each.doc, each.round, each.start, each.end), each) for each in items
     )
     return {key: item for key, item in found if key in wanted}
+
+
+def items_of_pairs(rubric: Rubric, pairs: Sequence[tuple[Any, ...]]) -> QuerySet[Item]:
+    """Of every round and chunk. A pair is a topic's key in the database, and a document's id."""
+    return Item.objects.filter(pairs_among(Item, "topic_id", "doc", pairs), rubric=rubric)
 
 
 def ensure_items(
@@ -85,8 +85,12 @@ def raise_target(item: Item, asked: int) -> bool:
 
 def waiting_for_text(project: Project) -> QuerySet[Item]:
     """Items that need a person, who could not read their document or their topic."""
-    unreadable = Q(unit=None) | Q(topic__in=project.topics.filter(query=""))
-    needing = project.items.filter(status__in=[ItemStatus.OPEN, ItemStatus.DISPUTED])
+    unreadable, blank = Q(unit=None), project.topics.filter(query="")
+    # Seldom so, and with an OR no index would serve.
+    if blank.exists():
+        unreadable |= Q(topic__in=blank)
+    done = (ItemStatus.SETTLED, ItemStatus.DROPPED, ItemStatus.EXCLUDED)
+    needing = project.items.exclude(status__in=done)
     return needing.filter(unreadable).select_related("topic").order_by("topic_id", "doc")
 
 

@@ -1,5 +1,6 @@
 """Bulk writes, consistent reads and locks that the ORM does not offer."""
 
+import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -7,6 +8,7 @@ from itertools import islice
 from typing import Any, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connection, connections, models
+from django.db.models.expressions import RawSQL
 
 T = TypeVar("T")
 
@@ -23,6 +25,22 @@ def batches(values: Iterable[T], size: int = BATCH_SIZE) -> Iterator[list[T]]:
     remaining = iter(values)
     while batch := list(islice(remaining, size)):
         yield batch
+
+
+def pairs_among(
+    model: type[models.Model], number: str, text: str, pairs: Sequence[tuple[Any, ...]]
+) -> RawSQL:
+    """A filter on a column of numbers and one of text together, for any number of pairs."""
+    quote = connection.ops.quote_name
+    columns = ", ".join(f"{quote(model._meta.db_table)}.{quote(name)}" for name in (number, text))
+    given: list[object]
+    if connection.vendor == "sqlite":
+        listed = "json_extract(value, '$[0]'), json_extract(value, '$[1]') FROM json_each(%s)"
+        given = [json.dumps(pairs, ensure_ascii=False)]
+    else:
+        listed = "* FROM unnest(%s::bigint[], %s::text[])"
+        given = [[pair[0] for pair in pairs], [pair[1] for pair in pairs]]
+    return RawSQL(f"({columns}) IN (SELECT {listed})", given, models.BooleanField())
 
 
 def insert_rows(

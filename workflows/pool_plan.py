@@ -7,21 +7,24 @@ import polars as pl
 from django.db.models import F
 
 from judging.releases import base_grades, bases_of, qrels_of
-from pooling.items import items_in_force
-from pooling.models import ItemStatus, Run
+from pooling.items import items_of_pairs
+from pooling.models import KNOWN_ANSWER_ROUND, ItemStatus, Run
 from pooling.runs import ranking_if_kept
 from projects.errors import Refusal
 from projects.exclusions import excluded_in
 from projects.models import Project
 from projects.other_ids import under_present_ids, wording_ids
+from projects.rubrics import current_rubric
+from projects.topics import topic_ids
 from qrelsmith.selection import depth_pool
 from qrelsmith.wordings import under_topics
 from workflows.pool_choice import PoolChoice, find_contributors
 from workflows.pool_chunks import chunks_of_pairs
 
 PAIR = ["topic", "doc"]
+_TOPIC_COLUMNS = {"topic": pl.String, "pk": pl.Int64}
 _ITEM_COLUMNS = {
-    "topic": pl.String,
+    "pk": pl.Int64,
     "doc": pl.String,
     "round": pl.Int64,
     "target": pl.Int64,
@@ -70,7 +73,7 @@ def plan_pool(project: Project, choice: PoolChoice) -> Plan:
     pairs = _not_excluded(project, pairs)
     if pairs.is_empty():
         raise Refusal("The contributors have no documents for these topics.")
-    queued = pairs.join(_state_of_pairs(project), on=PAIR, how="left").with_columns(
+    queued = pairs.join(_state_of(project, pairs), on=PAIR, how="left").with_columns(
         pl.col("latest", "target").fill_null(0)
     )
     if not choice.rejudge:
@@ -110,11 +113,15 @@ def _whole_documents(pairs: pl.DataFrame, rejudge: bool) -> pl.DataFrame:
     )
 
 
-def _state_of_pairs(project: Project) -> pl.DataFrame:
+def _state_of(project: Project, pairs: pl.DataFrame) -> pl.DataFrame:
     """Each pair's `latest` round, with the round, target and status of its last whole item."""
-    live = items_in_force(project).exclude(status=ItemStatus.DROPPED)
-    rows = live.values_list("topic__key", "doc", "round", F("asked") + F("extra"), "status", "end")
+    topics = pl.DataFrame(list(topic_ids(project).items()), schema=_TOPIC_COLUMNS, orient="row")
+    listed = pairs.join(topics, on="topic").select("pk", "doc").sort("pk", "doc")
+    items = items_of_pairs(current_rubric(project).rubric, listed.rows())
+    live = items.exclude(status=ItemStatus.DROPPED).exclude(round=KNOWN_ANSWER_ROUND)
+    rows = live.values_list("topic", "doc", "round", F("asked") + F("extra"), "status", "end")
     frame = pl.DataFrame(list(rows), schema=_ITEM_COLUMNS, orient="row")
+    frame = frame.join(topics, on="pk").drop("pk")
     whole = frame.filter(pl.col("end") == 0).sort("round").unique(PAIR, keep="last")
     return frame.group_by(PAIR).agg(latest=pl.col("round").max()).join(whole, on=PAIR, how="left")
 

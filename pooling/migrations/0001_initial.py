@@ -158,6 +158,10 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='item',
+            index=models.Index(condition=models.Q(('unit', None)), fields=['project', 'topic', 'doc'], name='item_without_text'),
+        ),
+        migrations.AddIndex(
+            model_name='item',
             index=models.Index(models.F('topic'), models.F('asked') + models.F('extra'), condition=models.Q(('status', 'open')), name='item_open'),
         ),
         migrations.AddConstraint(

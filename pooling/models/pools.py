@@ -105,6 +105,9 @@ class Item(models.Model):
             ),
             models.Index(fields=["project"], condition=Q(changed=True), name="item_changed"),
             models.Index(fields=["project", "status"], name="item_by_status"),
+            models.Index(
+                fields=["project", "topic", "doc"], condition=Q(unit=None), name="item_without_text"
+            ),
             # Tells at once the most votes that any open item of a topic needs.
             models.Index(
                 F("topic"), F("asked") + F("extra"), condition=Q(status="open"), name="item_open"

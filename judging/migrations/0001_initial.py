@@ -396,6 +396,18 @@ class Migration(migrations.Migration):
             model_name='assignment',
             index=models.Index(fields=['assessor', 'answered'], name='assignment_history'),
         ),
+        migrations.AddIndex(
+            model_name='assignment',
+            index=models.Index(condition=models.Q(('note', ''), _negated=True), fields=['answered'], name='assignment_noted'),
+        ),
+        migrations.AddIndex(
+            model_name='judgment',
+            index=models.Index(fields=['created', 'id'], name='judgment_by_time'),
+        ),
+        migrations.AddIndex(
+            model_name='judgment',
+            index=models.Index(condition=models.Q(('comment', ''), _negated=True), fields=['created', 'id'], name='judgment_commented'),
+        ),
         migrations.AddConstraint(
             model_name='assignment',
             constraint=models.UniqueConstraint(fields=('item', 'assessor'), name='assigned_once'),

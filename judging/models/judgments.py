@@ -78,6 +78,7 @@ class Assignment(models.Model):
         indexes = [
             models.Index(fields=["assessor", "state"], name="assignment_by_state"),
             models.Index(fields=["assessor", "answered"], name="assignment_history"),
+            models.Index(fields=["answered"], condition=~Q(note=""), name="assignment_noted"),
         ]
 
 
@@ -99,3 +100,11 @@ class Judgment(models.Model):
     withdrawn = models.BooleanField(default=False)  # Its import has been undone.
     restored = models.BooleanField(default=False)  # A copy that an undo made of an earlier answer.
     created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["created", "id"], name="judgment_by_time"),
+            models.Index(
+                fields=["created", "id"], condition=~Q(comment=""), name="judgment_commented"
+            ),
+        ]

@@ -201,7 +201,7 @@ def may_reset_password(actor: User, account: User) -> bool:
     """
     if actor.is_superuser:
         return True
-    if account.is_superuser or account.invited_by_id != actor.pk:
+    if account.is_superuser or account.invited_by_id != actor.pk or account.relies_on_provider:
         return False
     owned = Membership.objects.filter(user=actor, role=Role.OWNER).values("project")
     return account.memberships.exists() and not account.memberships.exclude(project__in=owned)

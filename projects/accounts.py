@@ -12,7 +12,7 @@ from django.db.models import QuerySet
 
 from projects import audit
 from projects.errors import Conflict, Refusal
-from projects.models import AccessLink, ApiToken, Project, User
+from projects.models import AccessLink, ApiToken, Project, UnconfirmedAddress, User
 from projects.prepared import first, prepared
 
 MAX_USERNAME_LENGTH = 150
@@ -57,9 +57,14 @@ def rename(user: User, username: str, *, by: User) -> User:
     user.save(update_fields=["username"])
     user.former_names.create(name=earlier)
     # Earlier entries name the person as they were called then.
-    for project in Project.objects.filter(memberships__user=user).distinct():
-        audit.record(project, by, "account renamed", earlier=earlier, username=username)
+    record_everywhere(user, by, "account renamed", earlier=earlier)
     return user
+
+
+def record_everywhere(user: User, by: User | None, action: str, **detail: str) -> None:
+    """On the audit trail of each project that the account is in."""
+    for project in Project.objects.filter(memberships__user=user).distinct():
+        audit.record(project, by, action, **detail, username=user.username)
 
 
 def user_named(username: str) -> User | None:
@@ -89,14 +94,26 @@ def hash_password(password: str) -> str:
     return holder.password
 
 
-def change_password(user: User, *, current_password: str, password: str) -> None:
+def require_password(user: User, current_password: str) -> None:
+    """Of those who have one."""
     if user.has_usable_password() and not user.check_password(current_password):
         raise Refusal("That is not your current password.", field="current_password")
+
+
+def change_password(user: User, *, current_password: str, password: str) -> None:
+    if user.relies_on_provider:
+        raise Conflict("You sign in through a provider. An administrator can give you a password.")
+    require_password(user, current_password)
     user.password = hash_password(password)
     with transaction.atomic():
         user.save(update_fields=["password"])
-        # A reset link that has gone astray would undo the change.
-        AccessLink.objects.filter(user=user).delete()
+        withdraw_links(user)
+
+
+def withdraw_links(user: User) -> None:
+    """After a change of password, which a link that has gone astray would undo."""
+    AccessLink.objects.filter(user=user).delete()
+    UnconfirmedAddress.objects.filter(user=user).delete()
 
 
 def create_token(user: User, *, name: str) -> tuple[ApiToken, str]:

@@ -31,7 +31,10 @@ _ACTIONS = {
         "order of disputes changed", "overlap changed", "rubric changed", "scale changed",
         "test split sealed", "test split opened",
     ),
-    Kind.ROLE: ("roles changed", "team changed", "invitation made", "invitation withdrawn"),
+    Kind.ROLE: (
+        "roles changed", "team changed", "invitation made", "invitation mailed",
+        "invitation withdrawn",
+    ),
     Kind.RULING: (
         "ruling changed", "ruling undone", "grade corrected", "reopened for assessors",
         "reopened for an adjudicator", "reopening taken back",

@@ -85,9 +85,24 @@ class LinkInput(Shape):
     password = Password(help_text=NEW_PASSWORD)
 
 
-class PasswordInput(Shape):
+class NewAccountInput(Shape):
+    username = serializers.CharField(max_length=150, help_text="Colleagues see it.")
+
+
+class CurrentPasswordInput(Shape):
     current_password = Password(autocomplete="current-password", default="", allow_blank=True)
+
+
+class PasswordInput(CurrentPasswordInput):
     password = Password(label="New password", help_text=NEW_PASSWORD)
+
+
+class AddressInput(Shape):
+    address = serializers.CharField(max_length=254, label="Mail address", style={"widget": "email"})
+
+
+class OwnAddressInput(AddressInput, CurrentPasswordInput):
+    pass
 
 
 class TokenInput(Shape):

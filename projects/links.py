@@ -24,7 +24,9 @@ LIFETIME = {
     Kind.FIRST_ADMINISTRATOR: timedelta(days=1),
     Kind.INVITATION: timedelta(days=7),
     Kind.RESET: timedelta(days=1),
+    Kind.FORGOTTEN: timedelta(hours=1),
 }
+_BETWEEN_FORGOTTEN_LINKS = timedelta(minutes=10)
 
 
 @transaction.atomic
@@ -54,13 +56,23 @@ def reset_link(account: User, *, by: User | None) -> str:
     """`by` is None on the command line, where whoever asks holds the data folder anyway."""
     if by is not None and not may_reset_password(by, account):
         raise PermissionDenied(
-            "An owner can reset only accounts that joined by their invitation and are in no one "
-            "else's project. Ask an administrator."
+            "An owner can reset only accounts that joined by their invitation, are in no one "
+            "else's project, and do not rely on a sign-in provider. Ask an administrator."
         )
     AccessLink.objects.filter(kind=Kind.RESET, user=account).delete()
-    for project in Project.objects.filter(memberships__user=account).distinct():
-        audit.record(project, by, "reset link made", username=account.username)
+    accounts.record_everywhere(account, by, "reset link made")
     return _issue(Kind.RESET, user=account, created_by=by)
+
+
+@transaction.atomic
+def forgotten_password_link(account: User) -> str | None:
+    """Anyone can ask, so it leaves other links alone, and gives no first password."""
+    earlier = AccessLink.objects.filter(kind=Kind.FORGOTTEN, user=account)
+    recent = timezone.now() + LIFETIME[Kind.FORGOTTEN] - _BETWEEN_FORGOTTEN_LINKS
+    if not account.has_usable_password() or earlier.filter(expires__gt=recent).exists():
+        return None
+    earlier.delete()
+    return _issue(Kind.FORGOTTEN, user=account)
 
 
 @transaction.atomic
@@ -90,25 +102,37 @@ def redeem(secret: str, *, password: str, username: str = "") -> User:
     find_link(secret)
     password_hash = accounts.hash_password(password)
     with transaction.atomic():
-        link = _use(secret)
-        if link.user is not None:
-            if link.user.has_usable_password():
-                # The old password may have leaked, and tokens may have been made with it.
-                link.user.tokens.all().delete()
-            link.user.password = password_hash
-            link.user.save(update_fields=["password"])
-            return link.user
-        if not username:
-            raise Refusal("Choose a username.", field="username")
-        user = accounts.create_user(
-            username,
-            password_hash=password_hash,
-            admin=link.kind == Kind.FIRST_ADMINISTRATOR,
-            invited_by=link.created_by,
-        )
-        if link.project is not None:
-            members.add_roles(link.project, user, link.roles, by=link.created_by, team=link.team)
-        return user
+        link = find_link(secret)
+        if link.user is None:
+            return accept(secret, username, password_hash)
+        _reset(link.user, password_hash, by_own_mail=link.kind == Kind.FORGOTTEN)
+        return link.user
+
+
+@transaction.atomic
+def accept(secret: str, username: str, password_hash: str | None = None) -> User:
+    """Create the account that the link offers."""
+    link = _use(secret)
+    if link.user is not None:
+        raise Refusal("This link sets a password, and is not an invitation.")
+    if not username:
+        raise Refusal("Choose a username.", field="username")
+    user = accounts.create_user(
+        username,
+        password_hash=password_hash,
+        admin=link.kind == Kind.FIRST_ADMINISTRATOR,
+        invited_by=link.created_by,
+    )
+    if link.project is not None:
+        members.add_roles(link.project, user, link.roles, by=link.created_by, team=link.team)
+    return user
+
+
+def landing(link: AccessLink) -> str:
+    """The page to see after using the link."""
+    if link.project:
+        return reverse("overview", args=[link.project.slug])
+    return reverse("new-project" if link.kind == Kind.FIRST_ADMINISTRATOR else "home")
 
 
 @transaction.atomic
@@ -119,6 +143,21 @@ def join(secret: str, user: User) -> Project:
         raise Refusal("This link is not an invitation to a project.")
     members.add_roles(link.project, user, link.roles, by=link.created_by, team=link.team)
     return link.project
+
+
+def _reset(user: User, password_hash: str, *, by_own_mail: bool) -> None:
+    """The old password may have leaked, so the ways in that could be made with it go too."""
+    if user.has_usable_password():
+        user.tokens.all().delete()
+        if user.identities.all().delete()[0]:
+            accounts.record_everywhere(user, user, "provider disconnected")
+    if by_own_mail:
+        accounts.record_everywhere(user, user, "password reset by mail")
+    else:
+        user.email = ""
+    user.password = password_hash
+    user.save(update_fields=["password", "email"])
+    accounts.withdraw_links(user)
 
 
 def _issue(kind: AccessLink.Kind, **fields: Any) -> str:
@@ -141,6 +180,8 @@ def _still_authorised(link: AccessLink) -> bool:
     """A link is worth no more than its maker's rights today."""
     if link.kind == Kind.FIRST_ADMINISTRATOR:
         return not User.objects.filter(is_superuser=True).exists()
+    if link.user is not None and not link.user.is_active:
+        return False
     if link.created_by is None:
         return True
     if link.user is not None:

@@ -1,6 +1,8 @@
 from django.urls import path
 
 from projects.api import accounts, activity, collection, display, documents, people, splits
+from projects.mail.api import MailLink
+from projects.mail.pages import forgot_password
 from projects.pages import accounts as account_pages
 from projects.pages import display as display_pages
 from projects.pages import documents as document_pages
@@ -8,10 +10,14 @@ from projects.pages import people as people_pages
 from projects.pages import setup
 from projects.pages import splits as split_pages
 from projects.pages import topics as topic_pages
+from projects.provider import pages as provider_pages
 from projects.web.pages import PROJECT as P
 
 pages = [
     path("sign-in/", account_pages.sign_in, name="sign-in"),
+    path("sign-in/callback/", provider_pages.callback, name="provider-callback"),
+    path("sign-in/new-account/", provider_pages.new_account, name="provider-new-account"),
+    path("sign-in/forgot/", forgot_password, name="forgot-password"),
     path("sign-out/", account_pages.sign_out, name="sign-out"),
     path("link/<str:secret>/", account_pages.use_link, name="link"),
     path("account/", account_pages.account, name="account"),
@@ -38,6 +44,7 @@ api = [
     path("invitations/", accounts.AccountInvitations.as_view()),
     path("links/<str:secret>/", accounts.UseLink.as_view()),
     path("links/<str:secret>/join/", accounts.Join.as_view()),
+    path("links/<str:secret>/mail/", MailLink.as_view()),
     path("jobs/<uuid:id>/", activity.OneJob.as_view()),
     path(f"{P}/jobs/", activity.Jobs.as_view()),
     path(f"{P}/audit/", activity.AuditTrail.as_view()),

@@ -155,7 +155,7 @@ class Migration(migrations.Migration):
             name='AccessLink',
             fields=[
                 ('id', models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
-                ('kind', models.CharField(choices=[('first_administrator', 'First Administrator'), ('invitation', 'Invitation'), ('reset', 'Reset')], max_length=20)),
+                ('kind', models.CharField(choices=[('first_administrator', 'First Administrator'), ('invitation', 'Invitation'), ('reset', 'Reset'), ('forgotten', 'Forgotten')], max_length=20)),
                 ('digest', models.CharField(max_length=64, unique=True)),
                 ('note', models.CharField(blank=True, max_length=100)),
                 ('roles', models.JSONField(default=list)),
@@ -367,5 +367,28 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='wording',
             constraint=models.UniqueConstraint(fields=('project', 'key'), name='wording_id_once'),
+        ),
+        migrations.CreateModel(
+            name='UnconfirmedAddress',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('address', models.CharField(max_length=254)),
+                ('digest', models.CharField(max_length=64)),
+                ('expires', models.DateTimeField()),
+                ('user', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Identity',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('issuer', models.TextField()),
+                ('subject', models.CharField(max_length=255)),
+                ('created', models.DateTimeField(auto_now_add=True)),
+                ('user', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='identities', to=settings.AUTH_USER_MODEL)),
+            ],
+            options={
+                'constraints': [models.UniqueConstraint(fields=('issuer', 'subject'), name='one_account_an_identity'), models.UniqueConstraint(fields=('user', 'issuer'), name='one_identity_a_provider')],
+            },
         ),
     ]

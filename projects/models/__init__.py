@@ -1,5 +1,5 @@
 from projects.models import figures, imports
-from projects.models.accounts import AccessLink, ApiToken, User
+from projects.models.accounts import AccessLink, ApiToken, Identity, UnconfirmedAddress, User
 from projects.models.collection import NamedTopics, Split, Topic, Unit, Upload
 from projects.models.exclusions import Exclusion
 from projects.models.jobs import Job, JobState, Lane
@@ -8,7 +8,7 @@ from projects.models.rubrics import Exemplar, Rubric, RubricVersion
 
 __all__ = [
     "AccessLink", "ApiToken", "AuditEvent", "Consensus", "Exclusion", "Exemplar",
-    "Job", "JobState", "Lane", "Membership",
+    "Identity", "Job", "JobState", "Lane", "Membership",
     "NamedTopics", "OnTie", "Project", "Role", "Rubric", "RubricVersion", "Split", "Team", "Topic",
-    "Unit", "Upload", "User", "figures", "imports",
+    "UnconfirmedAddress", "Unit", "Upload", "User", "figures", "imports",
 ]  # fmt: skip

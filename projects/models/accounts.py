@@ -1,5 +1,6 @@
 import uuid
 
+from django.conf import settings
 from django.contrib.auth.models import AbstractUser
 from django.db import models
 
@@ -8,6 +9,41 @@ class User(AbstractUser):
     """An account. A superuser administers accounts, and sees no project for being one."""
 
     invited_by = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
+
+    @property
+    def identity(self) -> "Identity | None":
+        """At the provider that is configured now."""
+        provider = settings.PROVIDER
+        return self.identities.filter(issuer=provider.issuer).first() if provider else None
+
+    @property
+    def relies_on_provider(self) -> bool:
+        """A password would let them in after the provider has shut them out."""
+        return not self.has_usable_password() and self.identity is not None
+
+
+class Identity(models.Model):
+    """Who an account's holder is to an OpenID Connect provider."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="identities")
+    issuer = models.TextField()
+    subject = models.CharField(max_length=255)
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["issuer", "subject"], name="one_account_an_identity"),
+            models.UniqueConstraint(fields=["user", "issuer"], name="one_identity_a_provider"),
+        ]
+
+
+class UnconfirmedAddress(models.Model):
+    """It becomes the account's `email` once the link that was sent there is used."""
+
+    user = models.OneToOneField(User, models.CASCADE, related_name="+")
+    address = models.CharField(max_length=254)
+    digest = models.CharField(max_length=64)
+    expires = models.DateTimeField()
 
 
 class FormerUsername(models.Model):
@@ -27,12 +63,13 @@ class ApiToken(models.Model):
 
 
 class AccessLink(models.Model):
-    """A link that someone copies and passes on, in place of mail. Using it deletes it."""
+    """A link that is passed on, by hand or by mail. Using it deletes it."""
 
     class Kind(models.TextChoices):
         FIRST_ADMINISTRATOR = "first_administrator"
         INVITATION = "invitation"
         RESET = "reset"
+        FORGOTTEN = "forgotten"
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     kind = models.CharField(max_length=20, choices=Kind)

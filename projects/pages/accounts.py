@@ -1,5 +1,6 @@
 """Signing in, one-time links, one's own account, and the administrator's list of accounts."""
 
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import login, update_session_auth_hash
 from django.contrib.auth.decorators import login_not_required
@@ -11,8 +12,11 @@ from django.views.decorators.cache import never_cache
 from projects import accounts, links
 from projects.access import require_administrator
 from projects.api.accounts import UsernameInput
-from projects.inputs import LinkInput, PasswordInput, TokenInput
+from projects.inputs import LinkInput, OwnAddressInput, PasswordInput, TokenInput
+from projects.mail import own_address
+from projects.mail import pages as mail_pages
 from projects.models import User
+from projects.provider import pages as provider_pages
 from projects.web import limits
 from projects.web.forms import Form
 from projects.web.pages import page_of, posted, posted_id, signed_in
@@ -30,13 +34,16 @@ def use_link(request: HttpRequest, secret: str) -> HttpResponse:
         link = links.find_link(secret)
     if posted(request, "join") and request.user.is_authenticated:
         return redirect("overview", links.join(secret, signed_in(request)).slug)
+    if posted(request, "mail") and request.user.is_authenticated:
+        return mail_pages.pass_link_on(request, secret)
     form = Form(LinkInput, request, action="redeem")
+    if posted(request, "provider"):
+        with form.showing_refusals():
+            return provider_pages.leave(request, request.path)
     if form.is_valid():
         with form.showing_refusals():
             login(request, links.redeem(secret, **form.values))
-            if link.project:
-                return redirect("overview", link.project.slug)
-            return redirect("new-project" if link.kind == link.Kind.FIRST_ADMINISTRATOR else "home")
+            return redirect(links.landing(link))
     return render(request, "projects/link.html", {"link": link, "form": form})
 
 
@@ -46,6 +53,13 @@ def account(request: HttpRequest) -> HttpResponse:
     password_form = Form(PasswordInput, request, action="password")
     token_form = Form(TokenInput, request, action="token")
     name_form = Form(UsernameInput, request, action="rename", initial={"username": user.username})
+    address_form = Form(OwnAddressInput, request, action="address")
+    connection_form = provider_pages.connection_form(request)
+    if answer := mail_pages.change_address(request, address_form):
+        return answer
+    if connection_form.is_valid():
+        with connection_form.showing_refusals(), limits.checking_own_password(user):
+            return provider_pages.change_connection(request, connection_form)
     if name_form.is_valid():
         with name_form.showing_refusals():
             accounts.rename(user, **name_form.values, by=user)
@@ -67,6 +81,9 @@ def account(request: HttpRequest) -> HttpResponse:
         "password_form": password_form,
         "token_form": token_form,
         "name_form": name_form,
+        "address_form": address_form,
+        "awaited_address": settings.SENDS_MAIL and own_address.awaited(user),
+        "connection_form": connection_form,
         "new_token": new_token,
         "tokens": user.tokens.order_by("created"),
     }

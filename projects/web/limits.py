@@ -42,6 +42,11 @@ def client_of(request: HttpRequest) -> str:
     return address
 
 
+def count(key: str, most_a_minute: int, what: str) -> None:
+    if tally().add(key) > most_a_minute:
+        raise TooOften(what)
+
+
 def count_request(user: User, way: str) -> None:
     """Each way in has its own count, so that a runaway script does not stop its owner's desk."""
     limit = settings.REQUESTS_A_MINUTE

@@ -6,6 +6,7 @@ from typing import Any, cast
 from urllib.parse import unquote
 from uuid import UUID
 
+from django.conf import settings
 from django.core.paginator import Page, Paginator
 from django.http import (
     Http404,
@@ -67,6 +68,12 @@ def is_inside(path: str) -> bool:
         and ".." not in steps
         and url_has_allowed_host_and_scheme(path, None)
     )
+
+
+def public_url(path: str) -> str:
+    """For what leaves the browser. It never comes from a request's Host, which anyone can set."""
+    assert settings.PUBLIC_ADDRESS, "The settings allow neither mail nor a provider without it."
+    return f"{settings.PUBLIC_ADDRESS.origin}{path}"
 
 
 def show(request: HttpRequest, member: Member, template: str, /, **context: Any) -> HttpResponse:

@@ -4,16 +4,19 @@ from typing import Any
 
 from axes.backends import AxesStandaloneBackend
 from django.conf import settings
+from django.contrib import messages
 from django.contrib.auth.backends import ModelBackend
 from django.contrib.auth.forms import AuthenticationForm
 from django.contrib.auth.views import LoginView
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 
 from projects import accounts
+from projects.errors import Refusal
 from projects.models import User
+from projects.provider.pages import leave
 from projects.web import limits
-from projects.web.pages import is_inside
+from projects.web.pages import is_inside, posted
 
 
 class SignInForm(AuthenticationForm):
@@ -26,6 +29,15 @@ class SignInForm(AuthenticationForm):
 class SignIn(LoginView):
     template_name = "projects/sign_in.html"
     form_class = SignInForm
+
+    def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        if not posted(request, "provider"):
+            return super().post(request, *args, **kwargs)
+        try:
+            return leave(request, self.get_redirect_url())
+        except Refusal as refusal:
+            messages.error(request, str(refusal))
+            return redirect(request.get_full_path())
 
     def get_redirect_url(self) -> str:
         """Django keeps to the host, which other sites may share."""

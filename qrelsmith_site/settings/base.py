@@ -71,6 +71,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
+                "projects.web.offers.provider_and_mail",
                 "workflows.demo.entrances.banner",
             ],
         },

@@ -14,6 +14,7 @@ OUT_OF_REACH = {
     f"{routes.P}judge/exchange/", f"{routes.P}queries/", *routes.RELEASE_FILES,
     "account/export/", "accounts/<str:username>/export/", "accounts/<str:username>/erase/",
     f"{routes.P}imported-assessors/<int:id>/export/",
+    "sign-in/callback/", "sign-in/new-account/", "sign-in/forgot/",  # See test_provider_and_mail.
 }  # fmt: skip
 PAGES = {route for route, methods in routes.PAGES.items() if "GET" in methods} - OUT_OF_REACH
 

@@ -41,6 +41,9 @@ PAGES = {
     "metrics": {"GET": SCRAPER},
     "healthz": {"GET": ANYONE},
     "sign-in/": {"GET": ANYONE, "POST": ANYONE},
+    "sign-in/callback/": {"GET": ANYONE},
+    "sign-in/new-account/": {"GET": ANYONE, "POST": ANYONE},
+    "sign-in/forgot/": {"GET": ANYONE, "POST": ANYONE},
     "sign-out/": {"POST": ANYONE},
     "link/<str:secret>/": {"GET": ANYONE, "POST": ANYONE},
     "demo/<str:signed_role>/": {"GET": ANYONE},
@@ -142,6 +145,7 @@ API = {
     "docs/": {"GET": ANYONE},
     "links/<str:secret>/": {"POST": ANYONE},
     "links/<str:secret>/join/": {"POST": SIGNED_IN},
+    "links/<str:secret>/mail/": {"POST": SIGNED_IN},  # And of those, only the link's maker.
     "me/": {"GET": SIGNED_IN, "PATCH": SIGNED_IN},
     "me/work/": {"GET": SIGNED_IN},
     "users/<str:username>/": {"PATCH": ADMINISTRATOR},

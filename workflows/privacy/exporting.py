@@ -60,6 +60,7 @@ def _account(user: User) -> Sections:
     listed = (each for each in OF_AN_ACCOUNT if each.section and not each.project)
     return {
         "username": user.username,
+        "mail_address": user.email,
         "administrator": user.is_superuser,
         "joined": user.date_joined,
         "last_sign_in": user.last_login,

@@ -30,7 +30,7 @@ from projects.models import (
     Team,
     User,
 )
-from projects.models.accounts import FormerUsername
+from projects.models.accounts import FormerUsername, Identity, UnconfirmedAddress
 from projects.models.imports import Undoing
 
 
@@ -63,6 +63,8 @@ _RULED = "topic=dispute__item__topic__key doc=dispute__item__doc"
 
 OF_AN_ACCOUNT = (
     Holding(FormerUsername, "user", "former_names", "name until", goes=True),
+    Holding(Identity, "user", "identities", "issuer subject created", goes=True),
+    Holding(UnconfirmedAddress, "user", "unconfirmed_addresses", "address expires", goes=True),
     Holding(ApiToken, "user", "tokens", "name created", goes=True),
     Holding(AccessLink, "user", "reset_links", "expires", goes=True),
     Holding(AccessLink, "created_by", "links_made", "kind expires", goes=True),

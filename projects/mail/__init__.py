@@ -1,0 +1,1 @@
+"""Optional mail. See docs/sign-in.md."""

@@ -1,0 +1,1 @@
+"""Optional sign-in through an OpenID Connect provider. See docs/sign-in.md."""

@@ -4,9 +4,9 @@ ENV UV_PROJECT_ENVIRONMENT=/opt/qrelsmith UV_PYTHON_DOWNLOADS=never UV_NO_CACHE=
 WORKDIR /source
 # The dependencies first, so that a change to the code reuses their layer.
 COPY pyproject.toml uv.lock ./
-RUN uv sync --frozen --no-dev --no-install-project
+RUN uv sync --frozen --no-dev --extra s3 --no-install-project
 COPY . .
-RUN uv sync --frozen --no-dev --no-editable
+RUN uv sync --frozen --no-dev --extra s3 --no-editable
 
 FROM python:3.11-slim
 RUN useradd --uid 10001 --user-group --create-home qrelsmith \

@@ -1,4 +1,4 @@
-"""Faults of the machine that pass: a full disk, and a database that is away or busy."""
+"""Faults of the machine that pass: a full disk, and a database or storage that is away."""
 
 import errno
 import sqlite3
@@ -13,6 +13,11 @@ class Outage(Enum):
     NO_ROOM = "The server's disk is full, or takes no more writing."
     DATABASE_AWAY = "The server cannot reach its database."
     DATABASE_BUSY = "The server's database is busy."
+    STORAGE_AWAY = "The server cannot reach its stored files."
+
+
+class StorageFault(OSError):
+    """The storage of QRELSMITH_STORAGE has failed."""
 
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -36,6 +41,8 @@ def outage_behind(error: BaseException | None) -> Outage | None:
 
 
 def _outage_of(error: BaseException) -> Outage | None:
+    if isinstance(error, StorageFault):
+        return Outage.STORAGE_AWAY
     if isinstance(error, OSError):
         return Outage.NO_ROOM if error.errno in _NO_ROOM else None
     if not isinstance(error, DatabaseError):

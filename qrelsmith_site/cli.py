@@ -117,7 +117,7 @@ def _with_django(
             os.environ.setdefault("QRELSMITH_ALLOWED_HOSTS", "*")
         if command == "demo":
             # Its links sign anyone in, so it must never reach a real installation's database.
-            for name in ("DATABASE_URL", "REDIS_URL", "QRELSMITH_URL"):
+            for name in ("DATABASE_URL", "REDIS_URL", "QRELSMITH_URL", "QRELSMITH_STORAGE"):
                 os.environ.pop(name, None)
         open_installation(args.data or default_folder(folder))
         code: int | None = getattr(import_module(f"qrelsmith_site.{module}"), command)(args)

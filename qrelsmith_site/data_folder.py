@@ -4,7 +4,7 @@ import errno
 import os
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from qrelsmith.errors import InputError
@@ -52,22 +52,35 @@ def write_privately(path: Path, content: bytes) -> None:
         draft.unlink(missing_ok=True)
 
 
+def flush_to_disk(path: Path) -> None:
+    # Not every system lets a folder be opened or flushed.
+    with suppress(*([OSError] if path.is_dir() else [])):
+        handle = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR)
+        try:
+            os.fsync(handle)
+        finally:
+            os.close(handle)
+
+
 def open_installation(folder: Path) -> None:
     """Set Django up on the folder, creating and migrating it where needed."""
     folder = resolved(folder)
     with told_plainly(folder):
         set_up_django(folder)
         from qrelsmith_site.backups.upgrading import bring_up_to_date
+        from qrelsmith_site.storage import warn_if_files_are_elsewhere
 
         bring_up_to_date()
+        warn_if_files_are_elsewhere()
 
 
 def set_up_django(folder: Path, *, create: bool = True) -> None:
-    """It leaves the database alone."""
+    """It leaves the database alone. Without `create`, the storage is only read."""
     import django
     from filelock import FileLock
 
-    if not create and not folder.is_dir():
+    holds_nothing = os.environ.get("DATABASE_URL") and os.environ.get("QRELSMITH_STORAGE")
+    if not (create or holds_nothing or folder.is_dir()):
         raise InputError("there is no such data folder", file=str(folder))
     if not (create or os.environ.get("DATABASE_URL") or (folder / "qrelsmith.sqlite3").exists()):
         raise InputError("holds no database, and DATABASE_URL is not set", file=str(folder))
@@ -77,15 +90,22 @@ def set_up_django(folder: Path, *, create: bool = True) -> None:
     # `serve` and `user add` may start on a new folder at the same moment, and need one key.
     with FileLock(folder / "setup.lock"):
         django.setup()
+    from qrelsmith_site.storage import try_out
+
+    try_out(writing=create)
 
 
 @contextmanager
 def told_plainly(folder: Path) -> Iterator[None]:
-    """Turn a fault of the folder or the database into one line."""
+    """Turn a fault of the folder, the storage or the database into one line."""
     from django.db import Error, connection
+
+    from projects.outages import StorageFault
 
     try:
         yield
+    except StorageFault as error:
+        raise InputError(f"the storage of QRELSMITH_STORAGE cannot be used ({error})") from None
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             # A backup may be on another disk than the folder, so neither is blamed.

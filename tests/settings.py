@@ -13,6 +13,8 @@ atexit.register(shutil.rmtree, os.environ["QRELSMITH_DATA"], ignore_errors=True)
 # From names of their own, so that tests never reach a database that the shell is set up for.
 os.environ.pop("REDIS_URL", None)
 os.environ.pop("QRELSMITH_URL", None)
+os.environ.pop("QRELSMITH_STORAGE", None)
+os.environ.pop("QRELSMITH_SECRET_KEY", None)
 os.environ["DATABASE_URL"] = SERVICES.get("DATABASE_URL", "")
 
 from qrelsmith_site.settings import *  # noqa: E402, F403

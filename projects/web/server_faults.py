@@ -9,7 +9,12 @@ from django_htmx.middleware import HtmxDetails
 
 from projects.outages import Outage, outage_behind
 
-_STATUS = {Outage.NO_ROOM: 507, Outage.DATABASE_AWAY: 503, Outage.DATABASE_BUSY: 503}
+_STATUS = {
+    Outage.NO_ROOM: 507,
+    Outage.DATABASE_AWAY: 503,
+    Outage.DATABASE_BUSY: 503,
+    Outage.STORAGE_AWAY: 503,
+}
 _RETRY_SECONDS = {507: 10, 503: 2}
 _ADVICE = {
     507: "Whoever runs the server must make room. Then try again.",

@@ -7,7 +7,7 @@ import re
 import tempfile
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from importlib.metadata import version
@@ -16,6 +16,7 @@ from typing import IO, Any
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from qrelsmith.errors import InputError, quoted
+from qrelsmith_site.data_folder import flush_to_disk
 
 FORMAT = 1
 MANIFEST, SECRET_KEY, FILES = "qrelsmith-backup.json", "secret-key", "files/"
@@ -112,16 +113,6 @@ def new_file(path: Path) -> Iterator[IO[bytes]]:
             Path(draft).unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"cannot be written ({error.strerror})", file=str(path)) from error
-
-
-def flush_to_disk(path: Path) -> None:
-    # Not every system lets a folder be opened or flushed.
-    with suppress(*([OSError] if path.is_dir() else [])):
-        handle = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR)
-        try:
-            os.fsync(handle)
-        finally:
-            os.close(handle)
 
 
 @dataclass(frozen=True)

@@ -38,7 +38,7 @@ def _backup(args: argparse.Namespace) -> int:
     for name in lost[:_MOST_NAMED]:
         _warn(f"the stored file {quoted(name)} is missing, so the archive lacks it too")
     if len(lost) > _MOST_NAMED:
-        _warn(f"so are {len(lost) - _MOST_NAMED:,} more. Is {folder} the server's data folder?")
+        _warn(f"so are {len(lost) - _MOST_NAMED:,} more. Check --data and QRELSMITH_STORAGE.")
     return 1 if lost else 0
 
 

@@ -43,8 +43,8 @@ def restore(archive: Archive) -> list[str]:
             try:
                 warnings = _fill(archive, models, files)
             finally:
-                # If the database cannot be asked now, the next start does it.
-                with suppress(DatabaseError):
+                # If the database or the storage cannot be asked now, the next start does it.
+                with suppress(DatabaseError, OSError):
                     stored_files.clear_unfinished_restore()
             migrate()
             Job.objects.filter(state=JobState.RUNNING).update(state=JobState.QUEUED, progress=0)

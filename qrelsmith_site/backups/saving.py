@@ -10,6 +10,7 @@ from django.db.models import FileField, Model
 
 from projects.database import snapshot
 from qrelsmith.errors import InputError, quoted
+from qrelsmith_site import storage
 from qrelsmith_site.backups import archive, rows
 from qrelsmith_site.backups.archive import Manifest, Table, Writer
 from qrelsmith_site.backups.last_ids import last_ids
@@ -79,8 +80,8 @@ def _chunks_of(name: str) -> Iterator[bytes]:
     except FileNotFoundError:
         raise _Overtaken from None
     except OSError as error:
-        cause = f"the stored file {quoted(name)} cannot be read ({error.strerror})"
-        raise InputError(cause, file=str(settings.DATA_DIR)) from error
+        cause = f"the stored file {quoted(name)} cannot be read ({error.strerror or error})"
+        raise storage.refusal(cause) from error
 
 
 def _add_table(writer: Writer, model: type[Model], last_id: int) -> Table:

@@ -2,18 +2,18 @@
 
 import hashlib
 import json
-from pathlib import Path
+from contextlib import suppress
 
-from django.conf import settings
 from django.core.exceptions import SuspiciousFileOperation
 from django.core.files import File
-from django.core.files.storage import FileSystemStorage, default_storage
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
 from django.db import connection
 
-from qrelsmith.errors import InputError, quoted
-from qrelsmith_site.backups.archive import FILES, Archive, flush_to_disk, sha256_of
+from qrelsmith.errors import quoted
+from qrelsmith_site import storage
+from qrelsmith_site.backups.archive import FILES, Archive, sha256_of
 from qrelsmith_site.backups.schema import is_empty
-from qrelsmith_site.data_folder import write_privately
 
 
 def files_to_add(archive: Archive) -> list[str]:
@@ -25,13 +25,13 @@ def files_to_add(archive: Archive) -> list[str]:
             continue
         with default_storage.open(name, "rb") as stored:
             if sha256_of(stored) != sha256:
-                cause = f"holds another file named {quoted(name)}. Restore into a new folder."
-                raise InputError(cause, file=str(settings.DATA_DIR))
+                cause = f"holds another file named {quoted(name)}. Restore into an empty one."
+                raise storage.refusal(cause)
     return lacking
 
 
 def add_files(archive: Archive, names: list[str]) -> None:
-    write_privately(_journal(), json.dumps(names).encode())
+    default_storage.save(_journal(), ContentFile(json.dumps(names).encode()))
     for name in names:
         with archive.zipped.open(FILES + name) as member:
             content = File(member)
@@ -39,22 +39,26 @@ def add_files(archive: Archive, names: list[str]) -> None:
             if (saved := default_storage.save(name, content)) != name:
                 default_storage.delete(saved)
                 raise SuspiciousFileOperation(f"The storage renamed {quoted(name)}")
-        if isinstance(default_storage, FileSystemStorage):
-            flush_to_disk(Path(default_storage.path(name)))
 
 
 def clear_unfinished_restore() -> None:
     """The rows are committed last, so files without rows are those of a restore that failed."""
     journal = _journal()
-    if journal.exists():
-        if is_empty():
-            for name in json.loads(journal.read_bytes()):
+    if not default_storage.exists(journal):
+        return
+    if is_empty():
+        # A journal that was cut short is of a restore that had not come to its first file.
+        with default_storage.open(journal, "rb") as stored, suppress(json.JSONDecodeError):
+            for name in json.loads(stored.read()):
                 default_storage.delete(name)
-        journal.unlink()
+    default_storage.delete(journal)
 
 
-def _journal() -> Path:
-    """One for each database, since another's emptiness says nothing of these files."""
+def _journal() -> str:
+    """Beside the files, where any machine finds it.
+
+    One for each database, since another's emptiness says nothing of these files.
+    """
     database = [str(connection.settings_dict[key]) for key in ("HOST", "PORT", "NAME")]
     digest = hashlib.sha256(json.dumps(database).encode()).hexdigest()
-    return Path(settings.DATA_DIR, f"restoring-{digest[:12]}.json")
+    return f"restoring-{digest[:12]}.json"

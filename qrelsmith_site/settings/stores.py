@@ -1,5 +1,6 @@
 """Where an installation keeps its rows and files, and what wakes its workers."""
 
+import json
 import os
 from typing import Any
 
@@ -48,6 +49,38 @@ def _postgresql(url: str) -> dict[str, Any]:
 
 _URL = os.environ.get("DATABASE_URL")
 DATABASES = {"default": {**(_postgresql(_URL) if _URL else _sqlite()), "CONN_MAX_AGE": None}}
+
+
+def _storage(text: str) -> dict[str, Any]:
+    # The options may hold keys, so no message repeats them.
+    form = 'must be JSON like {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": {...}}'
+    try:
+        chosen = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise InputError(f"QRELSMITH_STORAGE {form}: see character {error.pos + 1}") from None
+    if not (
+        isinstance(chosen, dict)
+        and chosen.keys() <= {"BACKEND", "OPTIONS"}
+        and isinstance(chosen.get("BACKEND"), str)
+        and isinstance(chosen.get("OPTIONS", {}), dict)
+    ):
+        raise InputError(f"QRELSMITH_STORAGE {form}")
+    if _URL and not os.environ.get("QRELSMITH_SECRET_KEY", "").strip():
+        raise InputError(
+            "QRELSMITH_STORAGE needs QRELSMITH_SECRET_KEY, or each data folder would make a key "
+            "of its own. Use the file secret-key of the old folder, or `openssl rand -hex 32`."
+        )
+    return chosen
+
+
+_STORAGE = os.environ.get("QRELSMITH_STORAGE", "").strip()
+CHOSEN_STORAGE = _storage(_STORAGE) if _STORAGE else {}
+STORAGES = {
+    "default": {"BACKEND": "qrelsmith_site.storage.Files"},
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+# Otherwise django-storages holds the whole of a file that is being read in memory.
+AWS_S3_MAX_MEMORY_SIZE = 8 * 1024**2
 
 REDIS_URL = os.environ.get("REDIS_URL", "")
 if REDIS_URL and REDIS_URL.partition("://")[0] not in ("redis", "rediss"):

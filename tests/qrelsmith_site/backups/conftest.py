@@ -21,9 +21,9 @@ def client(address, token):
     )
 
 
-def counts_when_idle(owner):
+def counts_when_idle(owner, slug="p"):
     deadline = time.monotonic() + 90
-    while (counts := owner.get("projects/p/").json()["counts"])["pending_jobs"]:
+    while (counts := owner.get(f"projects/{slug}/").json()["counts"])["pending_jobs"]:
         assert time.monotonic() < deadline, counts
         time.sleep(0.1)
     return counts

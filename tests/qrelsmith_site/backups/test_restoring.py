@@ -12,9 +12,12 @@ from tests.serving import needs_services, server
 
 KILLED_AFTER_ONE_FILE = """
 import os, signal
-from django.core.files.storage import Storage
-save = Storage.save
-Storage.save = lambda *arguments: (save(*arguments), os.kill(os.getpid(), signal.SIGKILL))
+from django.core.files.storage import FileSystemStorage
+save = FileSystemStorage.save
+def then_die(storage, name, content):
+    saved = save(storage, name, content)
+    return os.kill(os.getpid(), signal.SIGKILL) if name.startswith("projects/") else saved
+FileSystemStorage.save = then_die
 """
 
 
@@ -52,6 +55,16 @@ def test_a_backup_taken_while_people_judge_restores_whole_and_they_judge_on(take
         assert owner.get("projects/p/releases/v1/qrels/").content == taken.qrels != b""
 
 
+def test_a_key_from_the_environment_is_archived_and_outranks_the_archives(taken, empty, tmp_path):
+    key = empty.environment["QRELSMITH_SECRET_KEY"] = "0123456789" * 5
+
+    printed = empty.run("restore", taken.archive)
+    empty.run("backup", tmp_path / "again.zip")
+
+    assert "QRELSMITH_SECRET_KEY is not the archive's key, so everyone signs in again" in printed
+    assert contents(tmp_path / "again.zip")[1]["secret-key"] == key.encode()
+
+
 def test_an_installation_that_has_accounts_is_refused(taken):
     assert "is not empty" in taken.source.refusal("restore", taken.archive)
 
@@ -80,7 +93,8 @@ def test_a_restore_that_is_killed_leaves_nothing_and_can_be_repeated(taken, empt
     archive = changed(taken.archive, tmp_path / "a.zip", "projects_job", state="running")
 
     empty.run("restore", archive, first=KILLED_AFTER_ONE_FILE, code=-signal.SIGKILL)
-    assert (empty.sql("SELECT id FROM projects_user"), len(empty.files())) == ([], 1)
+    assert empty.sql("SELECT id FROM projects_user") == []
+    assert len(empty.files().keys() & taken.source.files().keys()) == 1
     empty.migrate()
     assert empty.files() == {}
     empty.run("restore", archive)

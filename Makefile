@@ -4,7 +4,10 @@ UV := $(or $(shell command -v uv),.uv/bin/uv)
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile
 
-.PHONY: install install-dev demo test test-scaled lint
+# Tests start many commands, and each would compile the whole source again.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: install install-dev demo test test-scaled drill lint
 
 install: $(UV)
 	$(UV) sync --frozen --no-dev --inexact
@@ -21,6 +24,10 @@ test: install-dev
 # The same on PostgreSQL and Redis, with real workers. The library's own tests use neither.
 test-scaled: install-dev
 	tests/with_services.sh $(PYTEST) --ignore=tests/qrelsmith --ignore=tests/benchmarks
+
+# The short form. `python -m benchmarks.drill` is the whole.
+drill: install-dev
+	$(BIN)/python -m benchmarks.drill --short
 
 # Loading the settings makes a data folder, which must not be the user's own.
 lint: export QRELSMITH_DATA = .venv/scratch

@@ -5,6 +5,7 @@ import os
 import shutil
 import tempfile
 
+from qrelsmith_site.provider_and_mail import VARIABLES
 from tests.serving import SERVICES
 
 os.environ["QRELSMITH_DATA"] = tempfile.mkdtemp(prefix="qrelsmith-tests-")
@@ -15,6 +16,8 @@ os.environ.pop("REDIS_URL", None)
 os.environ.pop("QRELSMITH_URL", None)
 os.environ.pop("QRELSMITH_STORAGE", None)
 os.environ.pop("QRELSMITH_SECRET_KEY", None)
+for _name in VARIABLES:
+    os.environ.pop(_name, None)
 os.environ["DATABASE_URL"] = SERVICES.get("DATABASE_URL", "")
 
 from qrelsmith_site.settings import *  # noqa: E402, F403
@@ -28,3 +31,5 @@ if not SERVICES.get("DATABASE_URL"):
 else:
     DATABASES["default"]["TEST"] = {"NAME": f"test_qrelsmith_{os.getpid()}"}
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+# Or every test client would list the static files anew.
+WHITENOISE_AUTOREFRESH = True

@@ -97,11 +97,11 @@ class PasswordInput(CurrentPasswordInput):
     password = Password(label="New password", help_text=NEW_PASSWORD)
 
 
-class AddressInput(Shape):
+class MailAddressInput(Shape):
     address = serializers.CharField(max_length=254, label="Mail address", style={"widget": "email"})
 
 
-class OwnAddressInput(AddressInput, CurrentPasswordInput):
+class OwnAddressInput(MailAddressInput, CurrentPasswordInput):
     pass
 
 

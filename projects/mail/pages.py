@@ -6,7 +6,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
-from projects.inputs import AddressInput
+from projects.inputs import MailAddressInput
 from projects.mail import mailed_links, own_address
 from projects.web import limits
 from projects.web.forms import Form
@@ -21,7 +21,7 @@ _RESETS_A_MINUTE = 10
 def forgot_password(request: HttpRequest) -> HttpResponse:
     if not settings.SENDS_MAIL:
         return redirect("sign-in")
-    form = Form(AddressInput, request)
+    form = Form(MailAddressInput, request)
     if form.is_valid():
         limits.count(f"resets:{limits.client_of(request)}", _RESETS_A_MINUTE, "requests for links")
         with form.showing_refusals():
@@ -37,7 +37,7 @@ def forgot_password(request: HttpRequest) -> HttpResponse:
 
 def pass_link_on(request: HttpRequest, secret: str) -> HttpResponse:
     """For a link's own address. htmx swaps the form in, so that the link stays in sight."""
-    form, sent_to = Form(AddressInput, request), None
+    form, sent_to = Form(MailAddressInput, request), None
     if form.is_valid():
         with form.showing_refusals():
             mailed_links.pass_on(secret, **form.values, by=signed_in(request))

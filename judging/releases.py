@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 from django.core.files import File
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.http import Http404
 
 from judging.consensus import decide
@@ -26,13 +26,13 @@ from projects.jobs import JobKind
 from projects.models import Job, Project
 from projects.other_ids import under_present_ids
 from projects.rubrics import current_rubric, require_open
-from qrelsmith.formats.qrels import read_qrels
 from qrelsmith.wording import count_of, some_of
 
 FREEZE = JobKind("judging.freeze", "Release", Permission.SEE_RESULTS)
 IMPORT_QRELS = JobKind("judging.import_qrels", "Import qrels", Permission.SEE_RESULTS)
 
 _NAME = re.compile(r"\w[\w .,+@()-]*")
+_QRELS = {"topic": pl.String, "iteration": pl.Int8, "doc": pl.String, "grade": pl.Int64}
 _NO_PAIRS = pl.DataFrame(
     schema={"topic": pl.String, "doc": pl.String, "grade": pl.Int64, "release": pl.String}
 )
@@ -100,11 +100,12 @@ def statuses_now(project: Project) -> Counter[str]:
 
 def finished_and_all_topics(project: Project) -> tuple[int, int]:
     """Of those that have items to release, as the last settling left them."""
-    live = items_in_force(project).exclude(status__in=[ItemStatus.DROPPED, ItemStatus.EXCLUDED])
-    found = set(live.values_list("topic", "status").distinct())
-    unfinished = {topic for topic, status in found if status != ItemStatus.SETTLED}
-    topics = {topic for topic, _ in found}
-    return len(topics - unfinished), len(topics)
+    settled, waiting, disputed = (
+        Exists(project.items.filter(status=status, topic=OuterRef("pk")))
+        for status in (ItemStatus.SETTLED, ItemStatus.OPEN, ItemStatus.DISPUTED)
+    )
+    found = list(project.topics.values_list(settled, waiting, disputed))
+    return found.count((True, False, False)), sum(map(any, found))
 
 
 def require_finished(statuses: Counter[str]) -> None:
@@ -141,8 +142,12 @@ def find_release(project: Project, name: str) -> Release:
 
 
 def qrels_of(release: Release) -> pl.DataFrame:
+    """`format_qrels` wrote the file, so it needs none of the checks that an upload gets."""
     with release.qrels.open("rb") as stored:
-        return read_qrels(stored.file, name=release.name)
+        # The heading keeps a first id that begins like a byte order mark, or an archive, whole.
+        text = b"topic iteration doc grade\n" + stored.read()
+    lines = pl.read_csv(text, separator=" ", quote_char=None, schema=_QRELS)
+    return lines.drop("iteration")
 
 
 def bases_of(project: Project) -> list[Release]:

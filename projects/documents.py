@@ -90,6 +90,19 @@ def document_count(project: Project) -> int:
     return uploads.aggregate(total=Sum("new_documents"))["total"] or 0
 
 
+class AllDocuments:
+    """For a paginator, with the count that the uploads keep."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+
+    def __len__(self) -> int:
+        return document_count(self._project)
+
+    def __getitem__(self, part: slice) -> list[Unit]:
+        return list(current_documents(self._project)[part])
+
+
 def _published(project: Project) -> QuerySet[Unit]:
     return project.units.filter(upload__published=True)
 

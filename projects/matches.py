@@ -1,48 +1,16 @@
-"""Showing what a search found: a page of rows, and the part of each text that matched."""
+"""Showing what a search found: the part of each text that matched."""
 
 import re
 from collections.abc import Sequence
-from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from django.db.models import Count, QuerySet, Window
 from django.utils.html import format_html_join
 from django.utils.safestring import SafeString
 
 from projects.searching import pattern_of, terms_in
 
 _SNIPPET, _LEAD = 240, 60
-_KEYS_AT_ONCE = 1000
 _MOST_MATCHES_WEIGHED = 200
-
-
-class Matches:
-    """Ordered rows for a paginator, whose count and page would otherwise each read every text."""
-
-    def __init__(self, rows: QuerySet[Any], *columns: str) -> None:
-        self.rows, self._columns = rows, (*columns, "pk")
-
-    def count(self) -> int:
-        return int(self._head[0][-1]) if self._head else 0
-
-    def keys(self, part: slice) -> list[tuple[Any, ...]]:
-        """The named columns, and last the primary key."""
-        if min(part.stop, self.count()) <= len(self._head):
-            return [row[:-1] for row in self._head[part]]
-        return list(self.rows.values_list(*self._columns)[part])
-
-    def __len__(self) -> int:
-        return self.count()
-
-    def __getitem__(self, part: slice) -> list[Any]:
-        keys = [key[-1] for key in self.keys(part)]
-        found = self.rows.model.objects.in_bulk(keys)
-        return [found[key] for key in keys if key in found]
-
-    @cached_property
-    def _head(self) -> list[tuple[Any, ...]]:
-        counted = self.rows.annotate(total=Window(Count("pk")))
-        return list(counted.values_list(*self._columns, "total")[:_KEYS_AT_ONCE])
 
 
 class Snippet(NamedTuple):

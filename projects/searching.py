@@ -8,12 +8,15 @@ from typing import Any
 
 from django.db.models import F, Lookup, Q, QuerySet
 
+from projects.counting import Matches
 from projects.documents import current_documents
 from projects.errors import Refusal
 from projects.models import Project, Unit
+from projects.narrowing import few
 
 LONGEST_SEARCH = 1000
 MOST_WORDS = 32
+OF_DOCUMENTS = ("text", "title", "doc")
 
 _TERM = re.compile(r'"([^"]*)"|([^\s"]+)')
 _PLAIN_QUOTES = str.maketrans(dict.fromkeys("“”„«»", '"'))
@@ -38,7 +41,12 @@ def containing(words: str, *fields: str) -> Q:
     """Rows in which each word or phrase is part of one of the fields. No words: every row."""
     # Long terms are rarer, and the first that is missing ends the work on a row.
     terms = sorted(terms_in(words), key=len, reverse=True)
-    return Q(*(Q(*(_Holds(F(name), term) for name in fields), _connector=Q.OR) for term in terms))
+    return Q(*(holding(term, *fields) for term in terms))
+
+
+def holding(term: str, *fields: str) -> Q:
+    """Rows in which one of `terms_in` is part of one of the fields."""
+    return Q(*(_Holds(F(name), term) for name in fields), _connector=Q.OR)
 
 
 def pattern_of(terms: Iterable[str]) -> str:
@@ -50,12 +58,20 @@ def pattern_of(terms: Iterable[str]) -> str:
     )
 
 
-def search_documents(project: Project, words: str) -> QuerySet[Unit]:
+def every_version(project: Project) -> QuerySet[Unit]:
+    """By upload, which reads them as they are stored. By id, it would jump about the table."""
+    uploads = project.uploads.filter(published=True).values_list("pk", flat=True)
+    return Unit.objects.filter(upload__in=uploads)
+
+
+def search_documents(project: Project, words: str) -> Matches:
     """The current versions that match in id, title or text. An exact id comes first."""
     units, exact = current_documents(project), Q(doc=words.strip())
-    if not (matching := containing(words, "text", "title", "doc")):
-        return units.filter(exact) if words.strip() else units
-    return units.filter(matching | exact).alias(other=~exact).order_by("other", "doc")
+    if not (matching := containing(words, *OF_DOCUMENTS)):
+        return Matches(units.filter(exact) if words.strip() else units)
+    keys = few(every_version(project).filter(matching))
+    others = units.filter(matching if keys is None else Q(pk__in=keys)).exclude(exact)
+    return Matches(units.filter(exact), others)
 
 
 class _Holds(Lookup):  # type: ignore[type-arg]

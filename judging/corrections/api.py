@@ -14,8 +14,9 @@ from projects.access import Permission
 from projects.rubrics import current_rubric, require_on_scale
 from projects.searching import search_documents
 from projects.topics import topic_named
-from projects.web.api import PAGING, Accepted, Pages, ProjectView, Shape, accepted, paged, validated
+from projects.web.api import PAGING, Accepted, ProjectView, Shape, accepted, paged, validated
 from projects.web.confirming import PREVIEW, previewed
+from projects.web.counting import CountedPages, counted_pages_of
 
 TAGS = ["Corrections"]
 _STANDS = [each.value for each in Stands]
@@ -165,12 +166,16 @@ class Candidates(CorrectionView):
     @extend_schema(
         summary="Search for documents to add, and see which the topic has already",
         parameters=[inputs.CandidateSearch, *PAGING],
-        responses=paged(Candidate),
+        responses=counted_pages_of(Candidate),
     )
     def get(self, request: Request, slug: str) -> Response:
-        asked, pages = validated(inputs.CandidateSearch, request.query_params.dict()), Pages()
+        asked, pages = (
+            validated(inputs.CandidateSearch, request.query_params.dict()),
+            CountedPages(),
+        )
         topic = topic_named(self.project, asked["topic"])
-        units = pages.paginate_queryset(search_documents(self.project, asked["q"]), request)
+        matches: Any = search_documents(self.project, asked["q"])
+        units = pages.paginate_queryset(matches, request)
         found = adding.candidates(topic, units or [], asked["q"])
         return pages.get_paginated_response(Candidate(found, many=True).data)
 

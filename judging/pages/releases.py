@@ -5,7 +5,7 @@ from judging.inputs import FreezeInput, QrelsInput
 from judging.partial_releases import releases_seen_by, seen_by
 from judging.release_downloads import download
 from judging.release_wordings import has_wordings
-from pooling.items import count_by_status, items_in_force
+from pooling.items import count_by_status
 from projects import jobs
 from projects.access import Member, Permission
 from projects.rubrics import current_rubric
@@ -31,7 +31,7 @@ def release_list(request: HttpRequest, member: Member) -> HttpResponse:
         freeze=freeze,
         upload=upload,
         releases=releases_seen_by(member),
-        statuses=count_by_status(items_in_force(project)),
+        statuses=count_by_status(project.items.all()),
         topics=releases.finished_and_all_topics(project),
         jobs=jobs.recent(member, releases.FREEZE, releases.IMPORT_QRELS),
     )

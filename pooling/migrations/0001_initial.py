@@ -154,7 +154,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='item',
-            index=models.Index(fields=['project', 'status'], name='item_by_status'),
+            index=models.Index(fields=['project', 'status', 'topic'], name='item_by_status'),
         ),
         migrations.AddIndex(
             model_name='item',

@@ -104,7 +104,7 @@ class Item(models.Model):
                 fields=["project", "topic", "shuffle"], condition=Q(wanted=True), name="item_queue"
             ),
             models.Index(fields=["project"], condition=Q(changed=True), name="item_changed"),
-            models.Index(fields=["project", "status"], name="item_by_status"),
+            models.Index(fields=["project", "status", "topic"], name="item_by_status"),
             models.Index(
                 fields=["project", "topic", "doc"], condition=Q(unit=None), name="item_without_text"
             ),

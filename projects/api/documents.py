@@ -6,9 +6,9 @@ from rest_framework.response import Response
 from projects import documents, jobs
 from projects.access import Permission
 from projects.inputs import FileInput
-from projects.matches import Matches
 from projects.searching import search_documents
-from projects.web.api import PAGING, Accepted, ProjectView, Shape, accepted, paged
+from projects.web.api import PAGING, Accepted, ProjectView, Shape, accepted
+from projects.web.counting import counted_pages_of, counted_response
 
 TAGS = ["Set up"]
 WORDS = 'Words and "phrases" that must all be in the id, title or text. An exact id comes first.'
@@ -27,12 +27,13 @@ class Documents(ProjectView):
     @extend_schema(
         summary="List documents",
         parameters=[OpenApiParameter("q", description=WORDS), *PAGING],
-        responses=paged(Document),
+        responses=counted_pages_of(Document),
     )
     def get(self, request: Request, slug: str) -> Response:
         words = request.GET.get("q", "")
-        found = search_documents(self.project, words)
-        return self.page(Matches(found) if words else found, Document)
+        project = self.project
+        found = search_documents(project, words) if words else documents.AllDocuments(project)
+        return counted_response(request, found, Document)
 
     @extend_schema(summary="Upload documents", request=FileInput, responses={202: Accepted})
     def post(self, request: Request, slug: str) -> Response:

@@ -2,17 +2,19 @@ from django.http import HttpRequest, HttpResponse
 
 from projects import documents
 from projects.access import Member, Permission
-from projects.matches import Marker, Matches
+from projects.matches import Marker
 from projects.pages.setup import upload_page
 from projects.searching import search_documents
-from projects.web.pages import page_of, project_page
+from projects.web.counting import counted_page
+from projects.web.pages import project_page
 
 
 @project_page(get=Permission.SEE_COLLECTION, post=Permission.MANAGE)
 def document_list(request: HttpRequest, member: Member) -> HttpResponse:
     words = request.GET.get("q", "").strip()
-    found = search_documents(member.project, words)
-    page, marker = page_of(request, Matches(found) if words else found), Marker(words)
+    project = member.project
+    found = search_documents(project, words) if words else documents.AllDocuments(project)
+    page, marker = counted_page(request, found), Marker(words)
     rows = [
         (unit.doc, marker.snippet(unit.title), marker.snippet(unit.text), unit.text)
         for unit in page

@@ -5,8 +5,9 @@ from rest_framework.response import Response
 
 from projects.access import Permission
 from projects.errors import Refusal
-from projects.web.api import PAGING, ProjectView, paged
+from projects.web.api import PAGING, ProjectView
 from projects.web.confirming import PREVIEW, previewed
+from projects.web.counting import counted_pages_of, counted_response
 from qrelsmith.errors import quoted
 from workflows.finding import cover as covers
 from workflows.finding.cover import Cover
@@ -33,11 +34,11 @@ class Search(_Searching):
     @extend_schema(
         summary="Search topics, documents, items, judgments, comments or released grades",
         parameters=[SearchInput, *PAGING],
-        responses=paged(SearchHit),
+        responses=counted_pages_of(SearchHit),
     )
     def get(self, request: Request, slug: str) -> Response:
         asked = self.criteria("page", "page_size")
-        return self.page(search(Cover(self.member), asked), SearchHit)
+        return counted_response(request, search(Cover(self.member), asked), SearchHit)
 
 
 @extend_schema(tags=TAGS)

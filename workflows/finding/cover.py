@@ -3,14 +3,13 @@
 It goes by topic and document, since one round, chunk or scale gives the others away.
 """
 
-from collections.abc import Collection
 from enum import StrEnum
 
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from judging.assessors import assessor_for
-from judging.corrections.blindness import note_sightings
+from judging.corrections.blindness import Pair, among_pairs, note_pairs_seen
 from judging.disputes import show_votes
 from judging.evidence import FINAL_STATES, gather
 from judging.models import Assessor, Assignment, Ruling, State
@@ -21,6 +20,7 @@ from projects.consequences import Consequences
 from projects.database import batches, update_rows
 from projects.members import holders_of
 from projects.models import Role, Topic
+from projects.narrowing import tested
 from qrelsmith.wording import count_of
 
 _CHANGEABLE = [state for state in FINAL_STATES if state != State.BARRED]
@@ -82,19 +82,19 @@ class Cover:
         if not is_alone and self.covering_answers().exists():
             return True, True
         has_grades = not is_alone or project.releases.exclude(upload=None).exists()
-        return has_grades and project.items.filter(self._could_judge()).exists(), False
+        return has_grades and self._could_judge_any(), False
 
     def covering_answers(self) -> QuerySet[Assignment]:
         """The member's answers that keep someone else's from them."""
         answers = self._own.filter(state__in=_CHANGEABLE, votes_seen__isnull=True)
         return answers.filter(self.answered_by_others("item__"))
 
-    def note_shown(self, topic: int, docs: Collection[str]) -> None:
+    def note_shown(self, pairs: set[Pair]) -> None:
         """A finished pair is not covered, yet may be dealt later. That vote is then not blind."""
-        shown = self.answered_by_others() & (~self.at_stake() if self.applies else Q())
-        for batch in batches(docs):
-            items = Item.objects.filter(shown, topic=topic, doc__in=batch)
-            note_sightings(self.member, topic, set(items.values_list("doc", flat=True)))
+        shown = tested(self.answered_by_others(), ~self.at_stake() if self.applies else Q())
+        items = Item.objects.filter(shown).values_list("topic", "doc")
+        seen = {pair for part in among_pairs(pairs) for pair in items.filter(part)}
+        note_pairs_seen(self.member, seen)
 
     def to_give_up(self, topic: Topic, doc: str) -> QuerySet[Item]:
         items = items_of(topic, doc)
@@ -105,6 +105,19 @@ class Cover:
 
     def _could_judge(self) -> Q:
         return _WANTS_VOTES & ~self._has_answer(state__in=FINAL_STATES)
+
+    def _could_judge_any(self) -> bool:
+        """An item that its votes have settled wants no more, and nearly all end up that way."""
+        project, could = self.member.project, tested(self._could_judge())
+        unsettled = [status for status in ItemStatus if status != ItemStatus.SETTLED]
+        ruled = Ruling.objects.filter(adjudicator__project=project).values("dispute__item")
+        places = (
+            project.items.filter(status=ItemStatus.OPEN),
+            project.items.filter(status__in=unsettled),
+            project.items.filter(changed=True),
+            Item.objects.filter(pk__in=ruled),
+        )
+        return any(items.filter(could).exists() for items in places)
 
     def _could_change(self) -> Q:
         return self._has_answer(state__in=_CHANGEABLE, votes_seen__isnull=True)

@@ -17,7 +17,7 @@ from projects.models import Topic, Unit
 from projects.rubrics import current_rubric
 from workflows.finding.cover import Cover
 from workflows.finding.criteria import Status
-from workflows.finding.live_rows import status_tells_nothing
+from workflows.finding.item_filters import status_tells_nothing
 from workflows.finding.timeline import FATES, place_of
 
 COVERED = "covered"

@@ -8,80 +8,106 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from judging.assessors import names_of
 from judging.models import Assignment, Judgment, Ruling, State
-from pooling.items import items_in_force
-from pooling.models import KNOWN_ANSWER_ROUND, Item, ItemStatus, PoolItem
+from pooling.models import KNOWN_ANSWER_ROUND, Item
 from projects.errors import Refusal
-from projects.models import Project, Topic
+from projects.models import Project, RubricVersion
+from projects.narrowing import few, fewest, tested
 from projects.rubrics import current_rubric
-from projects.searching import containing
-from projects.topics import listed_topics
+from projects.searching import holding
 from qrelsmith.errors import quoted
-from workflows.finding.cover import Cover
-from workflows.finding.criteria import Criteria, Status
-from workflows.finding.topic_ids import topic_behind
+from workflows.finding.item_filters import ItemFilters
 
-_OF_ITEMS = ("doc", "topic__key", "topic__query", "unit__title", "unit__text")
+_ITEM, _BY = "assignment__item__", "assignment__assessor"
 
 
-def items(cover: Cover, asked: Criteria) -> QuerySet[Item]:
-    rows = items_in_force(cover.member.project).filter(_of_item(cover, asked, ""))
-    return rows.filter(containing(asked.get("q", ""), *_OF_ITEMS)).order_by("pk")
+def items(filters: ItemFilters) -> QuerySet[Item]:
+    keys = fewest(map(few, [*filters.short_cuts(), filters.project.items.all()]))
+    for term in filters.terms:
+        keys = filters.holders(term) if keys is None else keys
+    words = map(filters.holds, filters.terms)
+    tests = _in_force(filters.project), filters.tests(), *words, filters.status_is_uncovered()
+    return _among(Item.objects.all(), keys).filter(tested(*tests)).order_by("pk")
 
 
-def judgments(cover: Cover, asked: Criteria) -> QuerySet[Judgment]:
+def judgments(filters: ItemFilters) -> QuerySet[Judgment]:
     """Each assessor's latest grade, on the scale in force."""
-    rubric, item = current_rubric(cover.member.project).rubric_id, "assignment__item__"
-    rows = Judgment.objects.filter(
-        ~Exists(_later(Judgment, "assignment")), **{f"{item}rubric": rubric}
-    )
-    rows = rows.exclude(**{f"{item}round": KNOWN_ANSWER_ROUND})
-    if "commented" in asked:
-        rows = rows.filter(~Q(comment="") if asked["commented"] else Q(comment=""))
-    words = containing(asked.get("q", ""), "comment", *(item + name for name in _OF_ITEMS))
-    return _answers(cover, asked, rows.filter(words), item, "assignment__assessor", "created")
+    project, rows = filters.project, Judgment.objects.all()
+    commented = rows.exclude(comment="")
+    if "commented" in filters.asked:
+        rows = commented if filters.asked["commented"] else rows.filter(comment="")
+    keys = _fewest_answers(filters)
+    for term in filters.terms:
+        if keys is None and (holders := filters.holders(term)) is not None:
+            of_items = Judgment.objects.filter(assignment__item__in=holders)
+            found = few(of_items), few(commented.filter(holding(term, "comment")))
+            keys = None if found[0] is None or found[1] is None else found[0] + found[1]
+    words = (holding(term, "comment") | filters.holds(term, _ITEM) for term in filters.terms)
+    latest = ~Q(Exists(_later(Judgment, "assignment")))
+    rows = _among(_of_project(rows, project), keys)
+    return _answers(filters, rows, _ITEM, _BY, "created", _in_force(project, _ITEM), *words, latest)
 
 
-def comments(cover: Cover, asked: Criteria) -> QuerySet[Judgment]:
-    rows = _said_once(cover, asked, Judgment, "comment", "assignment")
-    return _answers(cover, asked, rows, "assignment__item__", "assignment__assessor", "created")
+def comments(filters: ItemFilters) -> QuerySet[Judgment]:
+    keys = _fewest_answers(filters)
+    rows = _among(_of_project(_saying(filters, Judgment, "comment"), filters.project), keys)
+    once = _said_once(filters.project, Judgment, "comment", "assignment")
+    return _answers(filters, rows, _ITEM, _BY, "created", once)
 
 
-def reasons(cover: Cover, asked: Criteria) -> QuerySet[Ruling]:
-    rows = _said_once(cover, asked, Ruling, "reason", "dispute")
-    return _answers(cover, asked, rows, "dispute__item__", "adjudicator", "created")
+def reasons(filters: ItemFilters) -> QuerySet[Ruling]:
+    rows = _of_project(_saying(filters, Ruling, "reason"), filters.project)
+    once = _said_once(filters.project, Ruling, "reason", "dispute")
+    return _answers(filters, rows, "dispute__item__", "adjudicator", "created", once)
 
 
-def notes(cover: Cover, asked: Criteria) -> QuerySet[Assignment]:
+def notes(filters: ItemFilters) -> QuerySet[Assignment]:
     """Comments that came without a grade, unless a grade or a new scale has taken them over."""
     with_grade = Judgment.objects.filter(assignment=OuterRef("pk"), comment=OuterRef("note"))
-    rows = Assignment.objects.exclude(note="").exclude(state=State.RETIRED)
-    rows = rows.filter(containing(asked.get("q", ""), "note"), ~Exists(with_grade))
-    return _answers(cover, asked, rows, "item__", "assessor", "answered")
+    rows = _saying(filters, Assignment, "note").exclude(state=State.RETIRED)
+    return _answers(filters, rows, "item__", "assessor", "answered", ~Q(Exists(with_grade)))
 
 
-def topics_asked(project: Project, asked: Criteria) -> list[Topic] | None:
-    """None if the search is not narrowed by topic, segment or split."""
-    traits = {name: asked[name] for name in ("segment", "split") if name in asked}
-    fitting = list(listed_topics(project, traits)) if traits else None
-    if "topic" not in asked:
-        return fitting
-    topic = topic_behind(project, asked["topic"])
-    if topic is None:
-        raise Refusal(f"There is no topic {quoted(asked['topic'])}.", field="topic")
-    return [topic] if fitting is None or topic in fitting else []
+def _among(rows: QuerySet[Any], keys: list[int] | None) -> QuerySet[Any]:
+    return rows if keys is None else rows.filter(pk__in=keys)
 
 
-def _said_once(
-    cover: Cover, asked: Criteria, model: type[Judgment | Ruling], words: str, parent: str
-) -> QuerySet[Any]:
+def _in_force(project: Project, path: str = "") -> Q:
+    on_scale = Q(**{f"{path}rubric": current_rubric(project).rubric_id})
+    return on_scale & ~Q(**{f"{path}round": KNOWN_ANSWER_ROUND})
+
+
+def _of_project(rows: QuerySet[Any], project: Project) -> QuerySet[Any]:
+    """It passes over other projects' answers without a look at their items."""
+    versions = RubricVersion.objects.filter(rubric__project=project).values_list("pk", flat=True)
+    return rows.filter(rubric_version__in=list(versions))
+
+
+def _fewest_answers(filters: ItemFilters) -> list[int] | None:
+    project, answers = filters.project, Assignment.objects.all()
+    short_cuts = [answers.filter(item__in=each.values("pk")) for each in filters.short_cuts()]
+    if "assessor" in filters.asked:
+        short_cuts.append(
+            answers.filter(assessor=_assessor_named(project, filters.asked["assessor"]))
+        )
+    else:
+        short_cuts.append(answers.filter(assessor__project=project))
+    keys = fewest(map(few, short_cuts))
+    return None if keys is None else few(Judgment.objects.filter(assignment__in=keys))
+
+
+def _saying(filters: ItemFilters, model: Any, words: str) -> QuerySet[Any]:
+    rows: QuerySet[Any] = model.objects.exclude(**{words: ""})
+    return rows.filter(*(holding(term, words) for term in filters.terms))
+
+
+def _said_once(project: Project, model: type[Judgment | Ruling], words: str, parent: str) -> Q:
     """A correction repeats the words before it, and so does a grade mapped to a new scale."""
     later = _later(model, parent)
-    rows: QuerySet[Any] = model.objects.exclude(**{words: ""})
-    rows = rows.filter(containing(asked.get("q", ""), words))
-    scales = list(cover.member.project.rubrics.order_by("pk").values_list("pk", "mapping"))
+    once = ~Q(Exists(later.filter(**{words: OuterRef(words)})))
+    scales = list(project.rubrics.order_by("pk").values_list("pk", "mapping"))
     if mapped := [old for (old, _), (_, new) in pairwise(scales) if new]:
-        rows = rows.filter(~Q(**{f"{parent}__item__rubric__in": mapped}) | Exists(later))
-    return rows.filter(~Exists(later.filter(**{words: OuterRef(words)})))
+        once &= ~Q(**{f"{parent}__item__rubric__in": mapped}) | Q(Exists(later))
+    return once
 
 
 def _later(model: type[Judgment | Ruling], parent: str) -> QuerySet[Any]:
@@ -90,55 +116,23 @@ def _later(model: type[Judgment | Ruling], parent: str) -> QuerySet[Any]:
 
 
 def _answers(
-    cover: Cover, asked: Criteria, rows: QuerySet[Any], item: str, by: str, when: str
+    filters: ItemFilters, rows: QuerySet[Any], item: str, by: str, when: str, *more: Q
 ) -> QuerySet[Any]:
     """Newest first. `item`, `by` and `when` say where these rows keep each."""
-    project = cover.member.project
-    tests: dict[str, object] = {f"{by}__project": project}
-    if "assessor" in asked:
-        tests[by] = _assessor_named(project, asked["assessor"])
-    if "grade" in asked:
-        tests["grade"] = asked["grade"]
+    cover, asked = filters.cover, filters.asked
+    own: dict[str, object] = {"grade": asked["grade"]} if "grade" in asked else {}
     if "since" in asked:
-        tests[f"{when}__gte"] = datetime.combine(asked["since"], time.min, UTC)
+        own[f"{when}__gte"] = datetime.combine(asked["since"], time.min, UTC)
     if "until" in asked:
-        tests[f"{when}__lte"] = datetime.combine(asked["until"], time.max, UTC)
-    rows = rows.filter(_of_item(cover, asked, item), **tests)
-    if cover.applies:
-        # No row has such a key. Naming it makes SQLite test the row's words before the cover.
-        rows = rows.filter(Q(pk__lt=0) | Q(**{by: cover.assessor}) | ~cover.at_stake(item))
-    dated: QuerySet[Any] = rows.annotate(when=F(when))
-    return dated.order_by(F("when").desc(nulls_last=True), "-pk")
-
-
-def _of_item(cover: Cover, asked: Criteria, path: str) -> Q:
-    project, tests = cover.member.project, Q()
-    if (topics := topics_asked(project, asked)) is not None:
-        tests &= Q(**{f"{path}topic__in": [topic.pk for topic in topics if topic.pk]})
-    if "doc" in asked:
-        tests &= Q(**{f"{path}doc": asked["doc"]})
-    if "pool" in asked:
-        if (pool := project.pools.filter(number=asked["pool"]).first()) is None:
-            raise Refusal(f"There is no pool {asked['pool']}.", field="pool")
-        tests &= Q(Exists(PoolItem.objects.filter(pool=pool, item=OuterRef(f"{path}pk"))))
-    if status := asked.get("status"):
-        tests &= _has_status(status, path)
-        if cover.applies:
-            tests &= status_tells_nothing(path) | ~cover.hides(path)
-    return tests
-
-
-def status_tells_nothing(path: str = "") -> Q:
-    """Any other status says whether the votes agree, even being open for an extra vote."""
-    waits = Q(**{f"{path}status": ItemStatus.OPEN, f"{path}votes__lt": F(f"{path}asked")})
-    return waits | Q(**{f"{path}status": ItemStatus.EXCLUDED})
-
-
-def _has_status(status: str, path: str) -> Q:
-    if status not in (Status.RULED, Status.SETTLED):
-        return Q(**{f"{path}status": status})
-    unruled = {f"{path}dispute__ruling__isnull": status == Status.SETTLED}
-    return Q(**{f"{path}status": ItemStatus.SETTLED}, **unruled)
+        own[f"{when}__lte"] = datetime.combine(asked["until"], time.max, UTC)
+    rows = rows.filter(**own)
+    if "assessor" in asked:
+        rows = rows.filter(tested(Q(**{by: _assessor_named(filters.project, asked["assessor"])})))
+    uncovered = Q(**{by: cover.assessor}) | ~cover.at_stake(item) if cover.applies else Q()
+    tests = tested(filters.tests(item), *more, filters.status_is_uncovered(item), uncovered)
+    dated: QuerySet[Any] = rows.filter(tests).annotate(when=F(when))
+    # Only a note can lack its time. The others keep the plain order of their index.
+    return dated.order_by(F("when").desc(nulls_last=rows.model is Assignment or None), "-pk")
 
 
 def _assessor_named(project: Project, name: str) -> int:

@@ -9,7 +9,8 @@ from projects.drawing import document_of
 from projects.errors import Refusal
 from projects.matches import Marker
 from projects.web.confirming import ask_first, is_confirmed
-from projects.web.pages import page_of, project_page, show
+from projects.web.counting import counted_page
+from projects.web.pages import project_page, show
 from qrelsmith.wording import count_of
 from workflows.finding import cover as covers
 from workflows.finding import search_form
@@ -22,7 +23,7 @@ from workflows.finding.criteria import (
     likeliest_kind,
     read_criteria,
 )
-from workflows.finding.search import Results, download, search
+from workflows.finding.search import download, search
 from workflows.finding.standing import Standing
 from workflows.finding.story import Story, find_pair, story_of, uncovered_story
 from workflows.finding.timeline import place_of
@@ -46,7 +47,7 @@ def search_page(request: HttpRequest, member: Member) -> HttpResponse:
             return download(cover, read_criteria(member, query))
         else:
             asked = read_criteria(member, query)
-            page = page_of(request, search(cover, asked))
+            page = counted_page(request, search(cover, asked))
             context = {"page": page, "found": _section(Kind(kind), page, asked.get("q", ""))}
     except Refusal as refusal:
         context = {"problem": str(refusal)}
@@ -95,10 +96,11 @@ def _everything(cover: Cover, words: str) -> dict[str, Any]:
     for kind in (kind for kind in kinds_for(member) if kind in _IN_EVERYTHING):
         query = QueryDict(mutable=True)
         query.update({"kind": kind, "q": words})
-        results: Results = search(cover, read_criteria(member, query))
+        results = search(cover, read_criteria(member, query))
         if count := len(results):
             section = _section(kind, results[0:_FIRST_FEW], words)
-            sections.append(section | {"count": count, "has_more": count > _FIRST_FEW})
+            exact = None if results.has_more else count
+            sections.append(section | {"count": exact, "has_more": count > _FIRST_FEW})
     return {"sections": sections, "pair": search_form.pair_in(member, words)}
 
 

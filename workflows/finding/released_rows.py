@@ -3,58 +3,82 @@
 import polars as pl
 from django.db.models import Q
 
+from judging.corrections.blindness import among_pairs
+from judging.models import Release
 from judging.provenance import UPLOADED
 from judging.releases import qrels_of, standing_releases
 from pooling.models import Item
+from projects.counting import Counted
 from projects.errors import Refusal
+from projects.narrowing import tested
 from projects.other_ids import other_ids
 from projects.searching import pattern_of, terms_in
 from qrelsmith.errors import quoted
 from workflows.finding.cover import Cover
 from workflows.finding.criteria import Criteria
 from workflows.finding.hits import Hit
-from workflows.finding.live_rows import topics_asked
+from workflows.finding.item_filters import topics_asked
 
-_PAIR = {"owner": pl.String, "doc": pl.String}
+_TOPICS = {"topic": pl.String, "query": pl.String, "owner": pl.Int64}
+_Line = tuple[str, str, str, int]
+"""Topic, query, document and grade."""
 
 
-class ReleasedRows:
+class ReleasedRows(Counted[_Line]):
     """In the release's own order, without what is sealed or covered."""
 
     def __init__(self, cover: Cover, asked: Criteria) -> None:
-        member, releases = cover.member, standing_releases(cover.member.project)
+        super().__init__()
+        releases = standing_releases(cover.member.project)
         if "release" in asked:
-            releases = member.project.releases.filter(name=asked["release"])
-        release, self._lines = releases.first(), pl.DataFrame()
-        self.release = release
-        if release is None:
-            if "release" in asked:
-                raise Refusal(f"There is no release {quoted(asked['release'])}.", field="release")
-            return
-        lines = qrels_of(release).filter(~pl.col("topic").is_in(list(member.sealed_topics)))
-        # `owner` is the present id of the topic that the line belongs to.
-        lines = lines.with_columns(owner=pl.col("topic").replace(other_ids(member.project)))
-        queries = dict(member.project.topics.values_list("key", "query"))
-        query = pl.col("owner").replace_strict(queries, default="", return_dtype=pl.String)
-        lines, items = lines.with_columns(query=query), Item.objects.filter(project=member.project)
-        if (topics := topics_asked(member.project, asked)) is not None:
-            lines = lines.filter(pl.col("owner").is_in([topic.key for topic in topics]))
-            items = items.filter(topic__in=[topic.pk for topic in topics if topic.pk])
-        for name in ("doc", "grade"):
-            if name in asked:
-                lines = lines.filter(pl.col(name) == asked[name])
-        for term in terms_in(asked.get("q", "")):
-            holds = pl.col("topic", "doc", "query").str.contains(pattern_of([term]))
-            lines = lines.filter(pl.any_horizontal(holds))
-        if cover.applies:
-            said = Q() if release.counts["basis"].get(UPLOADED) else cover.answered_by_others()
-            hidden = items.filter(said, cover.at_stake()).values_list("topic__key", "doc")
-            pairs = pl.DataFrame(list(hidden), schema=_PAIR, orient="row")
-            lines = lines.join(pairs, on=list(_PAIR), how="anti", maintain_order="left")
-        self._lines = lines.select("topic", "query", "doc", "grade")
+            releases = cover.member.project.releases.filter(name=asked["release"])
+        self._cover, self.release = cover, releases.first()
+        if self.release is None and "release" in asked:
+            raise Refusal(f"There is no release {quoted(asked['release'])}.", field="release")
+        self._lines = _fitting(cover, self.release, asked) if self.release else pl.DataFrame()
 
-    def __len__(self) -> int:
-        return self._lines.height
+    def first_keys(self, most: int) -> list[_Line]:
+        found: list[_Line] = []
+        done = 0
+        while len(found) < most and done < self._lines.height:
+            part = self._lines.slice(done, max(2 * most, done))
+            hidden, done = self._hidden_among(part), done + part.height
+            lines = part.select("owner", "topic", "query", "doc", "grade").iter_rows()
+            found += [line[1:] for line in lines if (line[0], line[3]) not in hidden]
+        return found[:most]
 
-    def __getitem__(self, part: slice) -> list[Hit]:
-        return [Hit(**row) for row in self._lines[part].iter_rows(named=True)]
+    def load(self, keys: list[_Line]) -> list[Hit]:
+        return [Hit(topic, query, doc, grade=grade) for topic, query, doc, grade in keys]
+
+    def _hidden_among(self, lines: pl.DataFrame) -> set[tuple[int, str]]:
+        if not (self.release and self._cover.applies):
+            return set()
+        said = (
+            Q() if self.release.counts["basis"].get(UPLOADED) else self._cover.answered_by_others()
+        )
+        hidden = Item.objects.filter(tested(self._cover.at_stake(), said))
+        parts = among_pairs(lines.select("owner", "doc").drop_nulls().iter_rows())
+        return {pair for part in parts for pair in hidden.filter(part).values_list("topic", "doc")}
+
+
+def _fitting(cover: Cover, release: Release, asked: Criteria) -> pl.DataFrame:
+    """With each line's query, and as `owner` the row of the topic that it belongs to."""
+    member, project = cover.member, cover.member.project
+    rows = {row[0]: row for row in project.topics.values_list("key", "query", "pk")}
+    present = other_ids(project)
+    rows |= {key: (key, *rows[now][1:]) for key, now in present.items() if now in rows}
+    lines = qrels_of(release).lazy().filter(~pl.col("topic").is_in(list(member.sealed_topics)))
+    if (topics := topics_asked(project, asked)) is not None:
+        keys = {topic.key for topic in topics}
+        keys |= {key for key, now in present.items() if now in keys}
+        lines = lines.filter(pl.col("topic").is_in(list(keys)))
+    for name in ("doc", "grade"):
+        if name in asked:
+            lines = lines.filter(pl.col(name) == asked[name])
+    known = pl.LazyFrame(list(rows.values()), schema=_TOPICS, orient="row")
+    lines = lines.join(known, on="topic", how="left", maintain_order="left")
+    lines = lines.with_columns(pl.col("query").fill_null(""))
+    for term in terms_in(asked.get("q", "")):
+        holds = pl.col("topic", "doc", "query").str.contains(pattern_of([term]))
+        lines = lines.filter(pl.any_horizontal(holds))
+    return lines.collect()

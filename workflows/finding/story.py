@@ -90,7 +90,7 @@ def _noted(cover: Cover, story: Story) -> Story:
     if story.topic.pk and any(each.is_judged for each in story.releases):
         note_sightings(cover.member, story.topic.pk, [story.doc])
     elif story.history:
-        cover.note_shown(story.topic.pk or 0, [story.doc])
+        cover.note_shown({(story.topic.pk or 0, story.doc)})
     return story
 
 

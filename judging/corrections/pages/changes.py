@@ -16,8 +16,9 @@ from projects.drawing import document_of
 from projects.models import Topic
 from projects.rubrics import current_rubric
 from projects.searching import search_documents
+from projects.web.counting import counted_page
 from projects.web.forms import Form
-from projects.web.pages import page_of, project_page, show
+from projects.web.pages import project_page, show
 from qrelsmith.wording import count_of, some_of
 
 
@@ -109,7 +110,7 @@ def add_document(request: HttpRequest, member: Member) -> HttpResponse:
             for sentence in adding.left_alone([(each.doc, each.stood) for each in done]):
                 messages.warning(request, sentence)
             return go_back(request, back, _added(done, values["grade"]))
-    page = page_of(request, search_documents(member.project, asked["q"]) if asked["q"] else [])
+    page = counted_page(request, search_documents(member.project, asked["q"]) if asked["q"] else [])
     return show(
         request,
         member,

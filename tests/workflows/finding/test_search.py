@@ -89,7 +89,7 @@ def test_a_download_is_safe_in_a_spreadsheet_and_has_a_limit(judged, monkeypatch
     [row] = csv.DictReader(io.StringIO(from_page.text))
     assert (row["comment"], row["time"]) == ("'=cmd|' /C calc'!A0", "2024-03-03T00:00:00+00:00")
     assert from_api.text == from_page.text
-    assert "up to 5 rows, and this search finds 6" in too_many.json()["detail"]
+    assert "up to 5 rows, and this search finds more" in too_many.json()["detail"]
 
 
 def test_a_filter_that_cannot_be_honoured_is_refused(judged):

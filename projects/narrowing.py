@@ -1,0 +1,38 @@
+"""Finding the first rows of a big table without reading all of it.
+
+A filter that leaves few rows is answered from its own index, and those rows are sorted. Otherwise
+matches are plentiful, so the table is read in the list's order until there are enough. SQLite has
+no statistics, and cannot make that choice itself.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.db.models import BooleanField, Func, Q, QuerySet
+
+FEW = 10_000
+
+
+def few(rows: QuerySet[Any], key: str = "pk") -> list[int] | None:
+    """Their keys, or None if there are many."""
+    keys = list(rows.order_by().values_list(key, flat=True)[: FEW + 1])
+    return keys if len(keys) <= FEW else None
+
+
+def fewest(found: Iterable[list[int] | None]) -> list[int] | None:
+    return min((keys for keys in found if keys is not None), key=len, default=None)
+
+
+def tested(*conditions: Q) -> Q:
+    """All of them, tested in this order on each row that is reached in another way."""
+    together = Q(*filter(None, conditions))
+    return Q(_Tested(together)) if together else together
+
+
+class _Tested(Func):
+    template = "(%(expressions)s)"
+    output_field = BooleanField()
+
+    def as_sqlite(self, compiler: Any, connection: Any) -> Any:
+        # No index serves a CASE, and it stops at the first condition that fails.
+        return self.as_sql(compiler, connection, template="CASE WHEN %(expressions)s THEN 1 END")

@@ -1,6 +1,7 @@
 """The owner's outlook: how far the open disputes could still change the ranking."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
@@ -8,10 +9,14 @@ from evaluation.dispute_order import ordering_measure
 from evaluation.scope import ALL, split_label
 from evaluation.standing_grades import StandingGrades, standing_grades
 from pooling.models import ItemStatus
-from projects.access import Member
+from projects.access import Member, Permission
 from projects.errors import Refusal
-from projects.models import Split
+from projects.jobs import JobKind
+from projects.kept_figures import Figures
+from projects.models import Lane, Project, Split
+from projects.rubrics import current_rubric
 from qrelsmith.measures import parse_measure
+from qrelsmith.stats.open_grades import Yardstick
 from qrelsmith.stats.outlook import Bounds, Estimates, bounds_of, estimates_of, leads_of, places_of
 from qrelsmith.wording import count_of
 
@@ -60,21 +65,31 @@ class Outlook:
     swaps: list[Swap] = field(default_factory=list)
 
 
-def outlook_of(member: Member, *, measure: str = "", split: str = "", seed: int = 0) -> Outlook:
-    project, ordered_by = member.project, ordering_measure(member.project)
-    chosen = parse_measure(measure) if measure else ordered_by
+def question_of(
+    member: Member, *, measure: str = "", split: str = "", seed: int = 0
+) -> dict[str, Any]:
+    """The arguments of `outlook_of`, checked and with their defaults."""
+    project = member.project
+    chosen = parse_measure(measure) if measure else ordering_measure(project)
+    Yardstick.of(chosen, current_rubric(project).rubric.scale)
     # An owner may see the sealed split, but should not do so by accident.
     split = split or (Split.DEV.value if project.test_sealed else ALL)
+    if split != ALL and not project.topics.filter(split=split).exists():
+        raise Refusal(f"No topic is in {split_label(split)}.", field="split")
+    sealed = sorted(member.sealed_topics)
+    return {"measure": chosen.name, "split": split, "seed": seed, "sealed": sealed}
+
+
+def outlook_of(
+    project: Project, *, measure: str, split: str, seed: int, sealed: list[str]
+) -> Outlook:
     open_items = project.items.filter(status=ItemStatus.OPEN).count()
-    outlook = Outlook(chosen.name, ordered_by.name, split, seed, open_items)
-    only = None
-    if split != ALL:
-        only = set(project.topics.filter(split=split).values_list("key", flat=True))
-        if not only:
-            raise Refusal(f"No topic is in {split_label(split)}.", field="split")
-    sealed = member.sealed_topics
+    outlook = Outlook(measure, ordering_measure(project).name, split, seed, open_items)
+    hidden, only = set(sealed), set(_topics_in(project, split))
     standing = standing_grades(
-        project, chosen, covers=lambda topic: topic not in sealed and (not only or topic in only)
+        project,
+        parse_measure(measure),
+        covers=lambda topic: topic not in hidden and (split == ALL or topic in only),
     )
     if standing is None:
         return outlook
@@ -94,6 +109,19 @@ def outlook_of(member: Member, *, measure: str = "", split: str = "", seed: int 
         swaps=swaps[:MOST_SWAPS],
     )
     return replace(outlook, summary=_in_words(outlook, estimates))
+
+
+def _topics_in(project: Project, split: str) -> list[str]:
+    return list(project.topics.filter(split=split).order_by("pk").values_list("key", flat=True))
+
+
+OUTLOOK = Figures(
+    JobKind(
+        "evaluation.work_out_outlook", "Work out the outlook", Permission.RELEASE, Lane.FIGURES
+    ),
+    lambda project, **question: asdict(outlook_of(project, **question)),
+    lambda project, split, **_: [current_rubric(project).rubric_id, _topics_in(project, split)],
+)
 
 
 def _prospects(standing: StandingGrades, bounds: Bounds, estimates: Estimates) -> list[Prospect]:

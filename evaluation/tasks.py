@@ -1,6 +1,6 @@
 from celery import shared_task
 
-from evaluation import dispute_order, scores
+from evaluation import dispute_order, outlook, scores
 from projects.job_execution import run_job
 
 
@@ -12,3 +12,8 @@ def score_runs(job_id: int) -> None:
 @shared_task(name=dispute_order.ORDER_DISPUTES.name)
 def order_disputes(job_id: int) -> None:
     run_job(job_id, dispute_order.order_disputes)
+
+
+@shared_task(name=outlook.OUTLOOK.kind.name)
+def work_out_outlook(job_id: int) -> None:
+    run_job(job_id, outlook.OUTLOOK.keep)

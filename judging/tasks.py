@@ -1,6 +1,7 @@
 from celery import shared_task
 
 from judging import freezing, labels, releases, settling
+from judging.staffing.progress_figures import PROGRESS
 from projects.job_execution import run_job
 
 
@@ -32,3 +33,8 @@ def freeze(job_id: int) -> None:
 @shared_task(name=releases.IMPORT_QRELS.name)
 def import_qrels(job_id: int) -> None:
     run_job(job_id, freezing.import_qrels)
+
+
+@shared_task(name=PROGRESS.kind.name)
+def work_out_progress(job_id: int) -> None:
+    run_job(job_id, PROGRESS.keep)

@@ -1,19 +1,22 @@
 """Recording a pool, filling it with items, and keeping their targets in step with it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Case, IntegerField, Max, OuterRef, QuerySet, Subquery, When
+from django.db.models import Case, Count, IntegerField, Max, OuterRef, QuerySet, Subquery, When
 from django.db.models.functions import Coalesce
 from django.db.models.lookups import GreaterThan
 from django.http import Http404
 
 from pooling.chunking import Pin
-from pooling.items import Key, count_by_status, ensure_items, raise_target
+from pooling.items import Key, ensure_items, raise_target
 from pooling.models import Item, ItemStatus, Pool, PoolItem, PoolState, Run
+from projects.access import Permission
 from projects.database import insert_rows
-from projects.models import Job, Project, Rubric
+from projects.jobs import JobKind
+from projects.kept_figures import Figures
+from projects.models import Job, Lane, Project, Rubric
 
 _DEALT = (PoolState.BUILDING, PoolState.OPEN)
 _LIVE = (*_DEALT, PoolState.PAUSED)
@@ -102,9 +105,26 @@ def find_pool(project: Project, number: int) -> Pool:
     return pool
 
 
-def progress_of(pool: Pool) -> dict[str, int]:
-    counts = count_by_status(Item.objects.filter(entries__pool=pool))
-    return {"items": sum(counts.values()), **counts}
+def progress_of(pools: Iterable[Pool]) -> dict[Pool, dict[str, int]]:
+    """How many items each has, in all and by status."""
+    counts = {pool: dict.fromkeys(["items", *ItemStatus.values], 0) for pool in pools}
+    by_key = {pool.pk: each for pool, each in counts.items()}
+    entries = PoolItem.objects.filter(pool__in=list(by_key))
+    for pool, status, items in entries.values_list("pool", "item__status").annotate(n=Count("*")):
+        by_key[pool][status] = items
+        by_key[pool]["items"] += items
+    return counts
+
+
+def _counts_of_all(project: Project) -> dict[str, dict[str, int]]:
+    return {str(pool.number): each for pool, each in progress_of(pools_of(project)).items()}
+
+
+COUNTS = Figures(
+    JobKind("pooling.count_pools", "Count the pools' items", Permission.POOL, Lane.FIGURES),
+    _counts_of_all,
+    lambda project: list(pools_of(project).values_list("state", "choice")),
+)
 
 
 def _most_asked(entries: QuerySet[PoolItem], states: Sequence[PoolState]) -> Coalesce:

@@ -1,6 +1,6 @@
 from celery import shared_task
 
-from pooling import items, late_text, run_import, runs
+from pooling import items, late_text, pools, run_import, runs
 from projects.job_execution import run_job
 
 
@@ -17,3 +17,8 @@ def recheck_runs(job_id: int) -> None:
 @shared_task(name=items.ATTACH_TEXT.name)
 def attach_text(job_id: int) -> None:
     run_job(job_id, late_text.attach_text)
+
+
+@shared_task(name=pools.COUNTS.kind.name)
+def count_pools(job_id: int) -> None:
+    run_job(job_id, pools.COUNTS.keep)

@@ -12,7 +12,7 @@ from django.utils.formats import date_format
 from judging import disputes, queue
 from judging.quality import review
 from judging.questions import asking
-from judging.staffing.workload import stranded_by_allocation
+from judging.staffing.shortages import stranded_by_allocation
 from pooling import submissions
 from pooling.models import Item, Pool, PoolState
 from projects.access import Member, Permission, member_of, visible_projects

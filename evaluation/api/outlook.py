@@ -70,8 +70,8 @@ class Outlook(ProjectView):
     @extend_schema(parameters=[OutlookInput], responses=RankingOutlook)
     def get(self, request: Request, slug: str) -> Response:
         """How far the open disputes could still change the ranking."""
-        found = outlook.outlook_of(self.member, **read_query(request, OutlookInput))
-        return Response(RankingOutlook(found).data)
+        question = outlook.question_of(self.member, **read_query(request, OutlookInput))
+        return Response(RankingOutlook(outlook.outlook_of(self.project, **question)).data)
 
 
 @extend_schema(tags=["Scores"])

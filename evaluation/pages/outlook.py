@@ -10,10 +10,11 @@ from rest_framework.exceptions import ValidationError
 
 from evaluation import dispute_order
 from evaluation.inputs import DisputeOrderInput, OutlookInput
-from evaluation.outlook import SPLITS, Prospect, outlook_of
+from evaluation.outlook import OUTLOOK, SPLITS, Prospect, question_of
 from evaluation.scope import splits_of
 from projects.access import Member, Permission
 from projects.web.api import validated
+from projects.web.figures import figures_for, show_figures
 from projects.web.forms import sentences
 from projects.web.pages import address_of, project_page, show
 from projects.web.templating import figure
@@ -31,16 +32,33 @@ def outlook(request: HttpRequest, member: Member) -> HttpResponse:
     try:
         if request.method == "POST":
             return _reorder(request, member)
-        found = outlook_of(member, **validated(OutlookInput, request.GET))
-        context.update(outlook=found, rows=_with_bars(found.runs), swaps=found.swaps[:_SWAPS_SHOWN])
+        return _show(request, member, context)
     except ValidationError as error:
         context["problem"] = " ".join(sentences(error.detail))
     except InputError as error:
         cause = str(error).rstrip(".")
         context["problem"] = f"{cause[:1].upper()}{cause[1:]}."
     page = show(request, member, "evaluation/outlook.html", **context)
-    page.status_code = 400 if "problem" in context else 200
+    page.status_code = 400
     return page
+
+
+def _show(request: HttpRequest, member: Member, context: dict[str, Any]) -> HttpResponse:
+    question = question_of(member, **validated(OutlookInput, request.GET))
+    shown = figures_for(request, member, OUTLOOK, **question)
+    found = shown.content or {"runs": [], "swaps": []}
+    return show_figures(
+        request,
+        member,
+        "evaluation/outlook.html",
+        shown,
+        outlook=found
+        | question
+        | {"ordered_by": dispute_order.ordering_measure(member.project).name},
+        rows=_with_bars([Prospect(**run) for run in found["runs"]]),
+        swaps=found["swaps"][:_SWAPS_SHOWN],
+        **context,
+    )
 
 
 def _reorder(request: HttpRequest, member: Member) -> HttpResponse:

@@ -1,7 +1,9 @@
 """What each assessor has worked, and what that costs."""
 
+from collections.abc import Mapping
 from datetime import UTC, date, datetime, time
 from decimal import ROUND_HALF_UP, Decimal
+from operator import itemgetter
 from typing import Any
 
 from django.db import transaction
@@ -12,9 +14,11 @@ from judging.assessors import names_of
 from judging.models import Assignment, Judgment
 from judging.models.agreement import PaidPer, PayRate
 from projects import audit
-from projects.access import Member
+from projects.access import Member, Permission
 from projects.database import snapshot
-from projects.models import Project
+from projects.jobs import JobKind
+from projects.kept_figures import Figures
+from projects.models import Lane, Project
 from projects.rubrics import CARRIED
 from projects.web.downloads import csv_download
 
@@ -42,10 +46,8 @@ def set_rate(by: Member, *, amount: Decimal, per: str, currency: str) -> PayRate
     return rate
 
 
-def hours_of(
-    project: Project, *, start: date | None = None, end: date | None = None
-) -> list[dict[str, Any]]:
-    """A row of COLUMNS for each person who worked from `start` to `end`, both included, in UTC.
+def work_of(project: Project, *, start: str = "", end: str = "") -> list[dict[str, Any]]:
+    """The sums of each person who worked from the day `start` to `end`, both included, in UTC.
 
     All answers count, whatever their purpose and whether or not they vote. Undone imports do not.
     """
@@ -68,24 +70,41 @@ def hours_of(
         grade=None,
     )
     with snapshot():
-        names, rate = names_of(project), rate_of(project)
         worked = {row["by"]: row for row in sums}
         skipped = dict(skips.values_list("assessor").annotate(Count("pk")))
-    people = sorted(worked.keys() | skipped.keys(), key=names.__getitem__)
     nothing = dict.fromkeys(("answers", "corrections", "timed", "total", "idle"), 0)
-    return [_row(names[pk], worked.get(pk, nothing), skipped.get(pk, 0), rate) for pk in people]
+    return [
+        {"by": pk, **nothing, **worked.get(pk, {}), "skipped": skipped.get(pk, 0)}
+        for pk in worked.keys() | skipped.keys()
+    ]
+
+
+WORK = Figures(
+    JobKind("judging.work_out_hours", "Add up the hours", Permission.MANAGE, Lane.FIGURES), work_of
+)
+
+
+def priced(project: Project, work: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """A row of COLUMNS for each, by name."""
+    names, rate = names_of(project), rate_of(project)
+    rows = (_row(names[each["by"]], each, rate) for each in work if each["by"] in names)
+    return sorted(rows, key=itemgetter("assessor"))
+
+
+def as_text(days: Mapping[str, date | None]) -> dict[str, str]:
+    return {name: day.isoformat() for name, day in days.items() if day}
 
 
 def download(
     project: Project, *, start: date | None = None, end: date | None = None
 ) -> HttpResponse:
-    rows = hours_of(project, start=start, end=end)
+    rows = priced(project, work_of(project, **as_text({"start": start, "end": end})))
     name = "hours" + (f"-from-{start}" if start else "") + (f"-to-{end}" if end else "")
     return csv_download(f"{name}.csv", COLUMNS, ([row[key] for key in COLUMNS] for row in rows))
 
 
-def _row(name: str, work: Any, skipped: int, rate: PayRate | None) -> dict[str, Any]:
-    judgments, cost = work["answers"] - work["corrections"], None
+def _row(name: str, work: dict[str, Any], rate: PayRate | None) -> dict[str, Any]:
+    judgments, skipped, cost = work["answers"] - work["corrections"], work["skipped"], None
     if rate and rate.per == PaidPer.JUDGMENT:
         cost = rate.amount * (judgments + skipped)
     elif rate:
@@ -109,6 +128,7 @@ def _plain(amount: Decimal) -> str:
     return f"{amount.normalize():f}"
 
 
-def _within(field: str, start: date | None, end: date | None) -> Q:
+def _within(field: str, start: str, end: str) -> Q:
     ends = (("gte", start, time.min), ("lte", end, time.max))
-    return Q(**{f"{field}__{op}": datetime.combine(day, at, UTC) for op, day, at in ends if day})
+    days = ((op, date.fromisoformat(day), at) for op, day, at in ends if day)
+    return Q(**{f"{field}__{op}": datetime.combine(day, at, UTC) for op, day, at in days})

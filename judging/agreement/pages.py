@@ -12,9 +12,11 @@ from judging.agreement import hours, people, pictures, report
 from judging.agreement.inputs import DaysInput, LabelsInput, PayRateInput
 from projects import jobs
 from projects.access import Member, Permission
+from projects.kept_figures import Shown
 from projects.models import Project
 from projects.pages.setup import upload_page
 from projects.web.downloads import csv_download
+from projects.web.figures import figures_for, show_figures
 from projects.web.forms import Form, sentences
 from projects.web.pages import go_to, page_of, project_page, show
 from qrelsmith.stats.agreement_findings import FEWEST_ITEMS, rushing
@@ -141,12 +143,16 @@ def hours_page(request: HttpRequest, member: Member) -> HttpResponse:
     days = DaysInput(data=request.GET)
     if days.is_valid() and "csv" in request.GET:
         return hours.download(project, **days.validated_data)
-    rows = [] if days.errors else hours.hours_of(project, **days.validated_data)
+    shown = Shown(None)
+    if not days.errors:
+        shown = figures_for(request, member, hours.WORK, **hours.as_text(days.validated_data))
+    rows = hours.priced(project, shown.content or [])
     summed = ("judgments", "skipped", "untimed", "hours", "idle_hours", "cost")
-    return show(
+    return show_figures(
         request,
         member,
         "judging/agreement_hours.html",
+        shown,
         form=form,
         rate=rate,
         problems=list(sentences(days.errors)),

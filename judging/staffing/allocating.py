@@ -12,7 +12,7 @@ from django.http import Http404
 from judging.staffing.allocations import Share, Staffing, staffing_of
 from judging.staffing.changes import Change
 from judging.staffing.typed import segments_named, topics_named
-from judging.staffing.workload import workload_of
+from judging.staffing.workload import workforce_of
 from projects import accounts, audit
 from projects.access import Member
 from projects.consequences import Consequences
@@ -89,7 +89,7 @@ def plan_giving(
     people_per_topic: int | None = None,
 ) -> Change:
     """Add to what these people have. With `people_per_topic`, the topics are dealt round."""
-    work = workload_of(by.project)
+    work = workforce_of(by.project)
     staffing = work.staffing
     users = sorted({require_assessor(staffing, name, field="people").pk for name in people})
     chosen, tags = topics_named(by.project, topics), segments_named(staffing, segments)
@@ -109,7 +109,7 @@ def plan_giving(
         parts = _divided(chosen or rest, users, people_per_topic)
     for user, part in parts.items():
         staffing = staffing.with_share(user, staffing.share_of(user).plus(part, tags))
-    return Change(by, work, staffing)
+    return Change.to(staffing, by, work)
 
 
 def plan_share(
@@ -121,12 +121,12 @@ def plan_share(
     only_own: bool = False,
 ) -> Change:
     """Leave the person with exactly this."""
-    work = workload_of(by.project)
+    work = workforce_of(by.project)
     old, tags = work.staffing.share_of(user.pk), segments_named(work.staffing, segments)
     new = Share(topics_named(by.project, topics), tags, only_own)
     if not (new.topics <= old.topics and new.segments <= old.segments) or only_own > old.only_own:
         require_assessor(work.staffing, user.username, field="topics")
-    return Change(by, work, work.staffing.with_share(user.pk, new))
+    return Change.to(work.staffing.with_share(user.pk, new), by, work)
 
 
 def consequences_of(change: Change) -> Consequences:

@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from judging.staffing import allocating, handing_over
 from judging.staffing.changes import Change
 from judging.staffing.inputs import GivingInput, ShareInput
-from judging.staffing.workload import stranded_by_allocation
+from judging.staffing.shortages import stranded_by_allocation
 from projects.access import Member, Permission
 from projects.errors import Refusal
 from projects.models import Project, Role, User

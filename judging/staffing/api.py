@@ -5,6 +5,9 @@ from rest_framework.response import Response
 from judging import assessors
 from judging.staffing import allocating, handing_over, inputs, leaving, progress, shapes
 from judging.staffing.changes import Change
+from judging.staffing.shortages import short_topics
+from judging.staffing.topic_progress import progress_of_topics
+from judging.staffing.workload import workforce_of
 from projects import members
 from projects.access import Permission
 from projects.api.people import TAGS, Member
@@ -15,7 +18,7 @@ from projects.web.confirming import PREVIEW, previewed
 
 
 def _allocated(change: Change, consequences: Consequences) -> Response:
-    short = change.after.short_topics(change.by.project)
+    short = short_topics(change.by.project)
     return Response({"changes": consequences.changes, "short_topics": short})
 
 
@@ -141,9 +144,10 @@ class TopicsProgress(ProjectView):
         summary="How far each topic is", parameters=PAGING, responses=paged(shapes.TopicProgress)
     )
     def get(self, request: Request, slug: str) -> Response:
-        standing, pages = progress.Progress(self.project), Pages()
-        chosen = pages.paginate_queryset(list(standing.work.able), request)  # type: ignore[arg-type, var-annotated]
-        rows = shapes.TopicProgress(standing.topics(chosen or []), many=True)
+        work, pages = workforce_of(self.project), Pages()
+        chosen: list[int] = pages.paginate_queryset(list(work.able), request) or []  # type: ignore[arg-type]
+        found = progress_of_topics(self.project, work.reading(self.project, chosen), chosen)
+        rows = shapes.TopicProgress(found, many=True)
         return pages.get_paginated_response(rows.data)
 
 

@@ -10,6 +10,7 @@ from judging import leases
 from judging.models import Assignment, Purpose
 from judging.models.staffing import Allocation, OwnTopicsOnly
 from judging.staffing.allocations import Share, Staffing
+from judging.staffing.shortages import enough_people
 from judging.staffing.workload import Workload
 from projects import jobs
 from projects.access import Member, Permission
@@ -23,7 +24,23 @@ from qrelsmith.wording import count_of, some_of
 class Change:
     by: Member
     before: Workload
+    """Only the topics that matter to the change have been read."""
     staffing: Staffing
+
+    @classmethod
+    def to(
+        cls, staffing: Staffing, by: Member, workforce: Workload, *, reading: Iterable[int] = ()
+    ) -> "Change":
+        """It also reads each topic whose people change, unless they are plenty before and after."""
+        was, now = workforce.able, workforce.under(staffing).able
+        thin = {
+            topic
+            for topic, enough in enough_people(by.project).items()
+            if topic in was
+            and min(len(was[topic]), len(now[topic])) < enough
+            and was[topic] != now[topic]
+        }
+        return cls(by, workforce.reading(by.project, thin.union(reading)), staffing)
 
     @cached_property
     def after(self) -> Workload:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from judging import leases
 from judging.judgments import GRADED
@@ -11,10 +11,11 @@ from judging.models import Assignment, Dispute, Purpose, State
 from judging.staffing.allocating import require_assessor
 from judging.staffing.allocations import Share
 from judging.staffing.changes import Change
-from judging.staffing.workload import Workload, workload_of
+from judging.staffing.workload import Workload, open_items, workforce_of
 from projects import audit
 from projects.access import Member
 from projects.consequences import Consequences
+from projects.database import batches
 from projects.errors import Refusal
 from projects.models import Project, User
 from qrelsmith.wording import count_of, some_of
@@ -33,7 +34,7 @@ class HandOver:
 
 def plan(by: Member, giver: User, to: str | None, *, is_leaving: bool = False) -> HandOver:
     """It moves what the giver was given, and what they alone had begun if one person can end it."""
-    work = workload_of(by.project)
+    work = workforce_of(by.project)
     staffing = work.staffing
     receiver = None if to is None else require_assessor(staffing, to, field="to")
     if receiver == giver:
@@ -41,20 +42,25 @@ def plan(by: Member, giver: User, to: str | None, *, is_leaving: bool = False) -
     share, moved = staffing.share_of(giver.pk), staffing.topics_of(giver.pk)
     begun = begun_by(by.project, giver, work)
     staffing = staffing.with_share(giver.pk, Share(only_own=share.only_own and not is_leaving))
+    met: set[int] = set()
     if receiver:
         alone = _for_one_person(by.project, begun, giver, receiver, work)
         moved |= alone
         grown = staffing.share_of(receiver.pk).plus(share.topics | alone, share.segments)
         staffing = staffing.with_share(receiver.pk, grown)
+        met = moved & _topics_in(_answers_of(by.project, receiver))
     if is_leaving:
         staffing = staffing.without_assessor(giver.pk)
-    return HandOver(Change(by, work, staffing), giver, receiver, moved, begun - moved)
+    return HandOver(
+        Change.to(staffing, by, work, reading=met), giver, receiver, moved, begun - moved
+    )
 
 
 def begun_by(project: Project, user: User, work: Workload) -> set[int]:
     """The unfinished topics that are given to nobody, and that the person has worked on."""
-    unfinished = {lot.topic for lot in work.lots} - work.staffing.given().keys()
-    return unfinished & _topics_in(_work_in(project).filter(assessor__user=user))
+    unfinished = project.topics.filter(Exists(open_items().filter(topic=OuterRef("pk"))))
+    worked_on = _topics_in(_work_among(_answers_of(project, user))) - work.staffing.given().keys()
+    return worked_on.intersection(unfinished.values_list("pk", flat=True))
 
 
 def consequences_of(planned: HandOver) -> Consequences:
@@ -112,7 +118,7 @@ def on_disputes(project: Project, user: User) -> str:
 
 def on_judgments(project: Project, user: User) -> str:
     """With answers to checks, so that the count tells nothing about them."""
-    answers = Assignment.objects.filter(assessor__project=project, assessor__user=user)
+    answers = _answers_of(project, user)
     given = answers.filter(state__in=[*GRADED, State.TESTED, State.SET_ASIDE]).count()
     return f"The {count_of(given, 'judgment')} that {user} has given." if given else ""
 
@@ -145,14 +151,24 @@ def _for_one_person(
     if not begun:
         return set()
     colleagues = work.staffing.assessors - {giver.pk, receiver.pk}
-    shared = _topics_in(_work_in(project).filter(assessor__user__in=colleagues))
-    too_much = {lot.topic for lot in work.lots if lot.missing > 1 or receiver.pk in lot.done}
-    return begun.difference(shared, too_much, work.unable.get(receiver.pk, ()))
+    theirs = Assignment.objects.filter(item__topic=OuterRef("pk"), assessor__user__in=colleagues)
+    unshared = project.topics.filter(~Exists(_work_among(theirs)))
+    alone = {
+        pk
+        for some in batches(begun.difference(work.unable.get(receiver.pk, ())))
+        for pk in unshared.filter(pk__in=some).values_list("pk", flat=True)
+    }
+    lots = work.reading(project, alone).lots
+    return alone - {lot.topic for lot in lots if lot.missing > 1 or receiver.pk in lot.done}
 
 
-def _work_in(project: Project) -> QuerySet[Assignment]:
-    work = Assignment.objects.filter(assessor__project=project, purpose=Purpose.WORK)
-    return work.filter(state__in=[*GRADED, State.LEASED, State.LATER, State.CANNOT, State.FLAGGED])
+def _answers_of(project: Project, user: User) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(assessor__project=project, assessor__user=user)
+
+
+def _work_among(assignments: QuerySet[Assignment]) -> QuerySet[Assignment]:
+    begun = [*GRADED, State.LEASED, State.LATER, State.CANNOT, State.FLAGGED]
+    return assignments.filter(purpose=Purpose.WORK, state__in=begun)
 
 
 def _topics_in(assignments: QuerySet[Assignment]) -> set[int]:

@@ -11,7 +11,7 @@ from judging.models import Ruling
 from judging.staffing import handing_over
 from judging.staffing.changes import Change
 from judging.staffing.handing_over import HandOver
-from judging.staffing.workload import workload_of
+from judging.staffing.workload import workforce_of
 from pooling.submissions import bare_runs, shifts, terms_of
 from projects import links, members
 from projects.access import JUDGING_ROLES, Member, Permission
@@ -37,8 +37,8 @@ class MemberChange:
     def staffing(self) -> Change:
         if self.hand_over:
             return self.hand_over.change
-        work = workload_of(self.by.project)
-        return Change(self.by, work, work.staffing.without_assessor(self.now.user.pk))
+        work = workforce_of(self.by.project)
+        return Change.to(work.staffing.without_assessor(self.now.user.pk), self.by, work)
 
     @property
     def leaves_topics(self) -> bool:

@@ -3,30 +3,27 @@
 These counts move with work and not with a check. They are for those who oversee, who get no checks.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
 from functools import cached_property
 
 from django.db import transaction
-from django.db.models import Count, Exists, OuterRef
 from django.utils import timezone
 
-from judging.assessors import names_of
-from judging.models import Assignment, State
 from judging.models.quality import Standing
 from judging.staffing import pace
 from judging.staffing.outlook import Forecaster, Outlook, Prospect, Timing
 from judging.staffing.pace import Activity
 from judging.staffing.workload import workload_of
 from pooling import pools
-from pooling.models import KNOWN_ANSWER_ROUND, Item, ItemStatus, Pool, PoolState
+from pooling.models import ItemStatus, Pool, PoolState
 from projects import audit
 from projects.access import Member
 from projects.errors import Conflict
-from projects.models import Project, Topic, User
+from projects.models import Project, User
 
 TO_FINISH = (ItemStatus.OPEN, ItemStatus.DISPUTED, ItemStatus.SETTLED)
 
@@ -64,28 +61,11 @@ class PoolProgress:
     """Votes that are left out of the date, since they wait for text or for a paused pool."""
 
 
-@dataclass(frozen=True)
-class TopicProgress:
-    topic: Topic
-    items: int
-    settled: int
-    disputed: int
-    votes_left: int
-    short_items: int
-    given_to: list[str]
-    votes_by: dict[str, int]
-    """The busiest first."""
-
-    @property
-    def voters(self) -> list[tuple[str, int]]:
-        return list(self.votes_by.items())
-
-
 class Progress:
     def __init__(self, project: Project) -> None:
         self.project, self.now = project, timezone.now()
         live = pools.pools_of(project).filter(state__in=[PoolState.OPEN, PoolState.PAUSED])
-        self._counts = {pool: pools.progress_of(pool) for pool in live}
+        self._counts = pools.progress_of(live)
         unfinished = [pool for pool, count in self._counts.items() if count[ItemStatus.OPEN]]
         self.work = workload_of(project, pools=[pool.pk for pool in unfinished])
         began = min((pool.created.date() for pool in unfinished), default=date.min)
@@ -142,47 +122,6 @@ class Progress:
 
     def names(self, users: Iterable[int]) -> list[str]:
         return sorted((self._names[user] for user in users), key=str.casefold)
-
-    def topics_in_order(self) -> list[int]:
-        """Those that are short of people, those that wait for votes, then others with items."""
-        short, waiting = self.work.shortages, {lot.topic for lot in self.work.lots}
-        items = Item.objects.filter(topic=OuterRef("pk"), status__in=TO_FINISH)
-        pooled = self.project.topics.filter(Exists(items.exclude(round=KNOWN_ANSWER_ROUND)))
-        return sorted(
-            pooled.values_list("pk", flat=True),
-            key=lambda pk: (pk not in short, pk not in waiting, pk),
-        )
-
-    def topics(self, chosen: Sequence[int]) -> list[TopicProgress]:
-        """It reads all their items, so ask for a page at a time."""
-        items = Item.objects.filter(topic__in=chosen).exclude(round=KNOWN_ANSWER_ROUND)
-        rows = items.values_list("topic", "status").annotate(Count("pk")).order_by()
-        counts = Counter({(topic, status): count for topic, status, count in rows})
-        votes = Assignment.objects.filter(item__in=items, state=State.JUDGED)
-        names = names_of(self.project)
-        votes_by: dict[int, dict[str, int]] = defaultdict(dict)
-        by_person = votes.values_list("item__topic", "assessor").annotate(votes=Count("pk"))
-        for topic, assessor, count in by_person.order_by("-votes", "assessor"):
-            votes_by[topic][names[assessor]] = count
-        left: Counter[int] = Counter()
-        for lot in self.work.lots:
-            left[lot.topic] += lot.missing * lot.items
-        given, short = self.work.staffing.given(), self.work.shortages
-        topics = self.project.topics.in_bulk(chosen)
-        return [
-            TopicProgress(
-                topics[pk],
-                items=sum(counts[pk, status] for status in TO_FINISH),
-                settled=counts[pk, ItemStatus.SETTLED],
-                disputed=counts[pk, ItemStatus.DISPUTED],
-                votes_left=left[pk],
-                short_items=short[pk].items if pk in short else 0,
-                given_to=self.names(given.get(pk, ())),
-                votes_by=votes_by[pk],
-            )
-            for pk in chosen
-            if pk in topics
-        ]
 
     def _of_pool(self, pool: Pool, counts: dict[str, int]) -> PoolProgress:
         outlook = self.forecaster.outlook(pool.pk, is_paused=pool.state == PoolState.PAUSED)

@@ -1,22 +1,28 @@
 from collections.abc import Sequence
-from itertools import accumulate
+from datetime import date, datetime
+from typing import Any
 
 from django.contrib import messages
+from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
 from django.utils.formats import date_format
 from markupsafe import Markup
 
 from judging.staffing import pace
 from judging.staffing.inputs import DueInput
-from judging.staffing.outlook import Prospect
-from judging.staffing.progress import Progress, set_due
+from judging.staffing.outlook import Outlook, Prospect
+from judging.staffing.progress import set_due
+from judging.staffing.progress_figures import PROGRESS, day_gone_by
+from pooling.models import Pool
 from projects.access import Member, Permission
+from projects.models import Project
+from projects.web.figures import figures_for, show_figures
 from projects.web.forms import Form
-from projects.web.pages import go_to, page_of, project_page, show
+from projects.web.pages import ROWS_PER_PAGE, go_to, page_of, project_page
 from qrelsmith.charts.lines import Series, line_plot
 from qrelsmith.charts.svg import element
 
-_POINTS = 60
 _BAR, _BARS_HIGH = 6, 22
 
 
@@ -35,55 +41,61 @@ def due(request: HttpRequest, member: Member, id: int) -> HttpResponse:
 
 @project_page(get=Permission.OVERSEE)
 def progress(request: HttpRequest, member: Member) -> HttpResponse:
-    standing = Progress(member.project)
-    page = page_of(request, standing.topics_in_order())
-    busiest = max((max(each.activity.daily) for each in standing.people), default=0)
-    return show(
-        request,
-        member,
-        "judging/staffing/progress.html",
-        progress=standing,
-        people=[(each, _bars(each.activity.daily, busiest)) for each in standing.people],
-        page=page,
-        topics=standing.topics(list(page)),
-        burn_down=_burn_down(standing),
-        idle_days=standing.daily.count(0),
-        window=pace.WINDOW,
-    )
+    shown = figures_for(request, member, PROGRESS)
+    context = _context(request, member.project, shown.content) if shown.content else {}
+    return show_figures(request, member, "judging/staffing/progress.html", shown, **context)
 
 
-def _burn_down(standing: Progress) -> Markup | None:
-    if not any(each.outlook.prospect == Prospect.UNDER_WAY for each in standing.pools):
-        return None
-    left = sum(lot.ready * lot.items for lot in standing.work.lots)
-    now = standing.now
-    since_midnight = (now.hour + now.minute / 60) / 24
-    earlier = [standing.votes_today, *reversed(standing.daily)]
-    past = [0.0, *(-since_midnight - back for back in range(len(earlier)))]
-    turns = sorted(standing.forecaster.played.turns)
-    ahead = [(0.0, left), *zip((end for end, _ in turns), _falling(left, turns), strict=True)]
-    ahead = [*ahead[:: max(1, len(ahead) // _POINTS)], ahead[-1]]
-    series = [
-        Series("So far", past, list(accumulate(earlier, initial=left))),
-        Series("At the present pace", [x for x, _ in ahead], [y for _, y in ahead]),
-    ]
-    coming = (each.pool.due for each in standing.pools if each.timing)
-    dated = [day for day in coming if day and day >= now.date()]
-    days = (min(dated) - now.date()).days + 1 - since_midnight if dated else 0
+def _context(request: HttpRequest, project: Project, figures: dict[str, Any]) -> dict[str, Any]:
+    """Due dates and queries are read afresh."""
+    now, rows = timezone.now(), project.pools.in_bulk()
+    pools = [_with_due(each, rows[each["pk"]], now.date()) for each in figures["pools"]]
+    page = page_of(request, figures["topics"])
+    topics = project.topics.in_bulk([row["pk"] for row in page])
+    people = Paginator(figures["people"], ROWS_PER_PAGE).get_page(request.GET.get("people"))
+    busiest = max((max(each["daily"]) for each in figures["people"]), default=0)
+    daily, line = figures["daily"], figures["burn_down"]
+    due_dates = [each["pool"].due for each in pools if each["timing"]]
+    return {
+        "short": figures["short_topics"],
+        "pools": pools,
+        "page_of_people": people,
+        "people": [_drawn(person, busiest) for person in people],
+        "page": page,
+        "topics": [row | {"topic": topics[row["pk"]]} for row in page if row["pk"] in topics],
+        "burn_down": line and _burn_down(line, due_dates, now),
+        "days": len(daily),
+        "idle_days": daily.count(0),
+        "window": pace.WINDOW,
+    }
+
+
+def _with_due(counted: dict[str, Any], pool: Pool, today: date) -> dict[str, Any]:
+    dates = {name: day and date.fromisoformat(day) for name, day in counted["dates"].items()}
+    outlook = Outlook(Prospect(counted["prospect"]), counted["votes_left"], **dates)
+    return counted | {"pool": pool, "outlook": outlook, "timing": outlook.timing(pool.due, today)}
+
+
+def _drawn(person: dict[str, Any], busiest: int) -> dict[str, Any]:
+    last = person["last_active"] and datetime.fromisoformat(person["last_active"])
+    return person | {"last_active": last, "bars": _bars(person["daily"], busiest)}
+
+
+def _burn_down(line: dict[str, Any], due_dates: list[date], now: datetime) -> Markup:
+    (past, had), (ahead, will_have) = line["so_far"], line["ahead"]
+    series = [Series("So far", past, had), Series("At the present pace", ahead, will_have)]
+    dated = [day for day in due_dates if day >= now.date()]
+    days = (min(dated) - now.date()).days + 1 - day_gone_by(now) if dated else 0
     # Far off, it would squeeze the other two into a corner.
-    if 0 < days < 3 * (ahead[-1][0] + len(earlier)):
-        series.append(Series("Next due date", [days, days], [0, left + sum(earlier)]))
+    if 0 < days < 3 * (ahead[-1] + len(past) - 1):
+        series.append(Series("Next due date", [days, days], [0, had[-1]]))
     return line_plot(
         series,
         label="Votes left, day by day, in all pools that are being judged",
         x_label="Days from now",
         y_label="Votes left",
-        y_range=(0, left),
+        y_range=(0, had[0]),
     )
-
-
-def _falling(left: int, turns: Sequence[tuple[float, int]]) -> list[int]:
-    return [left - given for given in accumulate(votes for _, votes in turns)]
 
 
 def _bars(daily: Sequence[int], most: int) -> Markup:

@@ -67,7 +67,7 @@ class ProjectProgress(Shape):
 
 
 class TopicProgress(Shape):
-    id = serializers.CharField(source="topic.key")
+    id = serializers.CharField(source="key")
     items = serializers.IntegerField()
     settled = serializers.IntegerField()
     disputed = serializers.IntegerField()

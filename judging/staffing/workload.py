@@ -4,21 +4,23 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import compress
+from itertools import chain, compress
 from typing import Any, NamedTuple
 
-from django.db.models import Case, Count, Exists, F, Max, OuterRef, Q, Value, When
+from django.db.models import Case, Count, Exists, F, OuterRef, Q, QuerySet, Value, When
 from django.db.models.functions import Coalesce, Greatest, Least
 
 from judging.models import Assignment, State, TopicChoice
-from judging.staffing.allocations import Staffing, is_allocated, staffing_of
-from pooling.models import Item, ItemStatus, PoolItem, PoolState
+from judging.staffing.allocations import Staffing, staffing_of
+from pooling.models import Item, ItemStatus, PoolItem
 from projects.database import batches, snapshot
+from projects.joined import joined
 from projects.members import members_of
 from projects.models import Project, Split
 from projects.topics import topic_ids
 
-_MAY_COME_AGAIN = (State.LEASED, State.EXPIRED, State.LATER)
+MAY_COME_AGAIN = (State.LEASED, State.EXPIRED, State.LATER)
+TARGET = F("asked") + F("extra")
 
 
 class Lot(NamedTuple):
@@ -44,26 +46,33 @@ class Shortage(NamedTuple):
 class Workload:
     staffing: Staffing
     lots: Sequence[Lot]
+    """Of the topics that have been read."""
     unable: Mapping[int, Collection[int]]
     """By account, the topics that they have declined, or that are closed to them."""
 
     def under(self, staffing: Staffing) -> "Workload":
         return replace(self, staffing=staffing)
 
+    def reading(self, project: Project, topics: Iterable[int]) -> "Workload":
+        lots = (_lots(project, open_items().filter(topic__in=some)) for some in batches(topics))
+        return replace(self, lots=list(chain(*lots)))
+
     @cached_property
     def able(self) -> dict[int, frozenset[int]]:
         """For every topic, the accounts that it would be dealt to."""
-        able = self.staffing.people()
+        barred = defaultdict(set)
         for user, topics in self.unable.items():
             for topic in topics:
-                able[topic] -= {user}
-        return able
+                barred[topic].add(user)
+        people = self.staffing.people().items()
+        return {pk: users - barred[pk] if pk in barred else users for pk, users in people}
 
     def takers(self, lot: Lot) -> frozenset[int]:
         return self.able[lot.topic] - lot.done
 
     def is_short(self, lot: Lot) -> bool:
-        return len(self.takers(lot)) < lot.missing
+        able = self.able[lot.topic]
+        return len(able) - len(able & lot.done) < lot.missing
 
     @cached_property
     def shortages(self) -> dict[int, Shortage]:
@@ -81,57 +90,41 @@ class Workload:
 def workload_of(project: Project, *, pools: Sequence[int] = ()) -> Workload:
     """It reads every open item. Lots are told apart by which of `pools` they are in."""
     with snapshot():
-        return Workload(staffing_of(project), _lots(project, Q(), pools), _unable(project))
+        lots = _lots(project, open_items().filter(project=project), pools)
+        return replace(workforce_of(project), lots=lots)
 
 
-def stranded_by_allocation(project: Project) -> list[str]:
-    """For pages that must be quick: only topics with fewer people than a pool asks for are read."""
-    if not is_allocated(project):
-        return []
-    with snapshot():
-        work = Workload(staffing_of(project), [], _unable(project))
-        live = project.pools.exclude(state=PoolState.CANCELLED)
-        most = PoolItem.objects.filter(pool__in=live).aggregate(most=Max("asks", default=0))["most"]
-        thin = [topic for topic, people in work.able.items() if len(people) < most]
-        lots = [lot for some in batches(thin) for lot in _lots(project, Q(topic__in=some), ())]
-    return replace(work, lots=lots).short_topics(project)
+def workforce_of(project: Project) -> Workload:
+    """With no topic read yet."""
+    return Workload(staffing_of(project), [], _unable(project))
 
 
-def _lots(project: Project, within: Q, pools: Sequence[int]) -> list[Lot]:
-    target = F("asked") + F("extra")
-    dealt = Greatest(Least(target, Coalesce("ceiling", target)) - F("votes"), 0)
+def open_items() -> QuerySet[Item]:
+    """Those that wait for votes, in any project."""
+    return Item.objects.filter(status=ItemStatus.OPEN, closed=False, votes__lt=TARGET)
+
+
+def _lots(project: Project, items: QuerySet[Item], pools: Sequence[int] = ()) -> list[Lot]:
+    dealt = Greatest(Least(TARGET, Coalesce("ceiling", TARGET)) - F("votes"), 0)
     unreadable = Q(unit=None) | Q(topic__in=project.topics.filter(query=""))
     entries = PoolItem.objects.filter(item=OuterRef("pk"))
+    final = Assignment.objects.filter(item=OuterRef("pk")).exclude(state__in=MAY_COME_AGAIN)
     traits: dict[str, Any] = {
-        "missing": target - F("votes"),
+        "done": joined(final, "assessor"),
+        "missing": TARGET - F("votes"),
         "ready": Case(When(unreadable, Value(0)), default=dealt),
         **{f"in_{pool}": Exists(entries.filter(pool=pool)) for pool in pools},
     }
-    waiting = Item.objects.filter(
-        within, project=project, status=ItemStatus.OPEN, closed=False, votes__lt=target
-    ).annotate(**traits)
-    rows = waiting.values_list("topic", *traits).annotate(Count("pk")).order_by()
-    counts = Counter({(row[:-1], frozenset[int]()): row[-1] for row in rows})
-    final = Assignment.objects.filter(assessor__project=project, assessor__user__isnull=False)
-    final = final.exclude(state__in=_MAY_COME_AGAIN)
-    touched = waiting.filter(assignments__in=final)
-    for kind, done in _by_item(
-        touched.values_list("pk", "assignments__assessor__user", "topic", *traits)
-    ):
-        counts[kind, frozenset()] -= 1
-        counts[kind, frozenset(done)] += 1
+    rows = list(items.annotate(**traits).values_list("topic", *traits).annotate(n=Count("*")))
+    accounts = dict(project.assessors.exclude(user=None).values_list("pk", "user"))
+    counts: Counter[tuple[Any, ...]] = Counter()
+    for topic, done, missing, ready, *is_in, count in rows:
+        users = sorted(accounts[pk] for pk in map(int, (done or "").split()) if pk in accounts)
+        counts[topic, tuple(users), missing, ready, tuple(compress(pools, is_in))] += count
     return [
-        Lot(topic, missing, ready, frozenset(compress(pools, is_in)), done, items)
-        for ((topic, missing, ready, *is_in), done), items in counts.items()
-        if items > 0
+        Lot(topic, missing, ready, frozenset(within), frozenset(done), count)
+        for (topic, done, missing, ready, within), count in sorted(counts.items())
     ]
-
-
-def _by_item(rows: Iterable[tuple[Any, ...]]) -> Iterable[tuple[tuple[Any, ...], list[int]]]:
-    found: dict[int, tuple[tuple[Any, ...], list[int]]] = {}
-    for row in rows:
-        found.setdefault(row[0], (row[2:], []))[1].append(row[1])
-    return found.values()
 
 
 def _unable(project: Project) -> dict[int, set[int]]:
@@ -141,9 +134,10 @@ def _unable(project: Project) -> dict[int, set[int]]:
         unable[user].add(topic)
     aside = set(project.assessors.filter(set_aside=True).values_list("user", flat=True))
     topics = project.topics.values_list("pk", flat=True)
+    outside_dev = topics.exclude(split=Split.DEV)
     for member in members_of(project):
         if member.user.pk in aside:
             unable[member.user.pk].update(topics)
         elif member.judges_only_dev:
-            unable[member.user.pk].update(topics.exclude(split=Split.DEV))
+            unable[member.user.pk].update(outside_dev)
     return dict(unable)

@@ -8,6 +8,7 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from projects import jobs
+from projects.kept_figures import is_large
 from qrelsmith.wording import count_of
 
 register = template.Library()
@@ -77,7 +78,8 @@ def live(context: template.Context, always: bool = False) -> str:
     return format_html(
         'id="live" hx-get="{}" hx-trigger="every {}" hx-select="#live" hx-swap="outerHTML"',
         context["request"].get_full_path(),
-        "700ms" if busy else "5s",
+        # In a large project a page costs more, and some job is nearly always pending.
+        "700ms" if busy and not is_large(context["project"]) else "5s",
     )
 
 

@@ -1,4 +1,6 @@
 from dataclasses import asdict
+from functools import cached_property
+from typing import Any
 
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -39,7 +41,12 @@ class Pool(Shape):
     created = serializers.DateTimeField()
 
     def get_counts(self, pool: models.Pool) -> dict[str, int]:
-        return pools.progress_of(pool)
+        return self._counts[pool]
+
+    @cached_property
+    def _counts(self) -> dict[models.Pool, dict[str, int]]:
+        shown: Any = self.parent.instance if self.parent else [self.instance]
+        return pools.progress_of(shown)
 
 
 class Preview(Shape):

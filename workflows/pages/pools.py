@@ -3,10 +3,13 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 
 from pooling import items, pools
+from pooling.models import Pool
 from projects import jobs
 from projects.access import Member, Permission
+from projects.kept_figures import Shown, is_large
 from projects.models.projects import new_seed
 from projects.web.confirming import ask_first, is_confirmed
+from projects.web.figures import figures_for, show_figures
 from projects.web.forms import Form
 from projects.web.pages import address_of, go_to, posted, project_page, show
 from workflows import pool_jobs
@@ -29,12 +32,13 @@ from workflows.pool_preview import preview_of
 
 @project_page(get=Permission.POOL)
 def pool_list(request: HttpRequest, member: Member) -> HttpResponse:
-    project = member.project
-    return show(
+    project, shown = member.project, figures_for(request, member, pools.COUNTS)
+    return show_figures(
         request,
         member,
         "workflows/pools.html",
-        pools=[(pool, pools.progress_of(pool)) for pool in pools.pools_of(project).reverse()],
+        shown,
+        pools=[(pool, _counts_in(shown, pool)) for pool in pools.pools_of(project).reverse()],
         waiting=items.waiting_for_text(project).count(),
         jobs=jobs.recent(member, pool_jobs.BUILD_POOL, *KINDS),
     )
@@ -57,8 +61,13 @@ def pool_page(request: HttpRequest, member: Member, id: int) -> HttpResponse:
             if posted(request, action):
                 request_change(kind, member, pool)
                 return go_to("pools", member)
-    context = {"pool": pool, "counts": pools.progress_of(pool), "form": form}
-    return show(request, member, "workflows/pool.html", **context)
+    shown = figures_for(request, member, pools.COUNTS)
+    context = {"pool": pool, "counts": _counts_in(shown, pool), "form": form}
+    return show_figures(request, member, "workflows/pool.html", shown, **context)
+
+
+def _counts_in(shown: Shown, pool: Pool) -> dict[str, int] | None:
+    return (shown.content or {}).get(str(pool.number))
 
 
 @project_page(post=Permission.POOL)
@@ -80,7 +89,9 @@ def new_pool(request: HttpRequest, member: Member) -> HttpResponse:
     ticked = [run.name for run in runs if run.name not in left_out]
     initial: dict[str, Any] = {"runs": ticked, "seed": new_seed()}
     form = Form(PoolPageInput, request, initial=initial)
-    if request.method == "GET" or form.is_valid():
+    # The page then asks for the preview, so that the form is there at once.
+    is_put_off = request.method == "GET" and is_large(project)
+    if not is_put_off and (request.method == "GET" or form.is_valid()):
         # A form leaves out boxes that are not ticked: here that means no run, and not all.
         values = initial if request.method == "GET" else {"runs": [], **form.values}
         with form.showing_refusals():
@@ -88,5 +99,6 @@ def new_pool(request: HttpRequest, member: Member) -> HttpResponse:
                 pool_jobs.request_pool(member, PoolChoice(**values))
                 return go_to("pools", member)
             preview = preview_of(project, plan_pool(project, PoolChoice(**values)))
-    context = {"form": form, "preview": preview, "runs": runs, "releases": project.releases.all()}
+    context = {"form": form, "preview": preview, "is_put_off": is_put_off, "runs": runs}
+    context["releases"] = project.releases.all()
     return show(request, member, "workflows/new_pool.html", left_out=left_out, **context)

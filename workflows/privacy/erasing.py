@@ -16,7 +16,7 @@ from judging.labels import IMPORT_LABELS
 from judging.models import Assessor, Judgment, Ruling
 from judging.models.quality import KnownAnswer
 from judging.staffing import leaving
-from projects import audit, jobs, members
+from projects import audit, jobs, kept_figures, members
 from projects.access import Member
 from projects.database import lock_project
 from projects.errors import Conflict, Refusal
@@ -47,6 +47,7 @@ def erase_account(user: User, *, name: str, by: User) -> None:
         elif project.memberships.filter(user=erased).exists():
             leaving.apply(leaving.plan(members.as_member(project, actor), erased, []))
         copies.replace_account(project, names, alias)
+        kept_figures.forget(project)
         audit.record(project, actor, _ERASED, username=alias)
         acts = project.audit_events.filter(actor=erased)
         acts.filter(action__in=["consent given", "consent withdrawn"]).delete()
@@ -67,6 +68,7 @@ def erase_imported(by: Member, pk: int, *, name: str) -> None:
     names = [assessor.name, *assessor.former_names.values_list("name", flat=True)]
     # The longest first: one name can hold another.
     copies.replace_imported(assessor, sorted(names, key=len, reverse=True), alias)
+    kept_figures.forget(project)
     _strip(assessor, alias)
     # Not blank, since a name is what tells imported labels from work done here.
     Assessor.objects.filter(pk=pk).update(name=assessor.key)

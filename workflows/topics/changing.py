@@ -8,7 +8,7 @@ from django.db import transaction
 from judging import leases
 from judging.staffing.allocations import staffing_of
 from judging.staffing.changes import Change
-from judging.staffing.workload import workload_of
+from judging.staffing.workload import workforce_of
 from projects import topic_writing, topics
 from projects.access import Member
 from projects.consequences import Consequences
@@ -64,7 +64,7 @@ def _move(by: Member, topic: Topic, changes: dict[str, Any]) -> Change | None:
     then = replace(now, segments={**now.segments, topic.pk: changes["segments"]})
     if now.people()[topic.pk] == then.people()[topic.pk]:
         return None
-    return Change(by, workload_of(by.project), then)
+    return Change.to(then, by, workforce_of(by.project))
 
 
 def _of_moving(topic: Topic, moving: Change) -> Consequences:

@@ -100,4 +100,4 @@ def test_the_page_lists_no_topic_that_has_nothing_to_finish(crew):
 
     shown = crew.campaign.owner.browser().get("/projects/trial/progress/")
 
-    assert [row.topic.key for row in shown.context["topics"]] == ["a"]
+    assert [row["key"] for row in shown.context["topics"]] == ["a"]

@@ -38,7 +38,9 @@ def ruled_disputes(member: Member) -> QuerySet[Dispute]:
         ruled = ruled.filter(
             Q(item__topic__split=Split.DEV) | Q(ruling__adjudicator__user=member.user)
         )
-    rows = _allowed(ruled, member).select_related("item__topic", "ruling__adjudicator")
+    rows = _allowed(ruled, member).select_related(
+        "item__topic", "ruling__adjudicator", "ruling__dispute"
+    )
     return rows.order_by("-flagged", "-ruling_id")
 
 

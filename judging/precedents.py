@@ -53,9 +53,17 @@ def rule(member: Member, public_id: UUID, **answer: Any) -> tuple[Ruling, bool]:
 
 
 def example_of(project: Project, item: Item) -> Example | None:
-    placed = examples.from_rulings(current_rubric(project).levels)
-    found = placed.get(_origin(item)) if placed else None
-    return found and found[1]
+    return examples_of(project, [item]).get(item.pk)
+
+
+def examples_of(project: Project, items: Sequence[Item]) -> dict[int, Example]:
+    """By item, the rubric's examples that were made from these."""
+    if not (placed := examples.from_rulings(current_rubric(project).levels)):
+        return {}
+    rows = Exemplar.objects.filter(topic__project=project).values_list("topic", "doc", "pk")
+    shown = {(topic, doc): pk for topic, doc, pk in rows}
+    origins = ((item.pk, _origin_in(shown.get((item.topic_id, item.doc)), item)) for item in items)
+    return {pk: placed[origin][1] for pk, origin in origins if origin in placed}
 
 
 @transaction.atomic
@@ -92,10 +100,7 @@ def take_back(member: Member, public_id: UUID) -> None:
 
 def examples_among(project: Project, items: Sequence[Item]) -> set[str]:
     """The origins of the rubric's examples that were made from these items."""
-    if not (placed := examples.from_rulings(current_rubric(project).levels)):
-        return set()
-    shown = set(Exemplar.objects.filter(topic__project=project).values_list("topic", "doc"))
-    return {_origin(item) for item in items if (item.topic_id, item.doc) in shown} & set(placed)
+    return {example["origin"] for example in examples_of(project, items).values()}
 
 
 def withdraw_examples(project: Project, items: Sequence[Item], by: User | None) -> None:
@@ -138,8 +143,12 @@ def _still_to_judge(item: Item) -> str:
 
 def _origin(item: Item) -> str:
     """The same on every scale. Empty for a document that has never been an example."""
-    exemplar = Exemplar.objects.filter(topic=item.topic_id, doc=item.doc).first()
-    return examples.origin_of(exemplar.pk, item.round, item.start, item.end) if exemplar else ""
+    exemplars = Exemplar.objects.filter(topic=item.topic_id, doc=item.doc)
+    return _origin_in(exemplars.values_list("pk", flat=True).first(), item)
+
+
+def _origin_in(exemplar: int | None, item: Item) -> str:
+    return examples.origin_of(exemplar, item.round, item.start, item.end) if exemplar else ""
 
 
 def _example(ruling: Ruling, origin: str) -> Example:

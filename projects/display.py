@@ -5,7 +5,7 @@ import re
 from typing import Any, NamedTuple
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from projects import audit
 from projects.access import Member
@@ -70,12 +70,14 @@ def shown_fields(unit: Unit, display: Display) -> list[ShownField]:
 def field_samples(project: Project) -> dict[str, str]:
     """A value for each extra field that the first documents of the latest uploads have."""
     samples: dict[str, str] = {}
-    uploads = project.uploads.filter(published=True, units__isnull=False).distinct()
-    for upload in uploads.order_by("-pk")[:20]:
-        first = upload.units.order_by("pk").values_list("extra_fields", flat=True)
-        for fields in first[:_SAMPLED_OF_EACH_UPLOAD]:
-            for name, value in fields.items():
-                samples[name] = samples.get(name) or ", ".join(_texts(value))[:200]
+    has_documents = Exists(Unit.objects.filter(upload=OuterRef("pk")))
+    firsts = Q(pk__in=[])
+    for upload in project.uploads.filter(has_documents, published=True).order_by("-pk")[:20]:
+        firsts |= Q(pk__in=upload.units.order_by("pk").values("pk")[:_SAMPLED_OF_EACH_UPLOAD])
+    sampled = Unit.objects.filter(firsts).order_by("-upload", "pk")
+    for fields in sampled.values_list("extra_fields", flat=True):
+        for name, value in fields.items():
+            samples[name] = samples.get(name) or ", ".join(_texts(value))[:200]
     return samples
 
 

@@ -18,7 +18,12 @@ def members_of(project: Project) -> list[Member]:
     roles: dict[User, set[Role]] = defaultdict(set)
     for held in project.memberships.select_related("user").order_by("user__username"):
         roles[held.user].add(Role(held.role))
-    return [Member(user, project, frozenset(held)) for user, held in roles.items()]
+    places = Team.people.through.objects.filter(team__project=project).select_related("team")
+    teams = {place.user_id: place.team for place in places}
+    found = [Member(user, project, frozenset(held)) for user, held in roles.items()]
+    for member in found:
+        vars(member)["team"] = teams.get(member.user.pk)  # Or each would look its own up.
+    return found
 
 
 def find_member(project: Project, username: str) -> User:

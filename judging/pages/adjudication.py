@@ -82,14 +82,14 @@ def example(request: HttpRequest, member: Member, id: UUID) -> HttpResponse:
 @project_page(get=Permission.ADJUDICATE)
 def rulings(request: HttpRequest, member: Member) -> HttpResponse:
     page = page_of(request, disputes.ruled_disputes(member))
-    offers = [_offer(member, each) for each in page]
+    examples = precedents.examples_of(member.project, [each.item for each in page])
+    offers = [_offer(member, each) | {"example": examples.get(each.item_id)} for each in page]
     return show(request, member, "judging/rulings.html", page=page, offers=offers)
 
 
 def _offer(member: Member, ruled: Dispute) -> dict[str, Any]:
     return {
         "dispute": ruled,
-        "example": precedents.example_of(member.project, ruled.item),
         "why_not": precedents.why_not_an_example(member.project, ruled.item),
         "may_undo": ruled.ruling and may_undo(member, ruled.ruling),
     }

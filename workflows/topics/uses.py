@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from django.db.models import QuerySet
 
+from evaluation.models import ReleaseTopics
 from evaluation.scores import topics_of
 from judging.judgments import GRADED
 from judging.models import Assignment, Release
@@ -36,8 +37,14 @@ def counts_for(member: Member, topic: Topic) -> dict[str, int] | None:
 
 def releases_naming(project: Project, ids: Collection[str]) -> list[Release]:
     """Those with grades under any of the ids, oldest first."""
-    releases = project.releases.order_by("pk")
-    return [release for release in releases if not set(ids).isdisjoint(topics_of(release).ids)]
+    kept = dict(
+        ReleaseTopics.objects.filter(release__project=project).values_list("release", "ids")
+    )
+    return [
+        release
+        for release in project.releases.order_by("pk")
+        if not set(ids).isdisjoint(kept.get(release.pk) or topics_of(release).ids)
+    ]
 
 
 def releases_in_words(by: Member, releases: list[Release]) -> str:

@@ -7,13 +7,14 @@ from typing import NamedTuple
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.http import Http404
 
 from judging.labels import IMPORT_LABELS
 from judging.models import Release
 from judging.quality.sources import UPLOAD
 from judging.releases import IMPORT_QRELS
+from pooling.models import Run
 from pooling.runs import IMPORT_RUN
 from projects import audit, jobs, members
 from projects.access import Member, Permission
@@ -60,6 +61,7 @@ KINDS = {
 @dataclass(frozen=True)
 class Import:
     job: Job
+    """From `_as_imports`."""
 
     @property
     def kind(self) -> str:
@@ -85,13 +87,19 @@ class Import:
         """Why nothing is left to undo, if that is so."""
         if self.undone:
             return "It has been undone."
-        return runs.why_gone(self.job) if self.job.kind == IMPORT_RUN.name else ""
+        is_gone = self.job.kind == IMPORT_RUN.name and not vars(self.job)["has_run"]
+        return runs.why_gone(self.job) if is_gone else ""
 
 
 def imports_of(member: Member) -> QuerySet[Job]:
     """Newest first. One that failed has changed nothing."""
     done = member.visible_jobs().filter(kind__in=list(KINDS), state=JobState.DONE)
-    return done.select_related("upload", "created_by", "undoing").order_by("-pk")
+    return _as_imports(done).order_by("-pk")
+
+
+def _as_imports(rows: QuerySet[Job]) -> QuerySet[Job]:
+    has_run = Exists(Run.objects.filter(upload=OuterRef("upload")))
+    return rows.annotate(has_run=has_run).select_related("upload", "created_by", "undoing")
 
 
 def find_import(member: Member, public_id: UUID) -> Import:
@@ -121,7 +129,7 @@ def undo(job: RunningJob) -> None:
     by = members.as_member(job.project, job.user) if job.user else None
     if by is None or not by.can(Permission.MANAGE):
         raise Conflict("Whoever asked for this is no longer an owner. Nothing was undone.")
-    imported = Import(job.project.jobs.get(public_id=job.arguments["import"]))
+    imported = Import(_as_imports(job.project.jobs.all()).get(public_id=job.arguments["import"]))
     # A collection can take seconds to count, and judging must not wait for that.
     ahead = _plan(by, imported) if imported.job.kind == IMPORT_DOCUMENTS.name else None
     with job.finishing() as result:

@@ -19,8 +19,6 @@ def plan(by: Member, imported: Job) -> Plan:
 
 
 def why_gone(imported: Job) -> str:
-    if Run.objects.filter(upload=imported.upload_id or 0).exists():
-        return ""
     if imported.result and imported.result.get("added") is False:
         return "It added nothing."
     return "Its run has since been replaced or removed."

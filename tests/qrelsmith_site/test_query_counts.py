@@ -1,0 +1,71 @@
+"""No page or API read takes more queries because its project holds more."""
+
+from collections import Counter
+
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from tests.campaign import body_of, run_jobs, run_text, upload
+from tests.judging.steps import labels_file, vote
+from tests.qrelsmith_site import routes
+from tests.qrelsmith_site.test_access import ROLES, Scene, clients_of
+
+SEARCHES = ("items", "judgments", "comments", "grades", "documents")
+
+
+def grow(campaign, step, more):
+    """More of everything, with disputes and rulings among it."""
+    names = [f"{step}-{number}" for number in range(more)]
+    campaign.stock(dict.fromkeys(["1", *names], names), tag=f"stock-{step}")
+    for place, name in enumerate(names):
+        ranked = {"1": [*names[place:], "z"], name: names}
+        campaign.do("runs/", file=upload(run_text(f"run-{name}", ranked)), team=f"Team {name}")
+    campaign.do("pools/", depth=more, judgments_per_item=2)
+    votes = [(t, d, f"voter-{n}", 3 * (n == d)) for t in names for d in names for n in names]
+    campaign.do("labels/", file=labels_file(votes))
+    for name in names:
+        vote(campaign, campaign.add(f"person-{name}", "assessor"), 1, comment="Why not")
+    dispute = campaign.next_dispute(campaign.owner)["id"]
+    assert campaign.owner.post(f"disputes/{dispute}/ruling/", grade=1).status_code == 201
+    campaign.do("releases/", name=f"grown-{step}", provisional=True)
+
+
+def queries_by_address(scene, caller):
+    api, pages = clients_of(caller)
+    addresses = [scene.address(route, caller) for route in routes.RULES if _is_read(route)]
+    addresses += [f"/projects/grown/search/?kind={kind}" for kind in SEARCHES]
+    counts = {}
+    for address in addresses:
+        client = api if address.startswith("/api/") else pages
+        # The first visit may score runs, or fill a cache.
+        client.get(address)
+        connection.queries_log.clear()
+        with CaptureQueriesContext(connection) as queries:
+            body_of(answer := client.get(address))
+        if answer.status_code == 200:
+            counts[address] = Counter(each["sql"].partition(" WHERE ")[0] for each in queries)
+    run_jobs()
+    return counts
+
+
+def _is_read(route):
+    return "GET" in routes.RULES[route] and not route.startswith(("demo/", "link/", "sign-in/"))
+
+
+def test_no_read_takes_more_queries_in_a_larger_project(db):
+    scene = Scene("grown")
+    caller = scene.member(*ROLES)
+    grow(scene.campaign, "first", 2)
+    before = queries_by_address(scene, caller)
+
+    grow(scene.campaign, "second", 5)
+    after = queries_by_address(scene, caller)
+
+    assert len(before.keys() & after.keys()) > 150
+    grown = [
+        f"{address}: {more} more of ...{query[-90:]}"
+        for address in sorted(before.keys() & after.keys())
+        for query, more in (after[address] - before[address]).items()
+        if after[address].total() > before[address].total()
+    ]
+    assert not grown, "\n".join(grown)

@@ -8,11 +8,16 @@ import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
+from http.client import HTTPConnection
 from typing import Any
+from urllib.parse import urlsplit
 
 import httpx
 
 from tests.serving import COMMAND, server
+
+_CSRF = "c" * 32
+_FACTS = re.compile(r'data-facts="([^"]*)"')
 
 
 class Project:
@@ -77,34 +82,55 @@ def tokens_for(folder: str, names: list[str]) -> list[str]:
     return added.split()[1::2]
 
 
+class Browser:
+    """A signed-in person's requests. It is light, since it shares the cores with the server."""
+
+    def __init__(self, address: str, session: str) -> None:
+        self._http = HTTPConnection(urlsplit(address).netloc, timeout=120)
+        cookies = f"sessionid={session}; csrftoken={_CSRF}"
+        self._headers = {"Cookie": cookies, "X-CSRFToken": _CSRF}
+
+    def send(self, path: str, body: Any = None) -> bytes:
+        method, content = ("GET", None) if body is None else ("POST", json.dumps(body))
+        headers = self._headers | {"Content-Type": "application/json"}
+        self._http.request(method, f"/projects/p/{path}", content, headers)
+        response = self._http.getresponse()
+        answer = response.read()
+        if response.status != 200:
+            raise RuntimeError(f"{path}: {response.status} {answer[:200]!r}")
+        return answer
+
+
 class Desk:
-    """Sends what the judging page sends, signed in as the owner."""
+    """Sends what the judging page sends."""
 
-    def __init__(self, folder: str, address: str) -> None:
-        self._http = httpx.Client(base_url=f"{address}projects/p/judge/")
-        arguments = [COMMAND, "user", "link", "owner", "--url", address, "--data", folder]
-        link = subprocess.check_output(arguments, text=True).strip()
-        self._http.get(link)
-        token = self._http.cookies["csrftoken"]
-        self._http.post(
-            link,
-            data={"action": "redeem", "csrfmiddlewaretoken": token, "password": uuid.uuid4().hex},
-        )
-        self._http.headers["X-CSRFToken"] = self._http.get("exchange/").json()["token"]
+    def __init__(self, address: str, session: str, user: int) -> None:
+        self._browser, self._user = Browser(address, session), user
         self._stamps: dict[str, str] = {}
-        self._exchange([])
+        self._exchange()
 
-    def judge(self) -> None:
-        answer = {"id": next(iter(self._stamps)), "grade": 1, "seconds": 9, "replaces": ""}
-        self._exchange([answer | {"submission_key": uuid.uuid4().hex, "rubric": 1}])
+    def judge(self, grade: int = 1) -> None:
+        answer = {"id": next(iter(self._stamps)), "grade": grade, "seconds": 5, "replaces": ""}
+        self._exchange(answer | {"submission_key": uuid.uuid4().hex, "rubric": 1})
 
-    def _exchange(self, answers: list[dict[str, Any]]) -> None:
-        # The first account and the first rubric of a new installation.
-        sent = {"user": 1, "rubric": 1, "answers": answers, "have": self._stamps}
-        reply = self._http.post("exchange/", json=sent).raise_for_status().json()
+    def _exchange(self, *answers: dict[str, Any]) -> None:
+        # The first rubric of a new installation.
+        sent = {"user": self._user, "rubric": 1, "answers": answers, "have": self._stamps}
+        reply = json.loads(self._browser.send("judge/exchange/", sent))
         if any(reply["refused"]):
             raise RuntimeError(reply["refused"])
-        for found in re.findall(r'data-facts="([^"]*)"', "".join(reply["cards"])):
+        for found in _FACTS.findall("".join(reply["cards"])):
             facts = json.loads(html.unescape(found))
             self._stamps[facts["id"]] = facts["stamp"]
         self._stamps = {key: self._stamps[key] for key in reply["hand"]}
+
+
+def owners_desk(folder: str, address: str) -> Desk:
+    arguments = [COMMAND, "user", "link", "owner", "--url", address, "--data", folder]
+    link = subprocess.check_output(arguments, text=True).strip()
+    with httpx.Client() as http:
+        http.get(link)
+        form = {"csrfmiddlewaretoken": http.cookies["csrftoken"], "password": uuid.uuid4().hex}
+        http.post(link, data={"action": "redeem", **form})
+        # The first account of a new installation.
+        return Desk(address, http.cookies["sessionid"], user=1)

@@ -15,7 +15,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from statistics import median, quantiles
 
-from benchmarks.driving import Desk, Project, new_project, tokens_for
+from benchmarks.driving import Desk, Project, new_project, owners_desk, tokens_for
 
 DOCUMENTS = 1000
 LABELS_PER_FILE = 200_000
@@ -116,7 +116,8 @@ def main(sizes: list[int]) -> None:
     columns = []
     for items in sizes:
         with tempfile.TemporaryDirectory() as folder, new_project(folder) as project:
-            columns.append(fill(project, items) | measure(project, Desk(folder, project.address)))
+            filling = fill(project, items)
+            columns.append(filling | measure(project, owners_desk(folder, project.address)))
     print("| |", *(f"{items:,} items |" for items in sizes))
     print("|---|" + "--:|" * len(sizes))
     for name in columns[0]:

@@ -1,5 +1,6 @@
 #!/bin/sh
 # Runs a command beside a PostgreSQL and a Redis of its own, on free loopback ports.
+# For a benchmark, FSYNC=on makes commits wait for the disk.
 set -eu
 bin=$(ls -d /usr/lib/postgresql/*/bin 2>/dev/null | sort -V | tail -n 1)
 PATH="${bin:+$bin:}$PATH"
@@ -25,7 +26,7 @@ trap 'exit 130' INT TERM
 port=$(free_port)
 unprivileged "$(command -v initdb)" -D "$folder/rows" -U qrelsmith -A trust -E UTF8 --locale C.UTF-8 --no-sync >/dev/null
 unprivileged "$(command -v pg_ctl)" start -s -w -D "$folder/rows" -l "$folder/log" \
-    -o "-h 127.0.0.1 -p $port -k $folder -c fsync=off"
+    -o "-h 127.0.0.1 -p $port -k $folder -c fsync=${FSYNC:-off}"
 export TEST_DATABASE_URL="postgresql://qrelsmith@127.0.0.1:$port/postgres"
 
 port=$(free_port)

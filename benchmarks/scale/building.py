@@ -49,7 +49,7 @@ def sign_everyone_in() -> None:
     for user in User.objects.all():
         browser = Client()
         browser.force_login(user)
-        sessions[user.username] = {"id": user.pk, "session": browser.session.session_key}
+        sessions[user.username] = {"user": user.pk, "session": browser.session.session_key}
     (settings.DATA_DIR / SESSIONS).write_text(json.dumps(sessions))
 
 

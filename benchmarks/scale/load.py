@@ -1,32 +1,25 @@
 """Assessors at their desks on a real server, while runs are imported and scored.
 
 Each answer is timed from the moment at which it was due, so a stalled server cannot hide a wait by
-putting off the next request. The client is kept light, since it shares the cores with the server.
+putting off the next request.
 """
 
-import html
 import json
 import random
-import re
 import threading
 import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from http.client import HTTPConnection
 from itertools import count
 from pathlib import Path
-from typing import Any
-from urllib.parse import urlsplit
 
-from benchmarks.driving import Project
+from benchmarks.driving import Browser, Desk, Project
 from benchmarks.scale.shape import DEPTH, SESSIONS, TOKENS, Shape
 
 PAUSE_SECONDS = 5
 WARM_UP_SECONDS = 15
 OWNER_LOOKS_EVERY = 15
-_CSRF = "c" * 32
-_FACTS = re.compile(r'data-facts="([^"]*)"')
 
 
 @dataclass(frozen=True)
@@ -37,58 +30,16 @@ class Outcome:
     """Imported and scored meanwhile."""
 
 
-class Browser:
-    def __init__(self, address: str, person: dict[str, Any]) -> None:
-        self._http = HTTPConnection(urlsplit(address).netloc, timeout=120)
-        cookies = f"sessionid={person['session']}; csrftoken={_CSRF}"
-        self._headers = {"Cookie": cookies, "X-CSRFToken": _CSRF}
-
-    def send(self, path: str, body: Any = None) -> bytes:
-        method, content = ("GET", None) if body is None else ("POST", json.dumps(body))
-        headers = self._headers | {"Content-Type": "application/json"}
-        self._http.request(method, f"/projects/p/{path}", content, headers)
-        response = self._http.getresponse()
-        answer = response.read()
-        if response.status != 200:
-            raise RuntimeError(f"{path}: {response.status} {answer[:200]!r}")
-        return answer
-
-
-class Desk:
-    """Sends what the judging page sends."""
-
-    def __init__(self, address: str, person: dict[str, Any]) -> None:
-        self._browser, self._user = Browser(address, person), person["id"]
-        self._stamps: dict[str, str] = {}
-
-    def judge(self, grade: int) -> None:
-        answer = {"id": next(iter(self._stamps)), "grade": grade, "seconds": 5, "replaces": ""}
-        self.exchange(answer | {"submission_key": uuid.uuid4().hex, "rubric": 1})
-
-    def exchange(self, *answers: dict[str, Any]) -> None:
-        # The first rubric of a new installation.
-        sent = {"user": self._user, "rubric": 1, "answers": answers, "have": self._stamps}
-        reply = json.loads(self._browser.send("judge/exchange/", sent))
-        if any(reply["refused"]):
-            raise RuntimeError(reply["refused"])
-        for found in _FACTS.findall("".join(reply["cards"])):
-            facts = json.loads(html.unescape(found))
-            self._stamps[facts["id"]] = facts["stamp"]
-        self._stamps = {key: self._stamps[key] for key in reply["hand"]}
-
-
 def under_load(address: str, folder: Path, shape: Shape, assessors: int, seconds: int) -> Outcome:
     people = json.loads((folder / SESSIONS).read_text())
     owner = Project(address, json.loads((folder / TOKENS).read_text())["owner"])
     run = "\n".join(shape.run_lines(0, DEPTH))
-    desks = [Desk(address, people[name]) for name in shape.assessors[:assessors]]
-    for desk in desks:
-        desk.exchange()
+    desks = [Desk(address, **people[name]) for name in shape.assessors[:assessors]]
     before, over, start = owner.get("")["counts"]["judgments"], threading.Event(), time.monotonic()
     timed_from = start + WARM_UP_SECONDS
     with ThreadPoolExecutor(assessors + 2) as threads:
         submitting = threads.submit(_submit_runs, owner, run, over)
-        watching = threads.submit(_watch, Browser(address, people["owner"]), over)
+        watching = threads.submit(_watch, Browser(address, people["owner"]["session"]), over)
         judging = [
             threads.submit(_judge, desk, random.Random(seed), start, timed_from + seconds)
             for seed, desk in enumerate(desks)

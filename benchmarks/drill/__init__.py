@@ -1,0 +1,1 @@
+"""The fault drill. See docs/drill.md."""

@@ -1,0 +1,142 @@
+"""How quick are pages and judging in a project with a million items and a million judgments?
+
+    python -m benchmarks.scale [pages|load] [--keep DIR]
+    FSYNC=on tests/with_services.sh python -m benchmarks.scale [pages|load] [--keep DIR]
+
+The first is the default mode. With the services, the project is moved to PostgreSQL by `backup` and
+`restore`, and has web processes, workers and beat.
+"""
+
+import argparse
+import multiprocessing
+import os
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+from statistics import quantiles
+from typing import Any
+
+from benchmarks.scale.load import under_load
+from benchmarks.scale.shape import TOKENS, Shape
+from qrelsmith_site.data_folder import open_installation
+from tests import serving
+
+SMALL = Shape(30_000)
+"""For comparison. It is past the size from which pages keep their figures."""
+PAGE_MS, JUDGING_MS = 300, 100
+SHOWN = 12
+
+
+def _build(shape: Shape) -> None:
+    from benchmarks.scale.building import build
+
+    build(shape)
+
+
+def _sign_in() -> None:
+    from benchmarks.scale.building import sign_everyone_in
+
+    sign_everyone_in()
+
+
+def _time_pages() -> dict[str, tuple[float, float, int]]:
+    from benchmarks.scale.pages import time_pages
+
+    return {name: (first, later, queries) for name, first, later, queries in time_pages()}
+
+
+def _inside(
+    folder: Path, environment: dict[str, str], work: Callable[..., Any], *given: Any
+) -> Any:
+    os.environ.update(environment, QRELSMITH_ALLOWED_HOSTS="*")
+    open_installation(folder)
+    return work(*given)
+
+
+def _apart(*arguments: Any) -> Any:
+    """Django can be set up only once in a process."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        return process.submit(_inside, *arguments).result()
+
+
+@contextmanager
+def copy_of(shape: Shape, kept: Path) -> Iterator[Path]:
+    built = kept / str(shape.items)
+    if not (built / TOKENS).exists():
+        shutil.rmtree(built, ignore_errors=True)
+        _apart(built, {}, _build, shape)
+    with tempfile.TemporaryDirectory(dir=kept) as scratch:
+        folder, archive = Path(scratch, "data"), built.with_suffix(".zip")
+        if serving.SERVICES:
+            if not archive.exists():
+                subprocess.check_output([serving.COMMAND, "backup", archive, "--data", built])
+            restoring = [serving.COMMAND, "restore", archive, "--data", folder]
+            subprocess.check_output(restoring, env=serving.environment_for(folder))
+            shutil.copy(built / TOKENS, folder)
+        else:
+            shutil.copytree(built, folder)
+        _apart(folder, serving.environment_for(folder), _sign_in)
+        yield folder
+
+
+def report_pages(shape: Shape, folder: Path, kept: Path) -> None:
+    large = _apart(folder, serving.environment_for(folder), _time_pages)
+    with copy_of(SMALL, kept) as other:
+        small = _apart(other, serving.environment_for(other), _time_pages)
+    slow = {name for name, (_, later, _) in large.items() if later >= PAGE_MS}
+    grown = {name for name in large if large[name][2] > small[name][2]}
+    by_time = sorted(large, key=lambda name: -large[name][1])
+    print(f"| Page | First, ms | Later, ms | Queries | At {SMALL.items:,}: ms | Queries |")
+    print("|---|--:|--:|--:|--:|--:|")
+    for place, name in enumerate(by_time):
+        if place < SHOWN or name in slow | grown or large[name][0] >= PAGE_MS:
+            cells = (f"{cell:,.0f}" for cell in (*large[name], *small[name][1:]))
+            print(f"| `{name}` | {' | '.join(cells)} |")
+    print(
+        f"\nAt {shape.items:,} items, {len(large) - len(slow)} of {len(large)} answer in under "
+        f"{PAGE_MS} ms, with a median of {large[by_time[len(large) // 2]][1]:.0f} ms. "
+        f"{len(grown)} take more queries than at {SMALL.items:,}.\n"
+    )
+
+
+def report_load(shape: Shape, folder: Path, assessors: int, seconds: int) -> None:
+    options = ["--processes", str(os.cpu_count())] if serving.SERVICES else []
+    with serving.server("serve", folder, options=options) as addresses:
+        outcome = under_load(addresses[0], folder, shape, assessors, seconds)
+    cuts = [1000 * cut for cut in quantiles(outcome.seconds, n=100)]
+    print(
+        f"{assessors} assessors gave {len(outcome.seconds):,} judgments in {seconds} s: "
+        f"p50 {cuts[49]:.0f} ms, p95 {cuts[94]:.0f} ms, p99 {cuts[98]:.0f} ms, at most "
+        f"{1000 * max(outcome.seconds):,.0f} ms. Meanwhile {outcome.runs} runs of "
+        f"{shape.items:,} lines were imported and scored. The target of {JUDGING_MS} ms is "
+        f"{'met' if cuts[94] < JUDGING_MS else 'MISSED'}."
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("python -m benchmarks.scale", description=__doc__)
+    parser.add_argument("part", nargs="?", choices=["pages", "load"], help="both, if left out")
+    parser.add_argument("--keep", type=Path, help="a folder in which the built projects stay")
+    parser.add_argument("--items", type=int, default=1_000_000)
+    parser.add_argument("--assessors", type=int, default=200 if serving.SERVICES else 50)
+    parser.add_argument("--seconds", type=int, default=120)
+    args = parser.parse_args()
+    shape = Shape(args.items)
+    if args.part != "pages" and args.assessors > len(shape.assessors):
+        parser.error(f"a project of that size has {len(shape.assessors)} assessors")
+    with tempfile.TemporaryDirectory() as scratch:
+        kept = args.keep or Path(scratch)
+        kept.mkdir(exist_ok=True)
+        with copy_of(shape, kept) as folder:
+            if args.part != "load":
+                report_pages(shape, folder, kept)
+            if args.part != "pages":
+                report_load(shape, folder, args.assessors, args.seconds)
+
+
+if __name__ == "__main__":
+    main()

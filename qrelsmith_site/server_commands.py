@@ -7,17 +7,18 @@ import sys
 from argparse import Namespace
 
 from django.conf import settings
-from django.core.wsgi import get_wsgi_application
 from django.db import connection, transaction
 from waitress.server import create_server
 
 from projects import accounts, links
 from projects.job_runner import JobRunner, JobSender
+from projects.mail import sending
 from projects.models import User
 from qrelsmith.errors import InputError
 from qrelsmith_site.celery import app
 from qrelsmith_site.observing.metrics import shared_counts
 from qrelsmith_site.supervising import end_with_parent, started, until_one_ends
+from qrelsmith_site.wsgi import application
 from workflows.demo.campaign import prepare_demo
 from workflows.demo.entrances import entrances
 from workflows.undoing import clearing
@@ -80,6 +81,11 @@ def print_reset_link(args: Namespace) -> None:
         print((public.origin if public else "http://127.0.0.1:8000") + path)
 
 
+def send_test_mail(args: Namespace) -> None:
+    sending.send(args.address, "A test from qrelsmith", "This installation can send mail.\n")
+    print(f"The mail server took the message for {args.address}.")
+
+
 def _listen(host: str, port: int) -> tuple[socket.socket, str]:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
@@ -95,7 +101,7 @@ def _listen(host: str, port: int) -> tuple[socket.socket, str]:
 
 def _run_server(listener: socket.socket, greeting: list[str]) -> None:
     server = create_server(
-        get_wsgi_application(),
+        application(),
         sockets=[listener],
         threads=6,
         connection_limit=1000,

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Sequence
 from itertools import chain
 
@@ -29,8 +30,13 @@ def text_download(filename: str, text: str, media_type: str) -> HttpResponse:
     return HttpResponse(
         text,
         content_type=f"{media_type}; charset=utf-8",
-        headers={"Content-Disposition": content_disposition_header(True, filename)},
+        headers={"Content-Disposition": content_disposition_header(True, _plain_name(filename))},
     )
+
+
+def _plain_name(filename: str) -> str:
+    """It may hold the name of a run or a person, and must not be read as a path or an option."""
+    return re.sub(r"[^\w .@+-]+", "-", filename).lstrip(" .@+-")
 
 
 def _as_text(cell: object, guard: str) -> object:

@@ -29,8 +29,11 @@ class SignInMiddleware(LoginRequiredMiddleware):
             messages.warning(request, "You were signed out, so your last action was not saved.")
         # Otherwise htmx would swap the sign-in page into the middle of the one that is open.
         if htmx:
-            target = redirect_to_login(htmx.current_url_abs_path or reverse("home"))
-            return HttpResponseClientRedirect(target.url)
+            try:
+                open_page = htmx.current_url_abs_path
+            except ValueError:  # The header is no address.
+                open_page = None
+            return HttpResponseClientRedirect(redirect_to_login(open_page or reverse("home")).url)
         return redirect_to_login(request.get_full_path())
 
 

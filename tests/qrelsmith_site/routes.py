@@ -62,7 +62,7 @@ PAGES = {
     f"{P}policy/": {"GET": OWNER, "POST": OWNER},
     f"{P}display/": {"GET": OWNER, "POST": OWNER},
     f"{P}rubric/versions/": {"GET": OWNER, "POST": OWNER},
-    f"{P}topics/<path:topic>/": {"GET": COLLECTION, "POST": OWNER},
+    f"{P}topics/<key:topic>/": {"GET": COLLECTION, "POST": OWNER},
     **{
         f"{P}{page}/": {"GET": OWNER, "POST": OWNER}
         for page in (
@@ -203,7 +203,7 @@ API = {
     f"{P}rubric/versions/": {"GET": OWNER},
     f"{P}rubric/scale/": {"POST": OWNER},
     f"{P}rubric/scale/resume/": {"POST": OWNER},
-    f"{P}topics/<path:topic>/": {"GET": COLLECTION, "PATCH": OWNER, "DELETE": OWNER},
+    f"{P}topics/<key:topic>/": {"GET": COLLECTION, "PATCH": OWNER, "DELETE": OWNER},
     f"{P}wordings/": {"GET": COLLECTION, "POST": OWNER},
     f"{P}submission-rules/": {"GET": COLLECTION, "PATCH": OWNER},
     **{f"{P}{part}/": {"GET": COLLECTION} for part in ("queries", "search", "search/csv")},
@@ -222,7 +222,7 @@ API = {
     **{
         f"{P}{route}/": dict.fromkeys(methods.split(), OWNER)
         for route, methods in {
-            "wordings/<path:wording>": "PATCH DELETE",
+            "wordings/<key:wording>": "PATCH DELETE",
             "clear-wordings": "POST",
             "teams": "GET POST",
             "teams/<int:id>": "GET PATCH DELETE",

@@ -2,8 +2,10 @@
 
 import re
 from dataclasses import dataclass
+from types import MappingProxyType
 
 import pytest
+from django.apps import apps
 from django.db import transaction
 from django.test import Client
 
@@ -26,6 +28,8 @@ QUERIES = {
     "remove-topic": "?topic=spare",
     **dict.fromkeys(["search", "csv"], "?kind=topics"),
 }
+# By the end of a route whose view reads its input before it looks the thing up.
+BODIES = {"imported-assessors/<int:id>/": "name=fresh", "/due/": "due=2090-01-01"}
 DISPUTED = "topic,doc,assessor,grade\n1,a,first,0\n1,a,second,3\n"
 
 
@@ -39,12 +43,17 @@ class Caller:
 class Scene:
     """A project with one of everything that an address can name."""
 
+    queries = QUERIES
+    names = MappingProxyType({})
+    """What a subclass calls the things in some folders."""
+
     def __init__(self, slug):
         self.campaign = campaign = Campaign(slug)
+        Project.objects.filter(slug=slug).update(seed=1)
         campaign.stock({"1": ["a", "b", "c", "d", "e"]})
         campaign.change("runs/system/", team="Lab", latency={"1": 20})
         campaign.do("labels/", file=upload(DISPUTED))
-        campaign.do("pools/", depth=5, chunks=True)
+        campaign.do("pools/", depth=5, chunks=True, seed=1)
         campaign.do("releases/", name="v1", file=upload("1 0 z 1\n2 0 z 1\n3 0 z 1\n"))
         campaign.do("runs/", file=upload(run_text("rival", {"1": ["z"]})), team="Lab")
         decision = record(campaign)
@@ -99,11 +108,12 @@ class Scene:
             **dict.fromkeys(["runs", "latency", "scores"], "system"),
             **dict.fromkeys(["link", "links"], self.secret),
             **dict.fromkeys(["users", "members", "people", "allocations"], self.guest.name),
+            **self.names,
         }
         path = re.sub(r"([\w-]+)/<.+?>", lambda m: f"{m[1]}/{by_folder[m[1]]}", route)
         if "/audit/" in path:
             return f"/{path}"
-        return f"/{path}{QUERIES.get(path.rstrip('/').rpartition('/')[2], '')}"
+        return f"/{path}{self.queries.get(path.rstrip('/').rpartition('/')[2], '')}"
 
 
 def clients_of(caller):
@@ -111,11 +121,15 @@ def clients_of(caller):
     return (caller.person.client, caller.person.browser()) if caller.person else (Client(),) * 2
 
 
-def outcome(client, method, address):
+def body_for(route):
+    return next((body for end, body in BODIES.items() if route.endswith(end)), "")
+
+
+def outcome(client, method, address, body=""):
     """An empty body gets as far as the view's own checks. Nothing that it changes is kept."""
     cookies = client.cookies.copy()
     with transaction.atomic():
-        response = client.generic(method, address)
+        response = client.generic(method, address, body, "application/x-www-form-urlencoded")
         transaction.set_rollback(True)
     client.cookies.update(cookies)
     status = response.status_code
@@ -193,6 +207,7 @@ def test_every_route_answers_as_the_table_says(db, settings, who, strict):
 def test_a_method_that_the_table_lacks_is_refused_even_to_a_holder_of_every_role(db):
     scene = Scene("trial")
     caller = Caller(set(ROLES), scene.campaign.owner)
+    User.objects.filter(pk=caller.person.user.pk).update(is_superuser=True)
     api, pages = clients_of(caller)
 
     answers = {
@@ -200,7 +215,7 @@ def test_a_method_that_the_table_lacks_is_refused_even_to_a_holder_of_every_role
             api if route.startswith("api/") else pages, method, scene.address(route, caller)
         )
         for route, methods in routes.RULES.items()
-        if "<slug:slug>" in route or "<uuid:id>" in route
+        if "<slug:slug>" in route or "<uuid:id>" in route or route.startswith("api/")
         for method in {"GET", "POST", "PUT", "PATCH", "DELETE"} - methods.keys()
     }
 
@@ -209,22 +224,79 @@ def test_a_method_that_the_table_lacks_is_refused_even_to_a_holder_of_every_role
 
 def test_ids_of_another_project_are_not_found_under_ones_own(db):
     theirs, mine = Scene("theirs"), Scene("mine")
-    mine.ids = theirs.ids
+    mine.ids, mine.guest = theirs.ids, theirs.guest
+    named_by_id = re.compile(
+        r"(?<!tokens/)<uuid:id>|(?<!pools/)<int:id>|<slug:slug>.*<str:username>"
+    )
     caller = Caller(set(ROLES), mine.campaign.owner)
     api, pages = clients_of(caller)
 
     answers = {
         (method, route): outcome(
-            api if route.startswith("api/") else pages, method, mine.address(route, caller)
+            api if route.startswith("api/") else pages,
+            method,
+            mine.address(route, caller),
+            body_for(route),
         )
         for route, methods in routes.RULES.items()
-        if "<uuid:id>" in route and "tokens" not in route
+        if named_by_id.search(route)
         for method in methods
     }
     withdrawal = {"action": "withdraw", "id": theirs.ids["invitations"]}
 
     assert {asked: status for asked, status in answers.items() if status != 404} == {}
     assert pages.post("/projects/mine/people/", withdrawal).status_code == 404
+
+
+def test_names_of_another_project_are_not_found_under_ones_own(db):
+    theirs = Scene("theirs")
+    caller = Caller(set(ROLES), theirs.campaign.owner)
+    theirs.campaign = Campaign("empty", owner=caller.person)
+    theirs.campaign.do("releases/", name="own", file=upload("9 0 z 1\n"))
+    api, pages = clients_of(caller)
+
+    answers = {
+        (method, route): outcome(
+            api if route.startswith("api/") else pages,
+            method,
+            theirs.address(route, caller),
+            body_for(route),
+        )
+        for route, methods in routes.RULES.items()
+        if re.search("<slug:slug>.*<", route)
+        for method in methods
+    }
+
+    assert {asked: status for asked, status in answers.items() if status != 404} == {}
+
+
+def test_no_change_is_taken_from_a_browser_without_its_csrf_token(db):
+    scene = Scene("trial")
+    caller = Caller(set(ROLES), scene.campaign.owner)
+    browser = Client(enforce_csrf_checks=True)
+    browser.force_login(caller.person.user)
+
+    answers = {
+        (method, route): browser.generic(method, scene.address(route, caller))
+        for route, methods in routes.RULES.items()
+        for method in methods.keys() - {"GET"}
+    }
+
+    told = re.compile("CSRF Failed|The form has expired")
+    stopped = {
+        k for k, each in answers.items() if each.status_code == 403 and told.search(each.text)
+    }
+    assert answers.keys() - stopped == set()
+
+
+def test_no_token_or_link_is_stored_as_it_was_given(db):
+    scene = Scene("trial")
+    made = scene.campaign.owner.post("me/tokens/", name="script").json()["token"]
+
+    stored = "".join(str(list(model._base_manager.values())) for model in apps.get_models())
+
+    assert "trial-guest" in stored
+    assert not any(secret in stored for secret in (scene.secret, scene.guest.token, made))
 
 
 def test_a_project_that_one_is_not_in_looks_like_one_that_does_not_exist(campaign):

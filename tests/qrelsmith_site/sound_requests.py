@@ -1,0 +1,90 @@
+"""For each operation of the API, a request that makes sense in the `Scene`, to be spoiled."""
+
+LEVELS = [{"grade": grade, "name": f"level {grade}", "definition": "So."} for grade in range(4)]
+# By the name of a field.
+VALUES = {
+    "topic": "1", "doc": "a", "docs": ["e"], "topics": ["1"], "grade": 1, "kind": "grades",
+    "run": "system", "baseline": "rival", "candidate": "system", "release": "v1", "measure": "RR",
+    "people": ["trial-guest"], "to": ["trial-owner"], "role": "assessor", "roles": ["researcher"],
+    "criteria": {"measure": "RR", "min_gain": 0.05}, "levels": LEVELS, "use": "check",
+    "password": "long enough to pass", "judgments_per_item": 2, "amount": 12, "terms": ["word"],
+    **dict.fromkeys(["confirm", "accepted", "is_base"], True),
+    **dict.fromkeys(["test_from", "due"], "2090-01-01"),
+    **dict.fromkeys(["name", "username", "slug", "title", "text", "reason", "guidance"], "fresh"),
+    "query": "fresh", "questions": [], "address": "reader@example.org",
+}  # fmt: skip
+# By the method and the end of the path, where the required fields alone would be refused.
+EXTRAS = {
+    ("POST", "/links/{secret}/"): {"username": "fresh"},
+    ("PATCH", "/me/"): {"username": "fresh"},
+    ("PATCH", "/users/{username}/"): {"username": "fresh"},
+    ("PATCH", "/imported-assessors/{id}/"): {"name": "fresh"},
+    ("PATCH", "/wordings/{wording}/"): {"query": "fresh"},
+    ("POST", "/members/"): {"username": "trial-guest", "role": "researcher"},
+    ("POST", "/allocations/"): {"topics": ["1"]},
+    ("POST", "/additions/"): {"docs": ["other"], "wait_for_text": True},
+    ("POST", "/delete/"): {"name": "Trial"},
+    ("POST", "/users/{username}/erase/"): {"name": "trial-guest"},
+    ("POST", "/releases/"): {"provisional": True},
+    ("POST", "/rubric/scale/"): {"levels": LEVELS[:2]},
+    ("POST", "/splits/folds/"): {"folds": 2},
+    ("PUT", "/outlook/order/"): {"measure": "nDCG@10"},
+    ("GET", "/correlations/"): {"measure": ["RR", "P@1"]},
+}
+FILES = {
+    "topics": "7\tnew query\n",
+    "documents": "new\tnew text\n",
+    "runs": "1 Q0 a 1 2.5 fresh\n",
+    "labels": "topic,doc,assessor,grade,seconds\n1,b,third,1,5\n",
+    "releases": "1 0 a 1\n",
+    "known-answers": "1 0 other 1\n",
+    "traits": "topic,split,weight,date\n1,dev,2,2020-01-01\n",
+    "wordings": "topic,id,query\n1,1-2,said again\n",
+}
+
+
+def file_for(path):
+    return next(
+        (FILES[step] for step in path.split("/") if step in FILES), FILES["labels"]
+    ).encode()
+
+
+class Operation:
+    """One method of one path in the OpenAPI `schema`."""
+
+    def __init__(self, schema, method, path):
+        self.method, self.path, self.label = method.upper(), path, f"{method.upper()} {path}"
+        self.route = path[1:].replace("{", "<").replace("}", ">")
+        self._shapes = schema["components"]["schemas"]
+        described = schema["paths"][path][method.lower()]
+        queried = [each for each in described.get("parameters", []) if each["in"] == "query"]
+        self.query_fields = [each["name"] for each in queried]
+        forms = described.get("requestBody", {}).get("content", {})
+        self._bodies = [self._resolved(form["schema"]) for form in forms.values()]
+        extra = next((v for (m, end), v in EXTRAS.items() if self._is(m, end)), {})
+        required = self._bodies[0].get("required", []) if forms else []
+        self.body = {n: file_for(path) if n == "file" else VALUES[n] for n in required}
+        self.query = {e["name"]: VALUES[e["name"]] for e in queried if e.get("required")}
+        (self.body if forms else self.query).update(extra)
+
+    def places(self):
+        """Every field of the body, nested ones too, as its keys and indexes."""
+        return sorted({place for body in self._bodies for place in self._places(body)}, key=str)
+
+    def _places(self, shape, above=()):
+        shape = self._resolved(shape)
+        inner = dict(shape.get("properties", {}))
+        if "items" in shape:
+            inner[0] = shape["items"]
+        if isinstance(shape.get("additionalProperties"), dict):
+            inner["0"] = shape["additionalProperties"]
+        for step, each in inner.items():
+            yield (*above, step)
+            yield from self._places(each, (*above, step))
+
+    def _resolved(self, shape):
+        shape = shape.get("allOf", shape.get("oneOf", [shape]))[0]
+        return self._shapes[shape["$ref"].rpartition("/")[2]] if "$ref" in shape else shape
+
+    def _is(self, method, end):
+        return method == self.method and self.path.endswith(end)

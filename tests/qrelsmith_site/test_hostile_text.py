@@ -1,0 +1,230 @@
+"""Hostile text stays text: in every page, header and download, and out of logs and metrics."""
+
+import csv
+import html
+import io
+import json
+import logging
+import re
+import zipfile
+from collections import defaultdict
+from functools import cache
+from urllib.parse import parse_qsl, unquote, urlencode, urljoin, urlsplit
+
+import pytest
+from django.urls import resolve, reverse
+from markdown_it import MarkdownIt
+
+from evaluation.exports import FORMATS
+from qrelsmith_site.observing.logs import JsonLines, NoAddresses, PlainLines
+from tests.campaign import upload
+from tests.qrelsmith_site import routes
+from tests.qrelsmith_site.hostile_scene import CORE, HostileScene
+from tests.qrelsmith_site.markup import Markup
+from tests.qrelsmith_site.probing import EFFORT, Prober, encoded
+
+ADDRESSES = ("href", "src", "action", "formaction", "hx-get", "hx-post")
+# These choose what a page shows. Of links that differ in any other value, one is followed.
+CHOICES = ("export", "kind", "csv")
+LINKS_TO_A_ROUTE = 10 * EFFORT**2
+SWITCHED_OFF = [f"sign-in/{page}/" for page in ("callback", "new-account", "forgot")]
+
+
+def check_html(text):
+    assert "<zq" not in text, text[text.find("<zq") - 150 :][:200]
+    page = Markup(text)
+    assert not any("zq" in code for code in page.code)
+    for tag, attributes in page.elements:
+        assert not any("zq" in name or name.startswith("on") for name in attributes), tag
+        for address in filter(None, map(attributes.get, ADDRESSES)):
+            parts = urlsplit(address)
+            assert parts.scheme in ("", "http", "https", "data"), address
+            assert not {".", ".."} & set(re.split(r"[/\\]", parts.path)), address
+            assert "zq" not in parts.fragment, address
+
+
+def check_csv(text):
+    for row in csv.reader(io.StringIO(text, newline="")):
+        for cell in row:
+            assert not (cell.startswith(("=", "+", "-", "@")) and "zq" in cell.lower()), cell
+
+
+def check_tsv(text):
+    assert {line.count("\t") for line in text.splitlines()} == {1}
+
+
+def check_markdown(text):
+    page = MarkdownIt("commonmark").enable("table")
+    page.validateLink = lambda address: True
+    drawn = page.render(text)
+    assert {tag for tag, _ in Markup(drawn).elements} == {
+        "table",
+        "thead",
+        "tbody",
+        "tr",
+        "th",
+        "td",
+        "p",
+    }
+    assert CORE in html.unescape(drawn)
+
+
+def check_latex(text):
+    for line in (line for line in text.splitlines() if "Zq" in line):
+        assert "\\zq" not in line
+        assert not re.search(r"(?<!\\)[$%#<>|]|\{\{7", line), line
+    rows = [line for line in text.splitlines() if line.endswith("\\\\")]
+    assert len({len(re.findall(r"(?<!\\)&", row)) for row in rows}) == 1
+
+
+def check_plain(text):
+    assert not any(line.startswith(("Zq-Header", "@zq")) for line in text.splitlines())
+
+
+CHECKS = {
+    "text/html": check_html,
+    "text/csv": check_csv,
+    "text/tab-separated-values": check_tsv,
+    "text/markdown": check_markdown,
+    "text/x-tex": check_latex,
+    "text/plain": check_plain,
+    "application/json": json.loads,
+    "application/jsonl": lambda text: [json.loads(line) for line in text.splitlines()],
+}
+
+
+def check_headers(answer):
+    assert answer["X-Content-Type-Options"] == "nosniff"
+    for name, value in answer.items():
+        assert "zq" not in name.lower()
+        assert re.fullmatch("[ -~]*", value), (name, value)
+        assert "<zq" not in value, (name, value)
+    filename = answer.get("Content-Disposition", "").partition("filename")[2]
+    filename = unquote(filename.partition("=")[2].strip('"').removeprefix("utf-8''"))
+    assert re.fullmatch(r"(\w[\w .@+-]*)?", filename), filename
+
+
+class Reader:
+    """Checks each answer, and notes which sources' text it held, with its markup intact."""
+
+    def __init__(self):
+        self.seen = defaultdict(set)
+
+    def __call__(self, answer, body):
+        check_headers(answer)
+        kind = answer.get("Content-Type", "").partition(";")[0]
+        if kind == "application/zip":
+            assert all(
+                re.fullmatch(r"\w[\w.-]+", n) for n in zipfile.ZipFile(io.BytesIO(body)).namelist()
+            )
+        elif body and "openapi" not in kind and "javascript" not in kind:
+            text = body.decode()
+            CHECKS[kind](text)
+            if kind == "text/html":
+                # A refusal quotes a value as Python does, with backslashes.
+                text = html.unescape(re.sub(r"</?mark[^>]*>|\\", "", text))
+            whole = re.escape(CORE.partition("{")[0]) if kind == "text/html" else ""
+            self.seen[kind] |= set(re.findall(f"Zq([a-z]+){whole}", text))
+
+
+@cache
+def kind_of(address):
+    parts = urlsplit(address)
+    query = {name: value * (name in CHOICES) for name, value in parse_qsl(parts.query, True)}
+    return resolve(unquote(parts.path)).route, *sorted(query.items())
+
+
+def walk(prober):
+    """Every route, every kind of link that they offer, and every form that they show."""
+    waiting = [prober.address(route) for route, methods in routes.RULES.items() if "GET" in methods]
+    leaderboard = prober.address(f"api/v1/{routes.RELEASE}leaderboard/")
+    waiting += [f"{leaderboard}?export={kind}" for kind in FORMATS]
+    waiting.append(f"/projects/trial/search/?{urlencode({'q': CORE})}")
+    waiting.append("/projects/trial/jobs/?state=failed")
+    done, typed = set(), prober.scene.line("typed")
+    for address in waiting:
+        kind = kind_of(address)
+        if kind in done or len(prober.statuses[kind[0]]) >= LINKS_TO_A_ROUTE:
+            continue
+        done.add(kind)
+        answer = prober.send(kind[0], "GET", address)
+        if answer is None or "html" not in answer.get("Content-Type", ""):
+            continue
+        page = Markup(answer.text)
+        links = (
+            urljoin(address, given.get("href", given.get("hx-get", "")))
+            for _, given in page.elements
+        )
+        waiting += [link for link in links if link.startswith("/projects/")]
+        for form in page.forms:
+            target = urljoin(address, form.action)
+            filled = {
+                name: value or typed * (kind in ("text", "textarea", "search"))
+                for name, (kind, value) in form.fields.items()
+                if kind != "file"
+            }
+            for button in dict(form.buttons).items() or [None]:
+                fields = filled | dict([button] if button else [])
+                if form.method == "GET":
+                    waiting.append(f"{target.partition('?')[0]}?{urlencode(fields)}")
+                elif (sent := (kind_of(target), fields.get("action"), *fields)) not in done:
+                    done.add(sent)
+                    prober.send("forms", "POST", target, *encoded(fields, as_json=False))
+
+
+@pytest.mark.parametrize(
+    ("check", "unescaped"),
+    [
+        (check_html, f"<p>{CORE}</p>"),
+        (check_html, f'<p title="{CORE.replace("<", "&lt;")}">'),
+        (check_html, '<a href="javascript:zq">'),
+        (check_html, '<a href="/topics/../zq/">'),
+        (check_html, "<script>zq</script>"),
+        (check_csv, "a,=Zq\n"),
+        (check_tsv, "a\tb\n@zq\n"),
+        (check_markdown, f"|a|\n|-|\n|{CORE}|\n\nNote"),
+        (check_latex, f"Zq{CORE} & 1 \\\\"),
+        (check_plain, "a\r\nZq-Header: 1"),
+    ],
+)
+def test_each_check_notices_text_that_was_not_escaped(check, unescaped):
+    with pytest.raises(AssertionError):
+        check(unescaped)
+
+
+def test_the_link_to_a_topic_with_dots_for_an_id_leads_to_that_topic(campaign):
+    keys = ["..", ".", "~..", "a/../../b", "~a", "..."]
+    campaign.do("topics/", file=upload("".join(f"{k}\tquery {n}\n" for n, k in enumerate(keys))))
+    browser = campaign.owner.browser()
+
+    for number, key in enumerate(keys):
+        followed = urljoin("http://testserver/", reverse("topic", args=["trial", key]))
+
+        assert re.findall(r"query (\d)", browser.get(followed).text)[0] == str(number)
+
+
+def test_hostile_text_stays_text_everywhere(db, settings, monkeypatch, caplog):
+    settings.METRICS_TOKEN, settings.LOG_FORMAT = "scraper", "json"
+    for name in ("qrelsmith.requests", "qrelsmith.jobs"):
+        caplog.set_level(logging.INFO, name)
+    scene, reader = HostileScene("trial"), Reader()
+    prober = Prober(monkeypatch, scene, reader)
+
+    walk(prober)
+    prober.send("withdrawn", "GET", "/projects/trial/releases/old/")
+    for markup in ("markdown", "html"):
+        scene.send("display/", "PATCH", markup=markup)
+        for route in ("judge/", "disputes/<uuid:id>/", "item/", "display/"):
+            prober.send(markup, "GET", prober.address(routes.P + route))
+
+    assert not prober.faults, prober.report()
+    unread = {route for route, statuses in prober.statuses.items() if 200 not in statuses}
+    assert unread == {"metrics", "demo/<str:signed_role>/", *SWITCHED_OFF}
+    assert scene.marks - reader.seen["text/html"] == set()
+    assert {kind for kind, sources in reader.seen.items() if sources} == set(CHECKS)
+    metrics = prober.browser.get("/metrics", headers={"Authorization": "Bearer scraper"}).text
+    records = [record for record in caplog.records if NoAddresses().filter(record)]
+    logs = "".join(form.format(each) for each in records for form in (JsonLines(), PlainLines()))
+    for told in (metrics, logs):
+        assert "/topics/<key:topic>/" in told
+        assert "zq" not in told.lower()

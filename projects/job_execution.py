@@ -135,7 +135,8 @@ def run_job(job_id: int, work: Callable[[RunningJob], None]) -> None:
             logger.exception("Job %s failed", job.public_id)
             told = f"Something went wrong on the server ({cause})."
             if outage:
-                told = f"{outage.value} Retry this once there is room ({cause})."
+                when = "the storage is back" if outage is Outage.STORAGE_AWAY else "there is room"
+                told = f"{outage.value} Retry this once {when} ({cause})."
             _end(running, told, retryable=True)
     finally:
         _log(job, outcome, duration_ms=round((time.monotonic() - began) * 1000, 1))

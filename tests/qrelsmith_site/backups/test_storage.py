@@ -7,7 +7,6 @@ import os
 import time
 import uuid
 from contextlib import ExitStack
-from datetime import timedelta
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -195,9 +194,11 @@ def test_while_the_storage_fails_uploads_are_turned_away_and_jobs_can_be_retried
     campaign.owner.client.raise_request_exception = False
     answer = campaign.owner.post(f"{campaign.path}topics/", file=upload("2\tcoffee\n"))
     run_jobs()
+    told = campaign.owner.get(f"jobs/{job}/").json()["error"]
     choose(bucket.setting())
     campaign.owner.post(f"jobs/{job}/retry/")
 
+    assert "stored files. Retry this once the storage is back" in told
     assert answer.status_code == 503
     assert answer.json()["detail"].startswith("The server cannot reach its stored files.")
     assert campaign.counts()["topics"] == len(bucket.files()) == 1
@@ -209,7 +210,7 @@ def test_what_a_crash_leaves_on_s3_is_cleared_away(db, bucket, choose, monkeypat
     drafts.clear_abandoned()
     assert b"x" in bucket.files().values()
 
-    monkeypatch.setattr(drafts, "ABANDONED_AFTER", timedelta(0))
+    monkeypatch.setattr(drafts, "ABANDONED_AFTER_SECONDS", 0)
     drafts.clear_abandoned()
 
     assert bucket.files() == {}

@@ -93,6 +93,10 @@ def _add_server_commands(commands: "argparse._SubParsersAction[argparse.Argument
     link.add_argument("--url", help="default: $QRELSMITH_URL, or http://127.0.0.1:8000")
     link.set_defaults(run=_with_django("print_reset_link"))
 
+    mail = commands.add_parser("test-mail", parents=[data], help="send a message, to try mail out")
+    mail.add_argument("address", metavar="ADDRESS")
+    mail.set_defaults(run=_with_django("send_test_mail"))
+
 
 def _port(text: str) -> int:
     if not text.isdecimal() or int(text) > 65535:
@@ -111,13 +115,15 @@ def _with_django(
 ) -> Callable[[argparse.Namespace], int | None]:
     def run(args: argparse.Namespace) -> int | None:
         from qrelsmith_site.data_folder import default_folder, open_installation
+        from qrelsmith_site.provider_and_mail import VARIABLES
 
         if getattr(args, "host", "localhost") not in ("127.0.0.1", "localhost", "::1"):
             # Others will reach this machine by names that we cannot know.
             os.environ.setdefault("QRELSMITH_ALLOWED_HOSTS", "*")
         if command == "demo":
             # Its links sign anyone in, so it must never reach a real installation's database.
-            for name in ("DATABASE_URL", "REDIS_URL", "QRELSMITH_URL", "QRELSMITH_STORAGE"):
+            services = ("DATABASE_URL", "REDIS_URL", "QRELSMITH_URL", "QRELSMITH_STORAGE")
+            for name in (*services, *VARIABLES):
                 os.environ.pop(name, None)
         open_installation(args.data or default_folder(folder))
         code: int | None = getattr(import_module(f"qrelsmith_site.{module}"), command)(args)

@@ -14,6 +14,7 @@ import httpx
 import pytest
 import yaml
 
+from qrelsmith_site import provider_and_mail
 from tests.qrelsmith_site.observing.test_metrics import value_in
 from tests.serving import COMMAND, environment_for, needs_services
 
@@ -116,8 +117,15 @@ class Stack:
 
 def test_no_secret_has_a_default():
     for name, sign, default in VARIABLE.findall(COMPOSE):
-        if re.search("PASSWORD|TOKEN|KEY", name):
+        if re.search("PASSWORD|TOKEN|KEY|SECRET|EMAIL_URL", name):
             assert (sign == "?") if "PASSWORD" in name else (default == ""), name
+
+
+def test_the_settings_of_sign_in_and_mail_are_passed_on():
+    passed = yaml.safe_load(COMPOSE)["services"]["web"]["environment"]
+
+    for name in provider_and_mail.VARIABLES:
+        assert passed[name] == f"${{{name}:-}}"
 
 
 def test_the_services_agree_on_the_database_and_share_their_files():

@@ -40,8 +40,7 @@ def show_to_another(reader: Member, sections: Sections) -> None:
     if any(covered.values()):
         _drop(_tables(sections), lambda row: "doc" in row and row["doc"] in covered[row["topic"]])
         sections["left_out"].append(_BLIND)
-    for key in docs:
-        cover.note_shown(topics[key], docs[key] - covered[key])
+    cover.note_shown({(topics[key], doc) for key in docs for doc in docs[key] - covered[key]})
 
 
 def _seal(reader: Member, sections: Sections, *, with_judging: bool) -> None:

@@ -1,6 +1,8 @@
 """The job that puts disputes in the order that matters to the ranking of the runs."""
 
 from django.db import transaction
+from django.db.models import F
+from django.utils import timezone
 
 from evaluation.standing_grades import standing_grades
 from judging import priorities
@@ -10,6 +12,7 @@ from projects import audit, jobs
 from projects.access import Member, Permission
 from projects.job_execution import RunningJob
 from projects.jobs import JobKind
+from projects.kept_figures import end_of_pause, is_large
 from projects.models import Lane, Project
 from projects.rubrics import current_rubric
 from qrelsmith.measures import Measure, parse_measure
@@ -23,9 +26,20 @@ ORDER_DISPUTES = JobKind(
 
 
 def order_disputes(job: RunningJob) -> None:
-    batch_of = _batches(job.project)
-    priorities.place(job.project, batch_of)
+    """In a large project it then pauses, or a deadline's many runs would keep it going."""
+    project, began = job.project, timezone.now()
+    ordering = Ordering.objects.filter(project=project)
+    if priorities.ordering_of(project).is_paused:
+        with job.finishing() as result:
+            # The first vote or ruling to decide an item after the pause then asks again.
+            ordering.update(behind=F("items"))
+            result["summary"] = "The disputes keep their order for now."
+        return
+    batch_of = _batches(project)
+    priorities.place(project, batch_of)
     with job.finishing() as result:
+        if batch_of and is_large(project):
+            ordering.update(paused_until=end_of_pause(began))
         result["summary"] = f"{count_of(len(batch_of), 'dispute')} could move the runs apart."
 
 
@@ -42,6 +56,7 @@ def order_by(by: Member, name: str) -> None:
         Ordering.objects.update_or_create(project=project, defaults={"measure": measure.name})
         change = {"from": earlier.name, "to": measure.name}
         audit.record(project, by.user, "order of disputes changed", measure=change)
+    Ordering.objects.filter(project=project).update(paused_until=None)
     jobs.announce(project, priorities.ORDER_OUTDATED)
 
 

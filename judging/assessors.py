@@ -29,15 +29,15 @@ def _of_account(project: int, user: int) -> QuerySet[Assessor]:
 
 def names_of(project: Project) -> dict[int, str]:
     """A name for each assessor, no two alike."""
-    assessors = list(project.assessors.select_related("user"))
-    usernames = {each.pk: each.user.username for each in assessors if each.user}
-    names, taken = dict(usernames), set(usernames.values())
-    for each in assessors:
-        if each.pk not in usernames:
-            name = each.name or each.key
+    rows = list(project.assessors.values_list("pk", "user__username", "name", "key"))
+    names = {pk: username for pk, username, _, _ in rows if username}
+    taken = set(names.values())
+    for pk, username, given, key in rows:
+        if not username:
+            name = given or key
             while name in taken:
                 name += " (imported)"
-            names[each.pk] = name
+            names[pk] = name
             taken.add(name)
     return names
 

@@ -38,10 +38,10 @@ def ruled_disputes(member: Member) -> QuerySet[Dispute]:
         ruled = ruled.filter(
             Q(item__topic__split=Split.DEV) | Q(ruling__adjudicator__user=member.user)
         )
-    rows = _allowed(ruled, member).select_related(
-        "item__topic", "ruling__adjudicator", "ruling__dispute"
+    rows = _allowed(ruled, member).select_related("ruling__adjudicator")
+    return rows.prefetch_related("item__topic", "ruling__dispute").order_by(
+        "-flagged", "-ruling_id"
     )
-    return rows.order_by("-flagged", "-ruling_id")
 
 
 def last_ruled_by(member: Member, *, before: Dispute | None) -> Dispute | None:

@@ -41,7 +41,8 @@ def plan_withdrawal(upload: Upload, rubric: Rubric) -> Withdrawal:
     for answer in answers.values_list("pk", "item", "assessor", "state", "answered", named=True):
         by_item[answer.item].append(answer)
     others = Upload.objects.filter(project=upload.project_id, pk__lt=upload.pk)
-    is_first = not Judgment.objects.filter(upload__in=others, withdrawn=False).exists()
+    # Listed, or PostgreSQL would read every judgment in the hope of an early match.
+    is_first = not Judgment.objects.filter(upload__in=list(others), withdrawn=False).exists()
     for batch in batches(sorted(by_item), 500):
         items = list(Item.objects.filter(pk__in=batch))
         history, going = {} if is_first else _other_labels(items, upload, rubric), []

@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 
-from django.db.models import F, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from judging.models import Assessor, Assignment, Purpose, State
 from pooling.models import Item
 from projects import jobs
 from projects.models import Project
+from projects.narrowing import tested
 from projects.prepared import first, prepared
 
 LEASE = timedelta(minutes=30)
@@ -93,4 +94,7 @@ def _earlier(item: int, assessor: int) -> QuerySet[Assignment]:
 
 @prepared
 def _overdue(project: int, now: datetime, sparing: int) -> QuerySet[Assignment]:
-    return held(project).filter(expires__lt=now).exclude(assessor=sparing)
+    # From the few leases that have run out, and not from each of the project's assessors.
+    theirs = Assessor.objects.filter(pk=OuterRef("assessor"), project=project).exclude(pk=sparing)
+    held = tested(Q(state=State.LEASED), Q(Exists(theirs)))
+    return Assignment.objects.filter(held, expires__lt=now)

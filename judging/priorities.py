@@ -28,9 +28,10 @@ def note_decided(project: Project, *, settled: int, disputed: int) -> None:
     ordering = ordering_of(project)
     ordering.behind += settled + disputed
     ordering.unplaced |= disputed > 0
-    if ordering.behind >= REORDER_AFTER * ordering.items or (
+    is_outdated = ordering.behind >= REORDER_AFTER * ordering.items or (
         ordering.unplaced and not project.items.filter(status=ItemStatus.OPEN).exists()
-    ):
+    )
+    if is_outdated and not ordering.is_paused:
         ordering.behind, ordering.unplaced = 0, False
         jobs.announce(project, ORDER_OUTDATED)
     ordering.save()

@@ -4,7 +4,8 @@ from typing import NamedTuple
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Count, F, Q, QuerySet
+from django.db.models import Count, F, Q, QuerySet, TextField
+from django.db.models.functions import Cast
 from django.http import Http404
 
 from judging import leases, welfare
@@ -43,7 +44,7 @@ class Hand(NamedTuple):
     """Why there are no more, unless that is because none are left."""
 
 
-@transaction.atomic
+@transaction.atomic(savepoint=False)
 def deal(member: Member, size: int = leases.HAND) -> Hand:
     """The caller's unanswered assignments, with new ones up to `size`."""
     assessor = assessor_for(member)
@@ -175,7 +176,8 @@ def items_left_for(member: Member) -> list[QuerySet[Item]]:
     abandoned = Item.objects.filter(topics, pk__in=overdue, wanted=False, closed=False)
     in_hand = leases.held(project).filter(assessor=assessor).values("item")
     return [
-        available(project.pk, assessor).filter(topics),
+        # In the order of the queue's index, or PostgreSQL would start with the finished items.
+        available(project.pk, assessor).filter(topics).order_by("topic_id", "shuffle"),
         open_to(abandoned, assessor),
         Item.objects.filter(member.topics_to_judge("topic"), pk__in=in_hand),
     ]
@@ -244,7 +246,8 @@ def _states_in_topic(assessor: int, topic: int) -> QuerySet[Assignment, tuple[st
     # From the topic's items, since the person's assignments have no bound.
     in_topic = Item.objects.filter(topic=topic).values("pk")
     mine = Assignment.objects.filter(assessor=assessor, item__in=in_topic)
-    return mine.values_list("state").annotate(Count("pk"))
+    # Grouped by the plain column, SQLite would walk them all the same, for their index's order.
+    return mine.values_list(Cast("state", TextField())).annotate(Count("pk"))
 
 
 @prepared

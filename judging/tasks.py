@@ -2,6 +2,7 @@ from celery import shared_task
 
 from judging import freezing, labels, releases, settling
 from judging.staffing.progress_figures import PROGRESS
+from judging.totals import TOTALS
 from projects.job_execution import run_job
 
 
@@ -38,3 +39,8 @@ def import_qrels(job_id: int) -> None:
 @shared_task(name=PROGRESS.kind.name)
 def work_out_progress(job_id: int) -> None:
     run_job(job_id, PROGRESS.keep)
+
+
+@shared_task(name=TOTALS.kind.name)
+def count_totals(job_id: int) -> None:
+    run_job(job_id, TOTALS.keep)

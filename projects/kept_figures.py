@@ -50,11 +50,34 @@ class Figures:
     """From a project and arguments. What it takes and gives must be plain JSON."""
     basis: Callable[..., Any] = lambda project, **arguments: None
     """From the same: what would make earlier figures mislead. Once it changes, they are gone."""
+    is_quick: bool = False
+    """Then a visitor who finds none waits for them, and the job serves the next."""
 
     def shown(self, project: Project, *, renew: bool = True, **arguments: Any) -> Shown:
         """Without `renew`, they are asked for only if there are none."""
-        if not is_large(project):
-            return Shown(self.work_out(project, **arguments))
+        if is_large(project):
+            kept = self._kept_or_coming(project, arguments, renew=renew)
+            if kept.content is not None or not self.is_quick:
+                return kept
+        return Shown(self.work_out(project, **arguments))
+
+    def keep(self, job: RunningJob) -> None:
+        project, arguments, began = job.project, job.arguments["figures"], timezone.now()
+        kept = self._kept(project, arguments)
+        # Two visitors can ask at the same moment.
+        if kept is None or kept.fresh_until <= began or _has_changed(project, kept.as_of):
+            kept = KeptFigures(project=project, kind=self.kind.name, variant=_digest(arguments))
+            kept.basis, kept.as_of = _digest(self.basis(project, **arguments)), began
+            kept.content = json.dumps(self.work_out(project, **arguments))
+            kept.fresh_until = end_of_pause(began)
+        with job.finishing() as result:
+            rows = KeptFigures.objects.filter(project=project, kind=self.kind.name)
+            rows.filter(variant=kept.variant).delete()
+            kept.save(force_insert=True)
+            rows.filter(pk__in=rows.order_by("-as_of")[MOST_VARIANTS:].values("pk")).delete()
+            result["summary"] = "The figures are ready."
+
+    def _kept_or_coming(self, project: Project, arguments: dict[str, Any], *, renew: bool) -> Shown:
         # The job first: if it ends in between, its figures are there.
         asked = project.jobs.filter(kind=self.kind.name).order_by("-pk")
         job = next((each for each in asked if each.arguments == {"figures": arguments}), None)
@@ -71,23 +94,6 @@ class Figures:
         if kept and not renew:
             return found
         return found._replace(is_coming=self._ask(project, arguments) or not kept)
-
-    def keep(self, job: RunningJob) -> None:
-        project, arguments, began = job.project, job.arguments["figures"], timezone.now()
-        kept = self._kept(project, arguments)
-        # Two visitors can ask at the same moment.
-        if kept is None or kept.fresh_until <= began or _has_changed(project, kept.as_of):
-            kept = KeptFigures(project=project, kind=self.kind.name, variant=_digest(arguments))
-            kept.basis, kept.as_of = _digest(self.basis(project, **arguments)), began
-            kept.content = json.dumps(self.work_out(project, **arguments))
-            ended = timezone.now()
-            kept.fresh_until = ended + max(SHORTEST_PAUSE, PAUSE_PER_COST * (ended - began))
-        with job.finishing() as result:
-            rows = KeptFigures.objects.filter(project=project, kind=self.kind.name)
-            rows.filter(variant=kept.variant).delete()
-            kept.save(force_insert=True)
-            rows.filter(pk__in=rows.order_by("-as_of")[MOST_VARIANTS:].values("pk")).delete()
-            result["summary"] = "The figures are ready."
 
     def _kept(self, project: Project, arguments: dict[str, Any]) -> KeptFigures | None:
         return KeptFigures.objects.filter(
@@ -115,6 +121,12 @@ class Figures:
 
 def is_large(project: Project) -> bool:
     return project.items.all()[LARGE:].exists()
+
+
+def end_of_pause(began: datetime) -> datetime:
+    """For work that ends now."""
+    ended = timezone.now()
+    return ended + max(SHORTEST_PAUSE, PAUSE_PER_COST * (ended - began))
 
 
 def forget(project: Project) -> None:

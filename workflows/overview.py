@@ -1,18 +1,18 @@
 """Where a project stands, and what a member should do next."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models import Q
 
 from judging import queue
-from judging.judgments import judgment_count
 from judging.models import Judgment, Ruling
 from judging.quality import trials
 from judging.releases import standing_releases
 from judging.staffing.progress import TO_FINISH
+from judging.totals import totals_of
 from pooling import submissions
-from pooling.items import count_by_status, waiting_for_text
+from pooling.items import waiting_for_text
 from pooling.models import ItemStatus, PoolState
 from pooling.runs import visible_runs
 from projects import jobs
@@ -58,11 +58,15 @@ class Step(NamedTuple):
     page: str = ""
 
 
-def counts_for(member: Member) -> Counts:
-    """One snapshot, so that the rest is up to date whenever `pending_jobs` is 0."""
+def counts_for(member: Member, *, kept: dict[str, Any] | None = None) -> Counts:
+    """One snapshot, so that the rest is up to date whenever `pending_jobs` is 0.
+
+    A page may pass the totals that were `kept`.
+    """
     project = member.project
     with snapshot():
-        statuses = count_by_status(project.items.all())
+        totals = kept or totals_of(project)
+        statuses = totals["statuses"]
         shown = statuses if member.can(Permission.SEE_OUTCOMES) else {}
         # Both move after work and not after a check, which would give the check away.
         is_kept_back = not shown and trials.has_checks(project)
@@ -71,7 +75,7 @@ def counts_for(member: Member) -> Counts:
             documents=document_count(project),
             runs=visible_runs(member).count(),
             items=sum(statuses[status] for status in TO_FINISH),
-            judgments=None if is_kept_back else judgment_count(project),
+            judgments=None if is_kept_back else totals["judgments"],
             releases=standing_releases(project).count(),
             pending_jobs=None if is_kept_back else jobs.pending(project).count(),
             open_items=shown.get(ItemStatus.OPEN),

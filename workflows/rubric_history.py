@@ -1,13 +1,15 @@
 """Every wording that a project's rubric has had."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from django.db.models import Count, QuerySet
 
 from judging.models import Judgment, Ruling
-from projects.models import Project, Rubric, RubricVersion
+from projects.jobs import JobKind
+from projects.kept_figures import Figures
+from projects.models import Lane, Project, Rubric, RubricVersion
 from projects.rubrics import CARRIED, Level, current_rubric
 
 
@@ -32,13 +34,26 @@ def versions_of(project: Project) -> QuerySet[RubricVersion]:
     return versions.select_related("rubric", "author").order_by("-pk")
 
 
-def entries(project: Project, versions: Sequence[RubricVersion]) -> list[Entry]:
-    """For neighbouring versions, newest first. A correction counts as one more judgment."""
+def judgments_by_version(project: Project) -> list[tuple[int, int]]:
+    """A correction counts as one more judgment."""
+    given = Judgment.objects.filter(rubric_version__in=versions_of(project).values("pk"))
+    return list(_by_version(given.filter(withdrawn=False, restored=False)).items())
+
+
+JUDGMENTS = Figures(
+    JobKind("workflows.count_by_version", "Count the judgments", lane=Lane.FIGURES),
+    judgments_by_version,
+)
+
+
+def entries(
+    project: Project, versions: Sequence[RubricVersion], counted: Iterable[tuple[int, int]]
+) -> list[Entry]:
+    """For neighbouring versions, newest first. `counted` is from `judgments_by_version`."""
     if not versions:
         return []
     before = [*versions[1:], versions_of(project).filter(pk__lt=versions[-1].pk).first()]
-    given = Judgment.objects.filter(assignment__assessor__project=project)
-    judgments = _by_version(given.filter(withdrawn=False, restored=False))
+    judgments = dict(counted)
     rulings = _by_version(Ruling.objects.filter(adjudicator__project=project))
     now = current_rubric(project).pk
     return [

@@ -1,7 +1,7 @@
 from celery import shared_task
 
 from projects.job_execution import run_job
-from workflows import pool_changes, pool_jobs, scale_change
+from workflows import pool_changes, pool_jobs, rubric_history, scale_change
 
 
 @shared_task(name=pool_jobs.BUILD_POOL.name)
@@ -32,3 +32,8 @@ def change_overlap(job_id: int) -> None:
 @shared_task(name=scale_change.CHANGE_SCALE.name)
 def change_scale(job_id: int) -> None:
     run_job(job_id, scale_change.change_scale)
+
+
+@shared_task(name=rubric_history.JUDGMENTS.kind.name)
+def count_by_version(job_id: int) -> None:
+    run_job(job_id, rubric_history.JUDGMENTS.keep)

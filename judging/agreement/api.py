@@ -24,9 +24,10 @@ class Agreement(ProjectView):
     @extend_schema(summary="Agreement, as `qrelsmith agree` prints it", responses=shapes.Figures)
     def get(self, request: Request, slug: str) -> Response:
         project, measured = self.project, report.measured_of(self.project)
-        assessors = people.assessors_of(self.member, measured)
+        paces = people.paces_of(project)
+        assessors = people.assessors_of(self.member, measured, paces)
         findings = report.findings_of(project, measured)
-        findings += rushing(people.in_a_rush(project))
+        findings += rushing(people.in_a_rush(project, paces))
         warning = report.warning_of(project, measured.overall["alpha"]["ordinal"])
         added = {"assessors": assessors, "findings": findings, "warning": warning}
         return Response(

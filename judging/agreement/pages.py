@@ -37,7 +37,8 @@ def agreement_page(request: HttpRequest, member: Member) -> HttpResponse:
         pairs = (measured.pair(pair, detail=False) for pair in sorted(measured.confusions))
         rows = ([*pair["assessors"], *(pair[name] for name in PAIR_FIGURES)] for pair in pairs)
         return csv_download("agreement.csv", ["first", "second", *PAIR_FIGURES], rows)
-    figures = measured.overall
+    figures, paces = measured.overall, figures_for(request, member, people.PACES)
+    in_a_rush = people.in_a_rush(project, paces.content or {})
     alpha = figures["alpha"]["ordinal"]
     return upload_page(
         request,
@@ -50,7 +51,8 @@ def agreement_page(request: HttpRequest, member: Member) -> HttpResponse:
         verdict=report.verdict_of(project, measured),
         warning=report.warning_of(project, alpha),
         alpha=pictures.estimate(alpha, figures["intervals"]["alpha"]["ordinal"], mark=mark),
-        findings=report.findings_of(project, measured) + rushing(people.in_a_rush(project)),
+        findings=report.findings_of(project, measured) + rushing(in_a_rush),
+        shown=paces,
         has_enough=figures["items"] >= FEWEST_ITEMS,
         thresholds=pictures.boundaries(figures, "threshold", names, mark),
         neighbours=pictures.boundaries(figures, "neighbours", names),
@@ -63,20 +65,22 @@ def agreement_page(request: HttpRequest, member: Member) -> HttpResponse:
 @project_page(get=Permission.SEE_AGREEMENT)
 def assessors_page(request: HttpRequest, member: Member) -> HttpResponse:
     measured = report.measured_of(member.project)
-    assessors = people.assessors_of(member, measured)
     if "csv" in request.GET:
+        assessors = people.assessors_of(member, measured, people.paces_of(member.project))
         checks = ("right", "of") if member.can(Permission.OVERSEE) else ()
         flat = (row | {f"checks_{key}": row["checks"][key] for key in checks} for row in assessors)
         columns = ["assessor", *_ASSESSOR_FIGURES, *(f"checks_{key}" for key in checks)]
         return _download("assessors", columns, flat)
+    paces = figures_for(request, member, people.PACES)
+    assessors = people.assessors_of(member, measured, paces.content or {})
     page, reach = page_of(request, assessors), 1.5 * measured.step
     rows = [
         row | {"leniency": pictures.estimate_in(row, "leniency", scale=(-reach, reach))}
         for row in page
     ]
     has_checks = any(row.get("checks", {}).get("of") for row in assessors)
-    template = "judging/agreement_assessors.html"
-    return show(request, member, template, page=page, rows=rows, rule=RULE, has_checks=has_checks)
+    context = {"page": page, "rows": rows, "rule": RULE, "has_checks": has_checks}
+    return show_figures(request, member, "judging/agreement_assessors.html", paces, **context)
 
 
 @project_page(get=Permission.SEE_AGREEMENT)

@@ -1,8 +1,10 @@
 """How each assessor works: leniency, pace and, for owners, results on checks."""
 
+from collections import defaultdict
 from functools import lru_cache
 from typing import Any
 
+from django.db.models import Q
 from django.db.models.functions import Length
 
 from judging.assessors import names_of
@@ -11,19 +13,24 @@ from judging.quality.accuracy import check_results
 from pooling.models import Item
 from projects.access import Member, Permission
 from projects.database import batches, snapshot
-from projects.models import Project
+from projects.jobs import JobKind
+from projects.kept_figures import Figures
+from projects.models import Lane, Project
 from projects.models.imports import Undoing
 from qrelsmith.stats.agreement import Measured
 from qrelsmith.stats.pace import LATEST, Timing, pace, paces
 
 # With a crowd, each person's share of this is looked at, and never fewer than _FEWEST.
 _IN_ALL, _FEWEST = 10_000, 30
+_PEOPLE_AT_ONCE = 250
+
+Paces = dict[str, dict[str, Any]]
+"""By name."""
 
 
-def assessors_of(member: Member, measured: Measured) -> list[dict[str, Any]]:
+def assessors_of(member: Member, measured: Measured, timed: Paces) -> list[dict[str, Any]]:
     """Everyone who has answered. Those who rush come first, then those with most items."""
-    project = member.project
-    names, timed = names_of(project), paces_of(project)
+    project, names = member.project, names_of(member.project)
     is_owner = member.can(Permission.OVERSEE)
     checks = check_results(project) if is_owner else {}
     rows, aside = [], _set_aside(project)
@@ -36,18 +43,18 @@ def assessors_of(member: Member, measured: Measured) -> list[dict[str, Any]]:
     return sorted(rows, key=lambda row: (not row["rushing"], -row["items"], row["assessor"]))
 
 
-def in_a_rush(project: Project) -> list[str]:
+def in_a_rush(project: Project, timed: Paces) -> list[str]:
     """Those whose work has been set aside need no more attention."""
     names = names_of(project)
     aside = {names[pk] for pk in _set_aside(project)}
-    return sorted(n for n, each in paces_of(project).items() if each["rushing"] and n not in aside)
+    return sorted(n for n, each in timed.items() if each["rushing"] and n not in aside)
 
 
 def _set_aside(project: Project) -> set[int]:
     return set(project.assessors.filter(set_aside=True).values_list("pk", flat=True))
 
 
-def paces_of(project: Project) -> dict[str, dict[str, Any]]:
+def paces_of(project: Project) -> Paces:
     with snapshot():
         # Answers without a second vote change no count. The newest row is found at once.
         newest = Judgment.objects.order_by("pk").values_list("public_id", flat=True).last()
@@ -55,13 +62,18 @@ def paces_of(project: Project) -> dict[str, dict[str, Any]]:
         return _paces(project.pk, (newest, undone), tuple(names_of(project).items()))
 
 
+PACES = Figures(
+    JobKind("judging.work_out_paces", "Time the assessors", Permission.SEE_AGREEMENT, Lane.FIGURES),
+    paces_of,
+    lambda project: sorted(names_of(project).items()),
+)
+
+
 @lru_cache(maxsize=4)
-def _paces(
-    project_id: int, stamp: object, named: tuple[tuple[int, str], ...]
-) -> dict[str, dict[str, Any]]:
+def _paces(project_id: int, stamp: object, named: tuple[tuple[int, str], ...]) -> Paces:
     names = dict(named)
     most = min(LATEST, max(_FEWEST, _IN_ALL // max(len(names), 1)))
-    latest = {pk: items for pk in names if (items := _latest_items(pk, most))}
+    latest = _latest_items(list(names), most)
     known = _timings(sorted({item for items in latest.values() for item in items}), names)
     own = {
         names[pk]: [known[pk, item] for item in items if (pk, item) in known]
@@ -70,11 +82,16 @@ def _paces(
     return paces(own, known.values())
 
 
-def _latest_items(assessor_id: int, most: int) -> list[int]:
-    graded = Assignment.objects.filter(assessor=assessor_id, purpose=Purpose.WORK).exclude(
-        grade=None
-    )
-    return list(graded.order_by("-answered", "-pk").values_list("item_id", flat=True)[:most])
+def _latest_items(assessors: list[int], most: int) -> dict[int, list[int]]:
+    graded = Assignment.objects.filter(purpose=Purpose.WORK).exclude(grade=None)
+    newest, found = ("-answered", "-pk"), defaultdict(list)
+    for some in batches(assessors, _PEOPLE_AT_ONCE):
+        # A subquery each, since ranking them all in one would read every answer.
+        own = (graded.filter(assessor=pk).order_by(*newest).values("pk")[:most] for pk in some)
+        rows = Assignment.objects.filter(Q(*(Q(pk__in=each) for each in own), _connector=Q.OR))
+        for assessor, item in rows.order_by(*newest).values_list("assessor", "item"):
+            found[assessor].append(item)
+    return {pk: found[pk] for pk in assessors if pk in found}
 
 
 def _timings(item_ids: list[int], names: dict[int, str]) -> dict[tuple[int, int], Timing]:

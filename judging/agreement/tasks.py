@@ -1,6 +1,6 @@
 from celery import shared_task
 
-from judging.agreement import hours, report
+from judging.agreement import hours, people, report
 from projects.job_execution import run_job
 
 
@@ -12,3 +12,8 @@ def measure_agreement(job_id: int) -> None:
 @shared_task(name=hours.WORK.kind.name)
 def work_out_hours(job_id: int) -> None:
     run_job(job_id, hours.WORK.keep)
+
+
+@shared_task(name=people.PACES.kind.name)
+def work_out_paces(job_id: int) -> None:
+    run_job(job_id, people.PACES.keep)

@@ -78,6 +78,7 @@ class Migration(migrations.Migration):
                 ('items', models.PositiveIntegerField(default=0)),
                 ('behind', models.PositiveIntegerField(default=0)),
                 ('unplaced', models.BooleanField(default=False)),
+                ('paused_until', models.DateTimeField(null=True)),
             ],
         ),
         migrations.CreateModel(
@@ -399,6 +400,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name='assignment',
             index=models.Index(condition=models.Q(('note', ''), _negated=True), fields=['answered'], name='assignment_noted'),
+        ),
+        migrations.AddIndex(
+            model_name='assignment',
+            index=models.Index(condition=models.Q(('expires__isnull', False)), fields=['expires'], name='assignment_leased'),
         ),
         migrations.AddIndex(
             model_name='judgment',

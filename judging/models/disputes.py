@@ -1,6 +1,7 @@
 import uuid
 
 from django.db import models
+from django.utils import timezone
 
 from judging.models.judgments import Assessor
 from pooling.models import Item
@@ -75,6 +76,11 @@ class Ordering(models.Model):
     items = models.PositiveIntegerField(default=0)  # The project's size at the time.
     behind = models.PositiveIntegerField(default=0)  # Items settled or disputed since.
     unplaced = models.BooleanField(default=False)  # Whether any was disputed.
+    paused_until = models.DateTimeField(null=True)  # Only in a large project.
+
+    @property
+    def is_paused(self) -> bool:
+        return self.paused_until is not None and timezone.now() < self.paused_until
 
 
 class StoredFit(models.Model):

@@ -79,6 +79,9 @@ class Assignment(models.Model):
             models.Index(fields=["assessor", "state"], name="assignment_by_state"),
             models.Index(fields=["assessor", "answered"], name="assignment_history"),
             models.Index(fields=["answered"], condition=~Q(note=""), name="assignment_noted"),
+            models.Index(
+                fields=["expires"], condition=Q(expires__isnull=False), name="assignment_leased"
+            ),
         ]
 
 

@@ -5,10 +5,11 @@ from judging.inputs import FreezeInput, QrelsInput
 from judging.partial_releases import releases_seen_by, seen_by
 from judging.release_downloads import download
 from judging.release_wordings import has_wordings
-from pooling.items import count_by_status
+from judging.totals import TOTALS
 from projects import jobs
 from projects.access import Member, Permission
 from projects.rubrics import current_rubric
+from projects.web.figures import figures_for
 from projects.web.forms import Form
 from projects.web.pages import go_to, posted, project_page, show
 
@@ -24,6 +25,7 @@ def release_list(request: HttpRequest, member: Member) -> HttpResponse:
             with form.showing_refusals():
                 releases.request_release(member, **form.values)
                 return go_to("releases", member)
+    totals = figures_for(request, member, TOTALS)
     return show(
         request,
         member,
@@ -31,7 +33,8 @@ def release_list(request: HttpRequest, member: Member) -> HttpResponse:
         freeze=freeze,
         upload=upload,
         releases=releases_seen_by(member),
-        statuses=count_by_status(project.items.all()),
+        statuses=totals.content["statuses"],
+        as_of=totals.as_of,
         topics=releases.finished_and_all_topics(project),
         jobs=jobs.recent(member, releases.FREEZE, releases.IMPORT_QRELS),
     )

@@ -146,6 +146,10 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='item',
+            index=models.Index(fields=['project', 'status', 'topic'], name='item_by_status'),
+        ),
+        migrations.AddIndex(
+            model_name='item',
             index=models.Index(condition=models.Q(('wanted', True)), fields=['project', 'topic', 'shuffle'], name='item_queue'),
         ),
         migrations.AddIndex(
@@ -154,11 +158,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='item',
-            index=models.Index(fields=['project', 'status', 'topic'], name='item_by_status'),
-        ),
-        migrations.AddIndex(
-            model_name='item',
-            index=models.Index(condition=models.Q(('unit', None)), fields=['project', 'topic', 'doc'], name='item_without_text'),
+            index=models.Index(condition=models.Q(('unit', None)), fields=['project'], name='item_without_text'),
         ),
         migrations.AddIndex(
             model_name='item',

@@ -100,14 +100,13 @@ class Item(models.Model):
             ),
         ]
         indexes = [
+            models.Index(fields=["project", "status", "topic"], name="item_by_status"),
             models.Index(
                 fields=["project", "topic", "shuffle"], condition=Q(wanted=True), name="item_queue"
             ),
             models.Index(fields=["project"], condition=Q(changed=True), name="item_changed"),
-            models.Index(fields=["project", "status", "topic"], name="item_by_status"),
-            models.Index(
-                fields=["project", "topic", "doc"], condition=Q(unit=None), name="item_without_text"
-            ),
+            # No wider than `item_by_status`, or SQLite would take that and read every item.
+            models.Index(fields=["project"], condition=Q(unit=None), name="item_without_text"),
             # Tells at once the most votes that any open item of a topic needs.
             models.Index(
                 F("topic"), F("asked") + F("extra"), condition=Q(status="open"), name="item_open"

@@ -1,10 +1,12 @@
 """The order of disputes, and what the owner is told of them."""
 
 import pytest
+from django.utils import timezone
 
 from evaluation import dispute_order
-from judging.models.disputes import Priority
+from judging.models.disputes import Ordering, Priority
 from pooling.models import Item
+from projects import kept_figures
 from projects.models import Project, Topic
 from tests.campaign import run_jobs, run_text, upload
 from tests.judging.steps import change, import_votes, labels_file, page, rule, upload_qrels
@@ -94,6 +96,24 @@ def test_one_ruling_among_many_items_does_not_order_them_again(disputed, monkeyp
 
     import_votes(disputed, another=[0, 3])
     assert len(orders) == 1
+
+
+def test_in_a_large_project_new_runs_wait_out_a_pause_and_the_owner_does_not(disputed, monkeypatch):
+    import_votes(disputed, **{f"more{n}": [0, 0] for n in range(100)})
+    monkeypatch.setattr(kept_figures, "LARGE", 5)
+    disputed.change("outlook/order/", "PUT", measure="nDCG@10")
+    run_jobs()
+
+    disputed.do("runs/", file=upload(run_text("three", {"t": ["unlisted"]})))
+    assert "unlisted" not in placed()
+    Ordering.objects.update(paused_until=timezone.now())
+    rule(disputed.owner, disputed.next_dispute(disputed.owner)["id"], 1)
+    run_jobs()
+    assert {"unlisted", "low"} <= set(placed())
+
+    disputed.change("outlook/order/", "PUT", measure="P@5")
+    run_jobs()
+    assert "low" not in placed()
 
 
 def test_the_outlook_has_the_ranges_that_follow_by_hand(disputed):

@@ -12,7 +12,10 @@ from projects.models.figures import KeptFigures
 from tests.campaign import run_jobs, run_text, upload
 from tests.judging.steps import import_votes, page, pooled, vote
 
-PAGES = ("progress/", "outlook/", "hours/", "pools/", "pools/1/")
+PAGES = (
+    *("progress/", "outlook/", "hours/", "pools/", "pools/1/", "rubric/versions/"),
+    *("agreement/assessors/", "agreement/"),
+)
 POLL = {"HX-Request": "true", "HX-Trigger": "as-of"}
 
 
@@ -51,7 +54,7 @@ def test_each_page_says_the_same_as_in_a_small_project_once_the_job_is_done(see,
         KeptFigures.objects.all().delete()
         assert "as-of" not in exact[path].text
         assert "are being worked out" in see(path).text
-        assert see(path, headers=POLL).status_code == 204
+        assert see(path, headers=POLL).status_code == (200 if path == "agreement/" else 204)
         run_jobs()
         kept = see(path, headers=POLL)
         assert "are as of" in kept.text
@@ -95,6 +98,18 @@ def test_figures_that_would_mislead_are_not_shown(campaign, see, make_large):
     campaign.do("pools/1/overlap/", method="PUT", judgments_per_item=3)
 
     assert "waiting for votes" not in see("pools/").text
+
+
+def test_the_home_page_never_lacks_its_counts_nor_lags_in_its_next_step(campaign, see, make_large):
+    make_large()
+    assert ("1 settled, 1 disputed" in (home := see("").text), "as of" in home) == (True, False)
+    run_jobs()
+    assert ("1 settled, 1 disputed" in (home := see("").text), "as of" in home) == (True, True)
+
+    campaign.rule_all(campaign.owner, lambda *pair: 1)
+    run_jobs()
+
+    assert "2 settled, 0 disputed" in see("").text
 
 
 def test_a_rate_applies_at_once_to_kept_hours(campaign, see, make_large):

@@ -70,7 +70,8 @@ class RubricVersions(ProjectView):
     def get(self, request: Request, slug: str) -> Response:
         pages = Pages()
         versions = pages.paginate_queryset(rubric_history.versions_of(self.project), request)
-        entries = rubric_history.entries(self.project, versions or [])
+        counted = rubric_history.judgments_by_version(self.project)
+        entries = rubric_history.entries(self.project, versions or [], counted)
         return pages.get_paginated_response(PastRubric(entries, many=True).data)
 
 

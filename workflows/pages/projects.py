@@ -7,6 +7,7 @@ from judging import queue
 from judging.agreement.report import figures_of
 from judging.partial_releases import seen_by
 from judging.releases import standing_releases
+from judging.totals import TOTALS
 from projects.access import Member, Permission, member_of, visible_projects
 from projects.models import User
 from projects.rubrics import current_rubric
@@ -47,13 +48,17 @@ def _unused_project(user: User, name: str) -> Member | None:
 
 @project_page(get=Permission.SEE_PROJECT)
 def project_home(request: HttpRequest, member: Member) -> HttpResponse:
-    project, counts = member.project, overview.counts_for(member)
+    project = member.project
+    # Assessors are shown no count, so their open pages need no fresh ones.
+    totals = TOTALS.shown(project, renew=member.can(Permission.SEE_OUTCOMES))
+    counts = overview.counts_for(member, kept=totals.content)
     latest = standing_releases(project).first() if member.can(Permission.SEE_RESULTS) else None
     return show(
         request,
         member,
         "workflows/overview.html",
         counts=counts,
+        as_of=totals.as_of,
         step=overview.next_step(member, counts),
         rubric=current_rubric(project),
         agreement=member.can(Permission.SEE_AGREEMENT) and figures_of(project),

@@ -11,6 +11,7 @@ from projects.errors import Refusal
 from projects.models import RubricVersion
 from projects.rubric_inputs import MOST_GRADES, RubricInput, ScaleInput
 from projects.rubrics import current_rubric, lowest_grade_caution
+from projects.web.figures import figures_for, show_figures
 from projects.web.forms import sentences
 from projects.web.pages import go_to, page_of, posted, project_page, show
 from workflows import rubric_history, scale_change, setting_up
@@ -58,12 +59,14 @@ def history(request: HttpRequest, member: Member) -> HttpResponse:
         scale_change.resume(member)
         return go_to("rubric-history", member)
     page = page_of(request, rubric_history.versions_of(project))
-    return show(
+    shown = figures_for(request, member, rubric_history.JUDGMENTS)
+    return show_figures(
         request,
         member,
         "workflows/rubric_history.html",
+        shown,
         page=page,
-        entries=rubric_history.entries(project, list(page)),
+        entries=rubric_history.entries(project, list(page), shown.content or []),
         jobs=jobs.recent(member, scale_change.CHANGE_SCALE)[:1],
         stalled=scale_change.is_stalled(project),
     )

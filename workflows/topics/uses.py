@@ -8,7 +8,7 @@ from evaluation.models import ReleaseTopics
 from evaluation.scores import topics_of
 from judging.judgments import GRADED
 from judging.models import Assignment, Release
-from pooling.items import count_by_status, items_in_force
+from pooling.items import count_by_status
 from pooling.models import ItemStatus
 from pooling.runs import visible_runs
 from projects import jobs
@@ -30,7 +30,7 @@ def counts_for(member: Member, topic: Topic) -> dict[str, int] | None:
     """None under the seal: disputes, and a pool's depth, tell of grades."""
     if topic.key in member.sealed_topics:
         return None
-    counts = count_by_status(items_in_force(member.project).filter(topic=topic))
+    counts = count_by_status(topic.items.all())
     del counts[ItemStatus.DROPPED]
     return {"items": sum(counts.values()), **counts, "judgments": judgments_in(topic)}
 

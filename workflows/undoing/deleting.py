@@ -8,7 +8,8 @@ from django.db import transaction
 from django.http import Http404
 
 from judging import leases
-from judging.models import Judgment, Ruling
+from judging.judgments import judgment_count
+from judging.models import Ruling
 from projects import jobs
 from projects.access import Member
 from projects.consequences import Consequences
@@ -29,7 +30,7 @@ def consequences_of_deleting(by: Member) -> Consequences:
         "run": project.runs.count(),
         "pool": project.pools.count(),
         "item": project.items.count(),
-        "judgment": Judgment.objects.filter(assignment__assessor__project=project).count(),
+        "judgment": judgment_count(project),
         "ruling": Ruling.objects.filter(adjudicator__project=project).count(),
         "release": project.releases.count(),
         "decision": project.decisions.count(),

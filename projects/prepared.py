@@ -1,13 +1,17 @@
 """Queries that are built once and run often.
 
 The ORM takes about a millisecond to build a query that SQLite answers in a hundredth of that,
-and a judgment needs a dozen. Use this only on such a path.
+and a judgment needs a dozen. PostgreSQL takes as long again to plan it, so there it is also a
+prepared statement. Use this only on such a path.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from copy import copy
 from functools import wraps
+from itertools import count
 from typing import Any, ParamSpec, TypeVar
+from uuid import uuid4
+from weakref import WeakSet
 
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import Expression, QuerySet, Value
@@ -25,6 +29,36 @@ class _Slot(Expression):
 
     def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
         return "%s", [self]
+
+    def type_on(self, connection: Any) -> str:
+        named: str = self.output_field.cast_db_type(connection)
+        return "bigint" if named == "integer" else named
+
+
+class _Statement:
+    """Constants are written out, or a plan for any arguments could use no partial index."""
+
+    def __init__(self, connection: Any, sql: str, parameters: Sequence[Any]) -> None:
+        self.slots = [each for each in parameters if isinstance(each, _Slot)]
+        numbers = count(1)
+        texts = tuple(
+            f"${next(numbers)}::{each.type_on(connection)}"
+            if isinstance(each, _Slot)
+            else connection.ops.compose_sql("%s", [each])
+            for each in parameters
+        )
+        name = f"prepared_{uuid4().hex}"
+        self._definition = f"PREPARE {name} AS {sql % texts}"
+        arguments = f"({', '.join(['%s'] * len(self.slots))})" if self.slots else ""
+        self.call = f"EXECUTE {name}{arguments}"
+        self._known_to: WeakSet[Any] = WeakSet()
+
+    def prepare(self, connection: Any) -> None:
+        connection.close_if_health_check_failed()
+        if connection.connection is None or connection.connection not in self._known_to:
+            with connection.cursor() as cursor:
+                cursor.execute(self._definition)
+            self._known_to.add(connection.connection)
 
 
 def prepared(
@@ -55,9 +89,15 @@ def first(rows: list[Row]) -> Row | None:
 def _compile(queryset: "QuerySet[Any, Row]") -> Callable[[tuple[Any, ...]], list[Row]]:
     compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
     sql, parameters = compiler.as_sql()
+    statement = None
+    if compiler.connection.vendor == "postgresql":
+        statement = _Statement(compiler.connection, sql, parameters)
+        sql, parameters = statement.call, statement.slots
 
     def run(values: tuple[Any, ...]) -> list[Row]:
         connection = connections[DEFAULT_DB_ALIAS]
+        if statement:
+            statement.prepare(connection)
         filled = [
             each.output_field.get_db_prep_value(values[each.place], connection)
             if isinstance(each, _Slot)

@@ -1,5 +1,6 @@
 """`worker` and `beat`, which run the jobs where there is a Redis."""
 
+import os
 from argparse import Namespace
 
 from django.conf import settings
@@ -10,6 +11,9 @@ from qrelsmith.errors import InputError
 from qrelsmith_site.celery import app
 from qrelsmith_site.supervising import end_with_parent, started, until_one_ends
 
+# Where they share a machine, imports and scoring then take the time that judging leaves.
+_BEHIND_THE_WEB = 5
+
 
 def worker(args: Namespace) -> int:
     """Each lane has a process of its own, so that no long job can hold up consensus."""
@@ -18,6 +22,8 @@ def worker(args: Namespace) -> int:
         threads = ["--threads", str(args.threads)]
         with started([["worker", "--lane", lane, *threads] for lane in Lane.values]) as children:
             return until_one_ends(children)
+    if args.lane != Lane.CONSENSUS and hasattr(os, "nice"):
+        os.nice(_BEHIND_THE_WEB)
     end_with_parent()
     # Threads, because Polars cannot be forked, and lets go of the interpreter while it works.
     celery_worker = app.Worker(

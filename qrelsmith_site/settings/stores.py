@@ -38,7 +38,9 @@ def _postgresql(url: str) -> dict[str, Any]:
         raise fault from None
     if not database["NAME"]:
         raise fault
-    options = {"connect_timeout": 10, "options": f"-c lock_timeout={_WAIT_FOR_LOCK_SECONDS}s"}
+    # To compile a search with many subqueries would take longer than to run it.
+    flags = f"-c lock_timeout={_WAIT_FOR_LOCK_SECONDS}s -c jit=off"
+    options = {"connect_timeout": 10, "options": flags}
     # The check finds a connection that a restart of the database has broken.
     return {
         **database,

@@ -16,7 +16,7 @@ from django.utils import timezone
 from projects import jobs
 from projects.database import batches, project_in_hand
 from projects.drafts import removing
-from projects.models import Job, JobState, Lane, Upload
+from projects.models import Job, JobState, Lane, Unit, Upload
 from projects.outages import Outage, outage_behind
 from projects.prepared import first, prepared
 from qrelsmith.errors import InputError
@@ -162,7 +162,8 @@ def requeue_overdue(lane: Lane) -> None:
 
 def discard_staged(upload: Upload) -> None:
     for batch in batches(list(upload.units.values_list("pk", flat=True))):
-        upload.units.filter(pk__in=batch).only("pk").delete()
+        # Not through the upload, which would fetch each row again, though another may clear it.
+        Unit.objects.filter(pk__in=batch).only("pk").delete()
 
 
 @prepared

@@ -43,8 +43,8 @@ class Disk:
         with ballast.open("ab", buffering=0) as file:
 
             def top_up() -> None:
-                with suppress(OSError):
-                    while free := shutil.disk_usage(self.folder).free:
+                while free := shutil.disk_usage(self.folder).free:
+                    with suppress(OSError):  # Another process has taken some of it.
                         os.posix_fallocate(file.fileno(), ballast.stat().st_size, free)
 
             top_up()

@@ -3,6 +3,7 @@
 import logging
 import threading
 import time
+from collections.abc import Callable
 
 from celery import Celery
 from django.db import connection
@@ -10,6 +11,7 @@ from kombu.exceptions import OperationalError
 
 from projects.job_execution import due_jobs, requeue_overdue
 from projects.jobs import WAKE_UPS
+from projects.kept_figures import is_large
 from projects.models import Lane
 from projects.outages import outage_behind
 from projects.prepared import first
@@ -27,13 +29,21 @@ LONGEST_BURST_SECONDS = 4.0
 MESSAGE_SECONDS = 60
 
 
-def run_next(app: Celery, lane: Lane) -> bool:
+Apart = Callable[[str, int], None]
+"""Runs a job, given by its kind and id, in another process."""
+
+
+def run_next(app: Celery, lane: Lane, apart: Apart | None = None) -> bool:
     """Run the lane's oldest job, and say whether there was one."""
     requeue_overdue(lane)
-    job = first(due_jobs(lane))
-    if job is not None:
+    if (job := first(due_jobs(lane))) is None:
+        return False
+    # The other lanes write in batches, and only one process can let judging in between them.
+    if apart and lane == Lane.FIGURES and is_large(job.project):
+        apart(job.kind, job.pk)
+    else:
         app.tasks[job.kind].apply(args=(job.pk,), throw=True)
-    return job is not None
+    return True
 
 
 def send_due(app: Celery, lane: Lane) -> None:
@@ -59,9 +69,10 @@ class JobRunner:
     """Runs jobs for as long as its `with` block lasts."""
 
     _poll_seconds: float | None = POLL_SECONDS
+    _lulls = LULL_SECONDS
 
-    def __init__(self, app: Celery) -> None:
-        self._app = app
+    def __init__(self, app: Celery, apart: Apart | None = None) -> None:
+        self._app, self._apart = app, apart
         self._stopping = threading.Event()
         self._threads = [
             threading.Thread(target=self._work, args=[lane], name=f"jobs-{lane}", daemon=True)
@@ -87,7 +98,7 @@ class JobRunner:
             except Exception as error:
                 if outage := outage_behind(error):
                     logger.warning("The %s lane waits. %s", lane, outage.value)
-                else:
+                elif not self._stopping.is_set():
                     logger.exception("The %s lane could not start its next job", lane)
                 connection.close()  # It may be broken.
                 found = False
@@ -98,14 +109,14 @@ class JobRunner:
     def _take_a_turn(self, lane: Lane) -> bool:
         if lane == Lane.FIGURES:  # Nobody waits for this lane, should it be held up.
             recover_now_and_then()
-        return run_next(self._app, lane)
+        return run_next(self._app, lane, self._apart)
 
     def _wait_for_a_lull(self, lane: Lane) -> bool:
         """False if the runner is stopping."""
         deadline = time.monotonic() + LONGEST_BURST_SECONDS
         while True:
             WAKE_UPS[lane].clear()
-            if self._stopping.wait(LULL_SECONDS[lane]):
+            if self._stopping.wait(self._lulls[lane]):
                 return False
             if not WAKE_UPS[lane].is_set() or time.monotonic() > deadline:
                 return True
@@ -115,6 +126,8 @@ class JobSender(JobRunner):
     """Tells workers of the jobs that this process queues, so that no request waits for Redis."""
 
     _poll_seconds = None
+    # A process sees only its share of a burst, and each settling makes every assessor wait.
+    _lulls = LULL_SECONDS | {Lane.CONSENSUS: 0.3}
 
     def _take_a_turn(self, lane: Lane) -> bool:
         connection.close_if_unusable_or_obsolete()

@@ -17,6 +17,7 @@ from projects.models import User
 from qrelsmith.errors import InputError
 from qrelsmith_site.celery import app
 from qrelsmith_site.observing.metrics import shared_counts
+from qrelsmith_site.second_process import SecondProcess
 from qrelsmith_site.supervising import end_with_parent, started, until_one_ends
 from qrelsmith_site.wsgi import application
 from workflows.demo.campaign import prepare_demo
@@ -118,7 +119,8 @@ def _run_server(listener: socket.socket, greeting: list[str]) -> None:
     gc.freeze()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     clearing.resume()
-    with JobSender(app) if settings.REDIS_URL else JobRunner(app):
+    second = SecondProcess()
+    with second, JobSender(app) if settings.REDIS_URL else JobRunner(app, second.run):
         if greeting:
             _greet(greeting)
         server.run()

@@ -52,6 +52,12 @@ def end_with_parent() -> None:
         threading.Thread(target=watch, args=[int(parent)], daemon=True).start()
 
 
+def give_way() -> None:
+    """On a machine that it shares with the web, this process takes the time that judging leaves."""
+    if hasattr(os, "nice"):
+        os.nice(5)
+
+
 def until_one_ends(children: Sequence[subprocess.Popen[bytes]]) -> int:
     """The exit code for the whole. Whatever restarts it then restarts them all."""
     with suppress(KeyboardInterrupt):

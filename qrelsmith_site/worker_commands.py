@@ -1,6 +1,5 @@
 """`worker` and `beat`, which run the jobs where there is a Redis."""
 
-import os
 from argparse import Namespace
 
 from django.conf import settings
@@ -9,10 +8,7 @@ from projects.job_runner import JobSender
 from projects.models import Lane
 from qrelsmith.errors import InputError
 from qrelsmith_site.celery import app
-from qrelsmith_site.supervising import end_with_parent, started, until_one_ends
-
-# Where they share a machine, imports and scoring then take the time that judging leaves.
-_BEHIND_THE_WEB = 5
+from qrelsmith_site.supervising import end_with_parent, give_way, started, until_one_ends
 
 
 def worker(args: Namespace) -> int:
@@ -22,8 +18,8 @@ def worker(args: Namespace) -> int:
         threads = ["--threads", str(args.threads)]
         with started([["worker", "--lane", lane, *threads] for lane in Lane.values]) as children:
             return until_one_ends(children)
-    if args.lane != Lane.CONSENSUS and hasattr(os, "nice"):
-        os.nice(_BEHIND_THE_WEB)
+    if args.lane != Lane.CONSENSUS:
+        give_way()
     end_with_parent()
     # Threads, because Polars cannot be forked, and lets go of the interpreter while it works.
     celery_worker = app.Worker(

@@ -1,0 +1,58 @@
+"""The default mode's second process, for the figures of large projects.
+
+They read every grade in Python. In a thread of the server, each request would queue behind them
+for the interpreter at every query.
+"""
+
+import os
+import subprocess
+import sys
+from contextlib import suppress
+
+from qrelsmith_site.data_folder import default_folder, set_up_django
+from qrelsmith_site.supervising import give_way
+
+
+class SecondProcess:
+    """It starts with its first job, and anew after it has died."""
+
+    def __init__(self) -> None:
+        self._child: subprocess.Popen[str] | None = None
+
+    def __enter__(self) -> "SecondProcess":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        if self._child is not None:
+            self._child.kill()  # A job that is cut short runs again.
+
+    def run(self, kind: str, job_id: int) -> None:
+        """Until the job has ended, or the process has."""
+        if self._child is None or self._child.poll() is not None:
+            self._child = subprocess.Popen(
+                [sys.executable, "-P", "-m", __name__],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                text=True,
+            )
+        assert self._child.stdin is not None
+        assert self._child.stdout is not None
+        print(kind, job_id, file=self._child.stdin, flush=True)
+        if not self._child.stdout.readline():
+            raise ChildProcessError(f"the second process ended with code {self._child.wait()}")
+
+
+def _work_until_the_server_ends() -> None:
+    give_way()
+    set_up_django(default_folder())
+    from qrelsmith_site.celery import app
+
+    for line in sys.stdin:
+        kind, job_id = line.split()
+        app.tasks[kind].apply(args=(int(job_id),), throw=True)
+        os.write(sys.stdout.fileno(), b"\n")
+
+
+if __name__ == "__main__":
+    with suppress(KeyboardInterrupt, BrokenPipeError):
+        _work_until_the_server_ends()

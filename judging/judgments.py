@@ -17,6 +17,7 @@ from projects.errors import Conflict
 from projects.models import Project, RubricVersion
 from projects.prepared import prepared
 from projects.rubrics import current_rubric, require_on_scale
+from projects.topic_turns import touching
 
 GRADED = (State.JUDGED, State.SURPLUS)
 NOTHING = ""
@@ -177,8 +178,10 @@ def _count_as_vote(assignment: Assignment) -> None:
 
 
 def _locked(assignment: Assignment) -> Assignment:
-    # Without the lock, both halves of a double click could miss each other's row.
-    [found] = _for_update(assignment.pk)
+    """As it is now that the transaction has its turn, or a double click could count twice."""
+    [found] = _with_history(assignment.pk)
+    touching(found.assessor.topic_id)
+    touching(found.item.topic_id if found.purpose == Purpose.WORK else None)
     if found.state == State.BARRED:
         raise Conflict(_NOT_BLIND)
     return found
@@ -211,8 +214,8 @@ def _give_up(assignment: Assignment, state: State, comment: str | None) -> Assig
 
 
 @prepared
-def _for_update(pk: int) -> QuerySet[Assignment]:
-    rows = Assignment.objects.select_for_update().select_related("item__project", "assessor")
+def _with_history(pk: int) -> QuerySet[Assignment]:
+    rows = Assignment.objects.select_related("item__project", "assessor")
     return blindness.with_history(rows.filter(pk=pk))
 
 

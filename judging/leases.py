@@ -12,6 +12,7 @@ from projects import jobs
 from projects.models import Project
 from projects.narrowing import tested
 from projects.prepared import first, prepared
+from projects.topic_turns import touching
 
 LEASE = timedelta(minutes=30)
 _RENEWED_AFTER = timedelta(minutes=1)
@@ -23,6 +24,7 @@ ITEMS_CHANGED = "judging.items_changed"
 def lease(item: Item, assessor: Assessor, purpose: Purpose = Purpose.WORK) -> Assignment:
     """Work takes a slot. The database's own constraint refuses one that is not free."""
     slots = int(purpose == Purpose.WORK)
+    touching(item.topic_id if slots else None)
     Item.objects.filter(pk=item.pk).update(leases=F("leases") + slots, shown=True)
     assignment = first(_earlier(item.pk, assessor.pk)) or Assignment()
     assignment.item, assignment.assessor, assignment.purpose = item, assessor, purpose
@@ -44,6 +46,7 @@ def holds_slot(assignment: Assignment) -> bool:
 
 def end_lease(assignment: Assignment, state: State) -> None:
     """Put the assignment in another state, freeing its slot if it holds one."""
+    touching(None)  # It may be another person's, who is at work in another topic.
     if holds_slot(assignment):
         # Changed, because a surplus grade may be waiting for the slot.
         Item.objects.filter(pk=assignment.item_id).update(leases=F("leases") - 1, changed=True)

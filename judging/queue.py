@@ -1,6 +1,8 @@
 """The blind queue: what an assessor holds and has answered, and where they stand."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple, TypeVar
 from uuid import UUID
 
 from django.db import transaction
@@ -21,6 +23,9 @@ from projects.access import Member, Permission, dev_topics
 from projects.errors import Conflict
 from projects.prepared import first, prepared
 from projects.rubrics import current_rubric
+from projects.topic_turns import atomic_in, touching
+
+T = TypeVar("T")
 
 ANSWERED = (State.JUDGED, State.SURPLUS, State.CANNOT, State.FLAGGED, State.TESTED, State.SET_ASIDE)
 SCALE_CHANGE = "scale_change"
@@ -44,10 +49,16 @@ class Hand(NamedTuple):
     """Why there are no more, unless that is because none are left."""
 
 
+def in_own_topic(member: Member, work: Callable[[], T]) -> T:
+    """A transaction for grading and dealing. The topic that a person is on orders all of theirs."""
+    return atomic_in(assessor_for(member).topic_id, work)
+
+
 @transaction.atomic(savepoint=False)
 def deal(member: Member, size: int = leases.HAND) -> Hand:
     """The caller's unanswered assignments, with new ones up to `size`."""
     assessor = assessor_for(member)
+    touching(assessor.topic_id)
     held = _held(assessor.pk, member.judges_only_dev)
     for assignment in held:
         assignment.assessor = assessor
@@ -95,7 +106,7 @@ def pause_for(member: Member) -> Halt | None:
 
 def next_assignment(member: Member) -> Assignment | None:
     """The caller's oldest unanswered assignment, or else a new one."""
-    assignments, halt = deal(member, 1)
+    assignments, halt = in_own_topic(member, partial(deal, member, 1))
     if halt and not assignments:
         raise halt
     return assignments[0] if assignments else None

@@ -1,3 +1,4 @@
+from functools import partial
 from typing import Any
 from uuid import UUID
 
@@ -93,7 +94,8 @@ class MyHand(ProjectView):
 
     @extend_schema(summary="Hold up to three assignments", request=HandInput, responses=Hand)
     def post(self, request: Request, slug: str) -> Response:
-        return Response(Hand(queue.deal(self.member, **self.read(HandInput))).data)
+        deal = partial(queue.deal, self.member, **self.read(HandInput))
+        return Response(Hand(queue.in_own_topic(self.member, deal)).data)
 
     @extend_schema(summary="Free the ones that I hold, for others", responses={204: None})
     def delete(self, request: Request, slug: str) -> Response:
@@ -142,7 +144,8 @@ class Judge(AssignmentView):
     )
     def post(self, request: Request, id: UUID) -> Response:
         assignment = queue.find_assignment(self.member, id, or_retired=True)
-        judgment, is_new = judgments.record_judgment(assignment, **self.read(JudgmentInput))
+        record = partial(judgments.record_judgment, assignment, **self.read(JudgmentInput))
+        judgment, is_new = queue.in_own_topic(self.member, record)
         return Response(Judgment(judgment).data, status=201 if is_new else 200)
 
 

@@ -19,6 +19,7 @@ from judging.questions.inputs import ReadAnswersInput
 from projects.access import Member, Permission
 from projects.errors import Refusal
 from projects.rubrics import current_rubric
+from projects.topic_turns import touching
 from projects.web.api import Shape
 from projects.web.pages import project_page
 
@@ -59,14 +60,16 @@ def _exchange(request: HttpRequest, member: Member) -> JsonResponse:
         raise Refusal("That is not what the judging page sends.") from None
     if sent["user"] != member.user.pk:
         return JsonResponse({"detail": "Someone else is signed in."}, status=401)
-    # One transaction, because each commit waits for the disk.
-    with transaction.atomic():
-        refused = _store(member, sent["answers"])
-        if "leaving_at" in sent:
+    if "leaving_at" in sent:
+        with transaction.atomic():
+            refused = _store(member, sent["answers"])
             # Also of cards in a reply that the page never heard.
             queue.let_go(member, keeping=sent["leaving_at"])
-            return JsonResponse({"refused": refused})
-        hand = queue.deal(member)
+        return JsonResponse({"refused": refused})
+    # One transaction, because each commit waits for the disk.
+    refused, hand = queue.in_own_topic(
+        member, lambda: (_store(member, sent["answers"]), queue.deal(member))
+    )
     reply = {"refused": refused} | _news(member, hand, have=sent["have"], rubric=sent["rubric"])
     if sent["has_asked"]:
         reply["questions"] = Cards(member).own_questions()
@@ -98,6 +101,8 @@ def _store(member: Member, answers: list[Answer]) -> list[str | None]:
 
 
 def _store_one(member: Member, answer: Answer) -> None:
+    if answer.get("action", "grade") != "grade":
+        touching(None)
     # The one answer that needs no card: it can be given at an empty desk.
     if answer.get("action") == "read":
         asking.mark_read(member, **read_fields(answer, ReadAnswersInput))

@@ -1,12 +1,13 @@
 """Django's PostgreSQL backend, with the transactions of one project queued on a lock.
 
 That is the order that SQLite gives them, so the rules need no second form. Each project has a
-lock of its own, and reads take none.
+lock of its own, and reads take none. Plain judging queues by topic: see `projects.topic_turns`.
 """
 
 from django.db.backends.postgresql import base
 
-from projects.database import lock_project, project_in_hand
+from projects.database import project_in_hand
+from projects.topic_turns import take_turn
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
@@ -17,7 +18,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
         # Only the start of an outermost atomic block passes this flag.
         if force_begin_transaction_with_broken_autocommit and not autocommit:
             try:
-                lock_project(project_in_hand.get(), self)
+                take_turn(project_in_hand.get(), self)
             except BaseException:
                 # No atomic block will end this transaction.
                 self.close()

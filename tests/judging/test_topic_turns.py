@@ -1,0 +1,104 @@
+"""On PostgreSQL, people on different topics judge side by side, and all else waits for them."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+import pytest
+from django.db import connection
+
+from judging.models import Assessor, Judgment
+from pooling.models import Item
+from projects.database import project_in_hand
+from projects.topic_turns import atomic_in, touching
+from tests.campaign import Campaign
+from tests.judging.steps import let_leases_run_out, pooled, send, take
+from tests.serving import needs_services
+
+
+@pytest.fixture
+def campaign(transactional_db, monkeypatch):
+    """A request that has to wait is then answered with 503."""
+    if connection.vendor == "postgresql":
+        monkeypatch.setitem(connection.settings_dict["OPTIONS"], "options", "-c lock_timeout=200")
+        connection.close()
+    yield Campaign()
+    connection.close()
+
+
+def assessors_on(campaign, ranked):
+    people = pooled(campaign, ranked)
+    for person in (*people, campaign.owner):
+        person.client.raise_request_exception = False
+    return people
+
+
+@contextmanager
+def in_the_middle_of_an_answer(person):
+    assessor, began, over = (
+        Assessor.objects.get(user=person.user),
+        *(threading.Event() for _ in "ab"),
+    )
+
+    def hold():
+        project_in_hand.set(assessor.project_id)
+        atomic_in(assessor.topic_id, lambda: (began.set(), over.wait()))
+        connection.close()
+
+    with ThreadPoolExecutor(1) as thread:
+        thread.submit(hold)
+        assert began.wait(30)
+        try:
+            yield
+        finally:
+            over.set()
+
+
+@needs_services
+def test_only_plain_work_in_another_topic_goes_on_beside_an_answer(campaign):
+    people = assessors_on(campaign, {"t": ["a", "b", "c"], "u": ["a", "b"]})
+    busy, elsewhere, alongside = people
+    _, other, same = (take(campaign, person) for person in people)
+    deal = f"{campaign.path}assignments/next/"
+
+    with in_the_middle_of_an_answer(busy):
+        assert send(elsewhere, other, 1).status_code == 201
+        last = take(campaign, elsewhere)
+        assert elsewhere.post(f"assignments/{last}/flag/").status_code == 503
+        assert send(elsewhere, last, 1).status_code == 201
+        # Their topic is finished, and the next item is in the other.
+        assert elsewhere.post(deal).status_code == 503
+        assert send(alongside, same, 1).status_code == 503
+        assert campaign.owner.send("PATCH", campaign.path, name="New").status_code == 503
+
+    assert (elsewhere.post(deal).status_code, send(alongside, same, 1).status_code) == (200, 201)
+
+
+@needs_services
+def test_another_persons_lease_is_not_ended_beside_their_answer(campaign):
+    busy, elsewhere, _ = assessors_on(campaign, {"t": ["a", "b"], "u": ["a", "b"]})
+    take(campaign, busy)
+    send(elsewhere, take(campaign, elsewhere), 1)
+    let_leases_run_out()
+
+    with in_the_middle_of_an_answer(busy):
+        assert elsewhere.post(f"{campaign.path}assignments/next/").status_code == 503
+
+
+def test_work_that_leaves_its_topic_is_undone_and_done_once_more(campaign):
+    (person,) = pooled(campaign, people=["first"])
+    held, topic, tries = take(campaign, person), Item.objects.get().topic_id, []
+
+    def work():
+        tries.append(Judgment.objects.count())
+        Judgment.objects.create(
+            assignment=Item.objects.get().assignments.get(public_id=held),
+            grade=len(tries),
+            rubric_version=Item.objects.get().rubric.versions.get(),
+        )
+        touching(topic)
+        touching(topic + 1)
+        return "done"
+
+    assert (atomic_in(topic, work), tries) == ("done", [0, 0])
+    assert Judgment.objects.get().grade == 2

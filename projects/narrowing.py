@@ -33,6 +33,6 @@ class _Tested(Func):
     template = "(%(expressions)s)"
     output_field = BooleanField()
 
-    def as_sqlite(self, compiler: Any, connection: Any) -> Any:
+    def as_sqlite(self, compiler: Any, connection: Any, **more: Any) -> Any:
         # No index serves a CASE, and it stops at the first condition that fails.
         return self.as_sql(compiler, connection, template="CASE WHEN %(expressions)s THEN 1 END")

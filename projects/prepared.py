@@ -31,7 +31,8 @@ class _Slot(Expression):
         return "%s", [self]
 
     def type_on(self, connection: Any) -> str:
-        named: str = self.output_field.cast_db_type(connection)
+        field: Any = self.output_field
+        named: str = field.cast_db_type(connection)
         return "bigint" if named == "integer" else named
 
 

@@ -22,7 +22,7 @@ class SchemaView(SpectacularAPIView):
     def get(self, request: Request, *args: Any, **kwargs: Any) -> HttpResponse:
         renderer = request.accepted_renderer
         with _building:
-            text = _written(type(renderer))
+            text = _written(type(renderer))  # type: ignore[arg-type]
         return HttpResponse(
             text,
             content_type=f"{renderer.media_type}; charset=utf-8",

@@ -71,7 +71,9 @@ def _context(request: HttpRequest, project: Project, figures: dict[str, Any]) ->
 
 
 def _with_due(counted: dict[str, Any], pool: Pool, today: date) -> dict[str, Any]:
-    dates = {name: day and date.fromisoformat(day) for name, day in counted["dates"].items()}
+    dates: dict[str, Any] = {
+        name: day and date.fromisoformat(day) for name, day in counted["dates"].items()
+    }
     outlook = Outlook(Prospect(counted["prospect"]), counted["votes_left"], **dates)
     return counted | {"pool": pool, "outlook": outlook, "timing": outlook.timing(pool.due, today)}
 

@@ -99,6 +99,11 @@ def new_pool(request: HttpRequest, member: Member) -> HttpResponse:
                 pool_jobs.request_pool(member, PoolChoice(**values))
                 return go_to("pools", member)
             preview = preview_of(project, plan_pool(project, PoolChoice(**values)))
-    context = {"form": form, "preview": preview, "is_put_off": is_put_off, "runs": runs}
+    context: dict[str, Any] = {
+        "form": form,
+        "preview": preview,
+        "is_put_off": is_put_off,
+        "runs": runs,
+    }
     context["releases"] = project.releases.all()
     return show(request, member, "workflows/new_pool.html", left_out=left_out, **context)

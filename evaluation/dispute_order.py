@@ -29,7 +29,7 @@ def order_disputes(job: RunningJob) -> None:
     """In a large project it then pauses, or a deadline's many runs would keep it going."""
     project, began = job.project, timezone.now()
     ordering = Ordering.objects.filter(project=project)
-    if priorities.ordering_of(project).is_paused:
+    if (at_first := priorities.ordering_of(project)).is_paused:
         with job.finishing() as result:
             # The first vote or ruling to decide an item after the pause then asks again.
             ordering.update(behind=F("items"))
@@ -39,7 +39,8 @@ def order_disputes(job: RunningJob) -> None:
     priorities.place(project, batch_of)
     with job.finishing() as result:
         if batch_of and is_large(project):
-            ordering.update(paused_until=end_of_pause(began))
+            # Not if the owner has chosen another measure meanwhile.
+            ordering.filter(measure=at_first.measure).update(paused_until=end_of_pause(began))
         result["summary"] = f"{count_of(len(batch_of), 'dispute')} could move the runs apart."
 
 

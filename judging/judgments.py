@@ -4,7 +4,7 @@ from statistics import median
 from typing import NamedTuple, TypedDict
 
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import F, Prefetch, QuerySet
 from django.utils import timezone
 
 from judging import leases, retiring
@@ -142,7 +142,16 @@ def rubric_behind(grade: int, project: Project, shown: int | None) -> RubricVers
 
 
 def current_judgment(assignment: Assignment) -> Judgment | None:
-    return None if assignment.grade is None else _history(assignment.pk)[-1]
+    if assignment.grade is None:
+        return None
+    history: list[Judgment] = vars(assignment).get("history") or _history(assignment.pk)
+    return history[-1]
+
+
+def with_judgments(assignments: QuerySet[Assignment]) -> QuerySet[Assignment]:
+    """For a list, so that `current_judgment` needs no query."""
+    in_order = Judgment.objects.order_by("pk")
+    return assignments.prefetch_related(Prefetch("judgments", in_order, to_attr="history"))
 
 
 def judgment_count(project: Project) -> int:

@@ -1,5 +1,6 @@
 """The batches in which disputes are served, and when they are worth working out again."""
 
+import time
 from collections.abc import Mapping
 
 from django.db import transaction
@@ -15,6 +16,8 @@ ORDER_OUTDATED = "judging.order_outdated"
 REORDER_AFTER = 0.05
 """Ordering reads every grade, so it waits until this share of the items has been decided."""
 _ROWS_AT_ONCE = 400
+_BETWEEN_BATCHES = 0.05
+"""Seconds, since a writer in another process gets SQLite's lock only by polling for it."""
 
 
 def ordering_of(project: Project) -> Ordering:
@@ -41,7 +44,9 @@ def place(project: Project, batch_of: Mapping[int, int]) -> None:
     """Give these disputes their batches and the others none, writing only what differs."""
     before = dict(Priority.objects.filter(project=project).values_list("dispute_id", "batch"))
     moved = [pk for pk in before.keys() | batch_of.keys() if before.get(pk) != batch_of.get(pk)]
-    for some in batches(sorted(moved, key=lambda pk: batch_of.get(pk, 0)), _ROWS_AT_ONCE):
+    moved.sort(key=lambda pk: batch_of.get(pk, 0))
+    for done, some in enumerate(batches(moved, _ROWS_AT_ONCE)):
+        time.sleep(_BETWEEN_BATCHES if done else 0)
         with transaction.atomic():
             Priority.objects.filter(dispute__in=some).delete()
             unruled = Dispute.objects.filter(pk__in=some, ruling=None).values_list("pk", flat=True)

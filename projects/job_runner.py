@@ -29,8 +29,8 @@ LONGEST_BURST_SECONDS = 4.0
 MESSAGE_SECONDS = 60
 
 
-Apart = Callable[[str, int], None]
-"""Runs a job, given by its kind and id, in another process."""
+Apart = Callable[[str, int], bool]
+"""Runs a job, given by its kind and id, in another process. False if that has died."""
 
 
 def run_next(app: Celery, lane: Lane, apart: Apart | None = None) -> bool:
@@ -38,10 +38,9 @@ def run_next(app: Celery, lane: Lane, apart: Apart | None = None) -> bool:
     requeue_overdue(lane)
     if (job := first(due_jobs(lane))) is None:
         return False
-    # The other lanes write in batches, and only one process can let judging in between them.
-    if apart and lane == Lane.FIGURES and is_large(job.project):
-        apart(job.kind, job.pk)
-    else:
+    # The other lanes write a lot, and only in one process can judging come between their batches.
+    if not (apart and lane == Lane.FIGURES and is_large(job.project) and apart(job.kind, job.pk)):
+        # If the other process has died, this finds the job claimed, or else stands in for it.
         app.tasks[job.kind].apply(args=(job.pk,), throw=True)
     return True
 
@@ -98,7 +97,7 @@ class JobRunner:
             except Exception as error:
                 if outage := outage_behind(error):
                     logger.warning("The %s lane waits. %s", lane, outage.value)
-                elif not self._stopping.is_set():
+                else:
                     logger.exception("The %s lane could not start its next job", lane)
                 connection.close()  # It may be broken.
                 found = False

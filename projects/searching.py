@@ -60,8 +60,8 @@ def pattern_of(terms: Iterable[str]) -> str:
 
 def every_version(project: Project) -> QuerySet[Unit]:
     """By upload, which reads them as they are stored. By id, it would jump about the table."""
-    uploads = project.uploads.filter(published=True).values_list("pk", flat=True)
-    return Unit.objects.filter(upload__in=uploads)
+    # Also of an import that was undone: items that have been opened keep its texts.
+    return Unit.objects.filter(upload__in=project.uploads.values("pk"))
 
 
 def search_documents(project: Project, words: str) -> Matches:

@@ -4,6 +4,7 @@ They read every grade in Python. In a thread of the server, each request would q
 for the interpreter at every query.
 """
 
+import logging
 import os
 import subprocess
 import sys
@@ -11,6 +12,8 @@ from contextlib import suppress
 
 from qrelsmith_site.data_folder import default_folder, set_up_django
 from qrelsmith_site.supervising import give_way
+
+logger = logging.getLogger(__name__)
 
 
 class SecondProcess:
@@ -26,8 +29,8 @@ class SecondProcess:
         if self._child is not None:
             self._child.kill()  # A job that is cut short runs again.
 
-    def run(self, kind: str, job_id: int) -> None:
-        """Until the job has ended, or the process has."""
+    def run(self, kind: str, job_id: int) -> bool:
+        """Until the job has ended. False if the process has ended first."""
         if self._child is None or self._child.poll() is not None:
             self._child = subprocess.Popen(
                 [sys.executable, "-P", "-m", __name__],
@@ -37,9 +40,12 @@ class SecondProcess:
             )
         assert self._child.stdin is not None
         assert self._child.stdout is not None
-        print(kind, job_id, file=self._child.stdin, flush=True)
-        if not self._child.stdout.readline():
-            raise ChildProcessError(f"the second process ended with code {self._child.wait()}")
+        with suppress(BrokenPipeError):
+            os.write(self._child.stdin.fileno(), f"{kind} {job_id}\n".encode())
+        if self._child.stdout.readline():
+            return True
+        logger.warning("The second process has ended, with code %s", self._child.wait())
+        return False
 
 
 def _work_until_the_server_ends() -> None:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from benchmarks.search import texts
+from benchmarks.scale.texts import texts
 
 DEPTH = 1000
 SHALLOW = 100

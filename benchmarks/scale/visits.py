@@ -3,6 +3,7 @@
 import re
 from typing import Any, NamedTuple
 
+from benchmarks.scale.texts import texts
 from judging.models import Assessor, Assignment, Dispute, State
 from projects.models import Job
 from tests.qrelsmith_site import routes
@@ -69,8 +70,6 @@ def _ids(get: Any) -> dict[str, Any]:
 
 def _queries(doc: str) -> dict[str, dict[str, str]]:
     """By an address's last part: each query string to try, under its label."""
-    from benchmarks.search import texts
-
     words = texts(1, 1, seed=0)[1]
     common, rare, pair = words[3], words[20_000], "baseline=run-9&run=run-1"
     searches = {

@@ -116,7 +116,7 @@ class AnsweredAssignments(ProjectView):
         answered = queue.answered_by(self.member).select_related("item__topic", "item__unit")
         if topic := validated(_InTopic, request.query_params).get("topic"):
             answered = answered.filter(item__topic=topic_by_any_id(self.project, topic))
-        return self.page(answered, Assignment)
+        return self.page(judgments.with_judgments(answered), Assignment)
 
 
 @extend_schema(tags=TAGS)

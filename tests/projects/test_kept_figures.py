@@ -8,7 +8,10 @@ from django.db.models import F
 
 from judging.staffing import progress_figures
 from projects import kept_figures
+from projects.job_runner import run_next
+from projects.models import Lane
 from projects.models.figures import KeptFigures
+from qrelsmith_site.celery import app
 from tests.campaign import run_jobs, run_text, upload
 from tests.judging.steps import import_votes, page, pooled, vote
 
@@ -97,7 +100,9 @@ def test_figures_that_would_mislead_are_not_shown(campaign, see, make_large):
 
     campaign.do("pools/1/overlap/", method="PUT", judgments_per_item=3)
 
-    assert "waiting for votes" not in see("pools/").text
+    shown = see("pools/").text
+    assert "waiting for votes" not in shown
+    assert (">Pause<" in shown, "Cancel the pool" in shown) == (True, True)
 
 
 def test_the_home_page_never_lacks_its_counts_nor_lags_in_its_next_step(campaign, see, make_large):
@@ -160,3 +165,14 @@ def test_the_form_for_a_new_pool_comes_first_and_then_asks_for_its_preview(see, 
     form = see("pools/new/").text
 
     assert ("judgments to make" in form, "350ms, load" in form) == (False, True)
+
+
+def test_the_server_stands_in_for_a_second_process_that_cannot_start(see, make_large):
+    make_large()
+    see("pools/")
+    sent = []
+
+    assert run_next(app, Lane.FIGURES, lambda kind, job: sent.append(kind) or False)
+
+    assert sent == ["pooling.count_pools"]
+    assert "waiting for votes" in see("pools/").text

@@ -13,7 +13,7 @@ from tests.qrelsmith_site.test_access import ROLES, Scene, clients_of
 SEARCHES = ("items", "judgments", "comments", "grades", "documents")
 
 
-def grow(campaign, step, more):
+def grow(campaign, caller, step, more):
     """More of everything, with disputes and rulings among it."""
     names = [f"{step}-{number}" for number in range(more)]
     campaign.stock(dict.fromkeys(["1", *names], names), tag=f"stock-{step}")
@@ -25,6 +25,7 @@ def grow(campaign, step, more):
     campaign.do("labels/", file=labels_file(votes))
     for name in names:
         vote(campaign, campaign.add(f"person-{name}", "assessor"), 1, comment="Why not")
+        vote(campaign, caller.person, 2)
     dispute = campaign.next_dispute(campaign.owner)["id"]
     assert campaign.owner.post(f"disputes/{dispute}/ruling/", grade=1).status_code == 201
     campaign.do("releases/", name=f"grown-{step}", provisional=True)
@@ -55,10 +56,10 @@ def _is_read(route):
 def test_no_read_takes_more_queries_in_a_larger_project(db):
     scene = Scene("grown")
     caller = scene.member(*ROLES)
-    grow(scene.campaign, "first", 2)
+    grow(scene.campaign, caller, "first", 2)
     before = queries_by_address(scene, caller)
 
-    grow(scene.campaign, "second", 5)
+    grow(scene.campaign, caller, "second", 5)
     after = queries_by_address(scene, caller)
 
     assert len(before.keys() & after.keys()) > 150

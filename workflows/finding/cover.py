@@ -112,7 +112,7 @@ class Cover:
         unsettled = [status for status in ItemStatus if status != ItemStatus.SETTLED]
         ruled = Ruling.objects.filter(adjudicator__project=project).values("dispute__item")
         places = (
-            project.items.filter(status=ItemStatus.OPEN),
+            project.items.filter(status=ItemStatus.OPEN),  # Nearly always the first is a match.
             project.items.filter(status__in=unsettled),
             project.items.filter(changed=True),
             Item.objects.filter(pk__in=ruled),

@@ -1,6 +1,9 @@
 import csv
 import io
 
+import pytest
+
+from projects import counting, narrowing
 from tests.campaign import run_jobs
 from tests.judging.steps import decline, page, pooled, released, send, upload_qrels, vote
 from workflows.finding import search
@@ -11,7 +14,10 @@ def found(campaign, kind, *columns, **query):
     return [" ".join(str(hit[name]) for name in columns or ("topic", "doc", "by")) for hit in hits]
 
 
-def test_each_filter_narrows_the_judgments(judged):
+@pytest.mark.parametrize("few", [0, 2, narrowing.FEW])
+def test_each_filter_narrows_the_judgments(judged, few, monkeypatch):
+    """In a large project, the same rows are reached in other ways."""
+    monkeypatch.setattr(narrowing, "FEW", few)
     judged.owner.post(f"{judged.path}exclusions/", topic="t2", doc="b", reason="broken")
     expected = [
         ({"topic": "t2"}, ["t2 a bob", "t2 a ann"]),
@@ -36,6 +42,36 @@ def test_each_filter_narrows_the_judgments(judged):
     ]
     assert found(judged, "items", "doc", status="excluded") == ["b"]
     assert found(judged, "topics", "topic", segment="language=de", q="QUERY") == ["t1"]
+
+
+@pytest.mark.parametrize("few", [2, narrowing.FEW])
+def test_a_judged_text_is_found_after_its_import_is_undone(campaign, few, monkeypatch):
+    monkeypatch.setattr(narrowing, "FEW", few)
+    (person,) = pooled(campaign, {"t": ["a", "b", "c"]}, people=["first"])
+    campaign.judge_all(person, lambda *pair: 1)
+    [imported] = [
+        each for each in campaign.get("imports/")["results"] if each["kind"] == "documents"
+    ]
+
+    campaign.do(f"imports/{imported['id']}/undo/")
+
+    assert found(campaign, "judgments", q='"text of b"') == ["t b first"]
+    assert found(campaign, "items", "doc", q='"text of b"') == ["b"]
+    assert found(campaign, "documents", "doc", q='"text of b"') == []
+
+
+def test_a_long_list_is_counted_only_so_far_and_can_be_paged_to_its_end(campaign, monkeypatch):
+    monkeypatch.setattr(counting, "COUNTED", 2)
+    pooled(campaign, {"t": list("abcdefg")})
+
+    pages = [campaign.get("search/", kind="items", page_size=2, page=n) for n in (1, 2, 3, 4)]
+
+    assert sorted(hit["doc"] for each in pages for hit in each["results"]) == list("abcdefg")
+    assert [(each["count"], each["count_is_exact"]) for each in pages] == [
+        *((3, False), (5, False), (7, False), (7, True))
+    ]
+    assert [each["next"] is None for each in pages] == [False, False, False, True]
+    assert campaign.get("search/", kind="items", page_size=2, page="last") == pages[-1]
 
 
 def test_comments_and_reasons_come_newest_first_across_pages(judged):

@@ -74,7 +74,7 @@ def example(request: HttpRequest, member: Member, id: UUID) -> HttpResponse:
         if refusal:
             messages.warning(request, refusal)
         return go_to("rulings", member)
-    offer = _offer(member, disputes.find_dispute(member, id))
+    [offer] = _offers(member, [disputes.find_dispute(member, id)])
     place = request.POST.get("place", "")
     return show(request, member, "judging/_example.html", offer=offer, refusal=refusal, place=place)
 
@@ -82,17 +82,21 @@ def example(request: HttpRequest, member: Member, id: UUID) -> HttpResponse:
 @project_page(get=Permission.ADJUDICATE)
 def rulings(request: HttpRequest, member: Member) -> HttpResponse:
     page = page_of(request, disputes.ruled_disputes(member))
-    examples = precedents.examples_of(member.project, [each.item for each in page])
-    offers = [_offer(member, each) | {"example": examples.get(each.item_id)} for each in page]
+    offers = _offers(member, list(page))
     return show(request, member, "judging/rulings.html", page=page, offers=offers)
 
 
-def _offer(member: Member, ruled: Dispute) -> dict[str, Any]:
-    return {
-        "dispute": ruled,
-        "why_not": precedents.why_not_an_example(member.project, ruled.item),
-        "may_undo": ruled.ruling and may_undo(member, ruled.ruling),
-    }
+def _offers(member: Member, rows: list[Dispute]) -> list[dict[str, Any]]:
+    examples = precedents.examples_of(member.project, [ruled.item for ruled in rows])
+    return [
+        {
+            "dispute": ruled,
+            "example": examples.get(ruled.item_id),
+            "why_not": precedents.why_not_an_example(member.project, ruled.item),
+            "may_undo": ruled.ruling and may_undo(member, ruled.ruling),
+        }
+        for ruled in rows
+    ]
 
 
 def _mark_of(topic: Topic) -> str:
@@ -116,7 +120,7 @@ def _desk(
         "left": disputes.open_to(member).count(),
     }
     if ruled := shown if shown and shown.ruling else just_ruled:
-        context["offer"] = _offer(member, ruled)
+        [context["offer"]] = _offers(member, [ruled])
     if shown is None:
         context["for_others"] = disputes.open_disputes(member.project).count()
         context["flagged"] = disputes.ruled_disputes(member).filter(flagged=True).count()

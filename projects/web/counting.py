@@ -24,7 +24,8 @@ class _Paginator(Paginator):  # type: ignore[type-arg]
         return super().validate_number(number)
 
     def reach_to(self, rows: int) -> None:
-        if isinstance(self.object_list, Counted):
+        # Only before it is counted: the link to the next page comes through here too.
+        if isinstance(self.object_list, Counted) and "count" not in vars(self):
             self.object_list.reach_to(rows)
 
     @property

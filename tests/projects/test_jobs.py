@@ -14,6 +14,7 @@ from django.utils import timezone
 from projects import job_execution, jobs
 from projects.job_execution import due_jobs, requeue_overdue, run_job
 from projects.job_runner import JobRunner, run_next
+from projects.kept_figures import Figures
 from projects.models import Job, Lane, Project, Upload
 from projects.topic_import import import_topics
 from qrelsmith_site.celery import app
@@ -50,6 +51,7 @@ def test_every_kind_of_job_is_a_celery_task_and_no_other_is():
         for module in walk_packages([config.path], f"{config.name}.")
     ]
     values = [value for module in modules for value in vars(module).values()]
+    values += [value.kind for value in values if isinstance(value, Figures)]
 
     kinds = {value.name for value in values if isinstance(value, jobs.JobKind)}
 

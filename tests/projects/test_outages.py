@@ -17,7 +17,7 @@ from projects.job_execution import RunningJob, requeue_overdue, run_job
 from projects.models import Job, Lane, Unit, Upload
 from projects.outages import Outage, outage_behind
 from projects.recovery import recover
-from tests.campaign import run_jobs, upload
+from tests.campaign import Campaign, run_jobs, upload
 from tests.projects.test_jobs import fall_silent, queue, shown
 
 RUN = "1 Q0 a 1 1 system\n"
@@ -57,6 +57,12 @@ def failing(owner, name, error):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(owner, name, raising(error))
         yield
+
+
+@pytest.fixture
+def campaign(transactional_db):
+    """A job that loses the database drops its connection, and with it a test's transaction."""
+    return Campaign()
 
 
 @pytest.fixture
@@ -157,7 +163,7 @@ def test_after_a_full_disk_consensus_goes_on_by_itself_and_an_import_waits_for_i
 
 
 def test_a_worker_that_was_given_up_for_dead_stages_nothing_beside_its_successor(campaign):
-    job = queue(campaign, "a\ttext\n", "documents/")
+    job = queue(campaign, "a\tsome words\n", "documents/")
     real, seen = documents.current_versions, []
 
     def stall(project, docs):

@@ -94,4 +94,4 @@ def test_documents_are_found_in_their_current_version_with_an_exact_id_first(cam
 
     found = search_documents(Project.objects.get(), "d1")
 
-    assert [unit.doc for unit in found] == ["d1", "a", "d10"]
+    assert [unit.doc for unit in found[:]] == ["d1", "a", "d10"]

@@ -72,7 +72,7 @@ def test_no_refusal_quotes_an_address(written, db):
 def test_a_crash_is_logged_with_its_request_but_not_its_text(written, campaign, monkeypatch):
     def crash(*_):
         try:
-            raise OSError(28, "No space left on device", SECRET)
+            raise OSError(13, "Permission denied", SECRET)
         except OSError as error:
             raise KeyError(SECRET) from error
 
@@ -84,7 +84,7 @@ def test_a_crash_is_logged_with_its_request_but_not_its_text(written, campaign, 
     crashed, request = lines(written, request_id=answer["X-Request-ID"])
     assert (crashed["level"], request["status"]) == ("ERROR", 500)
     for text in (crashed["exception"], written("plain")):
-        assert all(part in text for part in ("No space left", "KeyError", "in crash"))
+        assert all(part in text for part in ("Permission denied", "KeyError", "in crash"))
     assert SECRET not in written("plain") + written("json")
 
 

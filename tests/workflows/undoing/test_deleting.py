@@ -21,7 +21,10 @@ from tests.workflows.undoing.filling import fill_empty_tables
 from workflows.undoing import clearing
 from workflows.undoing.belongings import all_below
 
-OF_THE_INSTALLATION = {"User", "FormerUsername", "ApiToken", "User_groups", "User_user_permissions"}
+OF_THE_INSTALLATION = {
+    *("User", "FormerUsername", "ApiToken", "Identity", "UnconfirmedAddress"),
+    *("User_groups", "User_user_permissions"),
+}
 
 
 def own_models():

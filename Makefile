@@ -21,9 +21,10 @@ demo: install
 test: install-dev
 	$(PYTEST)
 
-# The same on PostgreSQL and Redis, with real workers. The library's own tests use neither.
+# The same on PostgreSQL and Redis, with real workers. The library and the demo use neither.
+WITHOUT_SERVICES := qrelsmith benchmarks $(patsubst %,browser/test_%.py,accessibility demo results)
 test-scaled: install-dev
-	tests/with_services.sh $(PYTEST) --ignore=tests/qrelsmith --ignore=tests/benchmarks
+	tests/with_services.sh $(PYTEST) $(addprefix --ignore=tests/,$(WITHOUT_SERVICES))
 
 # The short form. `python -m benchmarks.drill` is the whole.
 drill: install-dev

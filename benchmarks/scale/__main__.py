@@ -13,11 +13,13 @@ import os
 import shutil
 import subprocess
 import tempfile
+import timeit
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
-from statistics import quantiles
+from statistics import median, quantiles
 from typing import Any
 
 from benchmarks.scale.load import under_load
@@ -28,7 +30,7 @@ from tests import serving
 SMALL = Shape(30_000)
 """For comparison. It is past the size from which pages keep their figures."""
 PAGE_MS, JUDGING_MS = 300, 100
-SHOWN = 12
+SHOWN = 5
 
 
 def _build(shape: Shape) -> None:
@@ -83,24 +85,37 @@ def copy_of(shape: Shape, kept: Path) -> Iterator[Path]:
         yield folder
 
 
-def report_pages(shape: Shape, folder: Path, kept: Path) -> None:
+def report_pages(folder: Path, kept: Path) -> None:
     large = _apart(folder, serving.environment_for(folder), _time_pages)
     with copy_of(SMALL, kept) as other:
         small = _apart(other, serving.environment_for(other), _time_pages)
-    slow = {name for name, (_, later, _) in large.items() if later >= PAGE_MS}
-    grown = {name for name in large if large[name][2] > small[name][2]}
-    by_time = sorted(large, key=lambda name: -large[name][1])
-    print(f"| Page | First, ms | Later, ms | Queries | At {SMALL.items:,}: ms | Queries |")
-    print("|---|--:|--:|--:|--:|--:|")
-    for place, name in enumerate(by_time):
-        if place < SHOWN or name in slow | grown or large[name][0] >= PAGE_MS:
-            cells = (f"{cell:,.0f}" for cell in (*large[name], *small[name][1:]))
-            print(f"| `{name}` | {' | '.join(cells)} |")
-    print(
-        f"\nAt {shape.items:,} items, {len(large) - len(slow)} of {len(large)} answer in under "
-        f"{PAGE_MS} ms, with a median of {large[by_time[len(large) // 2]][1]:.0f} ms. "
-        f"{len(grown)} take more queries than at {SMALL.items:,}.\n"
-    )
+    groups = defaultdict(list)
+    for name in sorted(large, key=lambda name: -large[name][1]):
+        group = (
+            "API reads" if name.startswith("/api/") else "pages" if name[0] == "/" else "previews"
+        )
+        groups[group].append(name)
+    for group, names in groups.items():
+        quick = sum(large[name][1] < PAGE_MS for name in names)
+        grown = [name for name in names if large[name][2] > small[name][2]]
+        print(
+            f"Of {len(names)} {group}, {quick} answer in under {PAGE_MS} ms, with a median of "
+            f"{median(large[name][1] for name in names):,.0f} ms. "
+            f"{len(grown)} take more queries than at {SMALL.items:,} items.\n"
+        )
+        print(f"| | First, ms | Later, ms | Queries | At {SMALL.items:,}: ms | Queries |")
+        print("|---|--:|--:|--:|--:|--:|")
+        for place, name in enumerate(names):
+            if place < SHOWN or name in grown or max(large[name][:2]) >= PAGE_MS:
+                cells = (f"{cell:,.0f}" for cell in (*large[name], *small[name][1:]))
+                print(f"| `{name}` | {' | '.join(cells)} |")
+        print(flush=True)
+
+
+def report_speed() -> None:
+    """Rented cores differ several times over, and so does every figure here."""
+    times = timeit.repeat("sum(n * n for n in range(10**6))", number=1, repeat=9)
+    print(f"Python sums a million squares here in {1000 * median(times):.0f} ms.\n", flush=True)
 
 
 def report_load(shape: Shape, folder: Path, assessors: int, seconds: int) -> None:
@@ -113,7 +128,8 @@ def report_load(shape: Shape, folder: Path, assessors: int, seconds: int) -> Non
         f"p50 {cuts[49]:.0f} ms, p95 {cuts[94]:.0f} ms, p99 {cuts[98]:.0f} ms, at most "
         f"{1000 * max(outcome.seconds):,.0f} ms. Meanwhile {outcome.runs} runs of "
         f"{shape.items:,} lines were imported and scored. The target of {JUDGING_MS} ms is "
-        f"{'met' if cuts[94] < JUDGING_MS else 'MISSED'}."
+        f"{'met' if cuts[94] < JUDGING_MS else 'MISSED'}.\n",
+        flush=True,
     )
 
 
@@ -122,20 +138,25 @@ def main() -> None:
     parser.add_argument("part", nargs="?", choices=["pages", "load"], help="both, if left out")
     parser.add_argument("--keep", type=Path, help="a folder in which the built projects stay")
     parser.add_argument("--items", type=int, default=1_000_000)
-    parser.add_argument("--assessors", type=int, default=200 if serving.SERVICES else 50)
+    parser.add_argument(
+        "--assessors", type=int, nargs="+", default=[200 if serving.SERVICES else 50]
+    )
     parser.add_argument("--seconds", type=int, default=120)
     args = parser.parse_args()
     shape = Shape(args.items)
-    if args.part != "pages" and args.assessors > len(shape.assessors):
+    if args.part != "pages" and max(args.assessors) > len(shape.assessors):
         parser.error(f"a project of that size has {len(shape.assessors)} assessors")
     with tempfile.TemporaryDirectory() as scratch:
         kept = args.keep or Path(scratch)
         kept.mkdir(exist_ok=True)
         with copy_of(shape, kept) as folder:
             if args.part != "load":
-                report_pages(shape, folder, kept)
+                report_speed()
+                report_pages(folder, kept)
             if args.part != "pages":
-                report_load(shape, folder, args.assessors, args.seconds)
+                for assessors in args.assessors:
+                    report_speed()
+                    report_load(shape, folder, assessors, args.seconds)
 
 
 if __name__ == "__main__":

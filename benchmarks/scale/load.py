@@ -20,6 +20,7 @@ from benchmarks.scale.shape import DEPTH, SESSIONS, TOKENS, Shape
 PAUSE_SECONDS = 5
 WARM_UP_SECONDS = 15
 OWNER_LOOKS_EVERY = 15
+LONGEST_BACKLOG_SECONDS = 20
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,8 @@ def under_load(address: str, folder: Path, shape: Shape, assessors: int, seconds
 def _judge(desk: Desk, draw: random.Random, start: float, end: float) -> list[tuple[float, float]]:
     """When each answer was due, and how long it took. Pauses vary, so answers come in clumps."""
     answers, due = [], start + draw.uniform(0, PAUSE_SECONDS)
-    while due < end:
+    # An overloaded server does not get to work off its backlog for ever.
+    while due < end and time.monotonic() < end + LONGEST_BACKLOG_SECONDS:
         time.sleep(max(0, due - time.monotonic()))
         desk.judge(draw.choice((0, 0, 0, 0, 0, 0, 1, 2)))
         answers.append((due, time.monotonic() - due))

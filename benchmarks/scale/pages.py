@@ -1,5 +1,6 @@
 """Timing every page in this process, through all of the middleware. Django is set up before."""
 
+import gc
 import json
 import re
 import time
@@ -17,6 +18,7 @@ from projects.models import User
 from tests.campaign import body_of, run_jobs
 
 REPEATS = 3
+ONCE_FROM_MS = 5000
 
 
 class Timing(NamedTuple):
@@ -62,11 +64,14 @@ class Visitor:
 
 def time_pages(pattern: str = "") -> Iterator[Timing]:
     visitor = Visitor()
+    gc.freeze()  # As the server does.
     for visit in visits(visitor.read):
         if re.search(pattern, visit.name):
-            (first, _), *later = (_time(visitor, visit) for _ in range(1 + REPEATS))
+            first = _time(visitor, visit)
+            is_repeated = first[0] < ONCE_FROM_MS
+            later = [_time(visitor, visit) for _ in range(REPEATS)] if is_repeated else [first]
             times, queries = zip(*later, strict=True)
-            yield Timing(visit.name, first, median(times), max(queries))
+            yield Timing(visit.name, first[0], median(times), max(queries))
 
 
 def _time(visitor: Visitor, visit: Visit) -> tuple[float, int]:

@@ -6,6 +6,7 @@ from itertools import count
 import pytest
 from django.db import connection
 
+from judging.models import Assessor, Assignment
 from projects.models import Job
 from tests.campaign import run_jobs, upload
 from tests.judging.steps import import_votes, labels_file, page, pooled, rule, vote
@@ -44,6 +45,9 @@ def test_judging_ruling_and_settling_do_not_walk_the_rest_of_the_project(campaig
     small = {name: instructions(action) for name, action in actions.items()}
     rows = [("other", f"d{n}", f"voter-{by}", 3 * by) for n in range(2000) for by in (0, 1)]
     campaign.do("labels/", file=labels_file(rows))
+    # Nor may it cost more because the person has judged much.
+    theirs = Assignment.objects.filter(item__topic__key="other", assessor__name="voter-0")
+    theirs.update(assessor=Assessor.objects.get(user=first.user))
 
     large = {name: instructions(action) for name, action in actions.items()}
 

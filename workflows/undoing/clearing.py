@@ -60,8 +60,9 @@ def clear(job: RunningJob) -> None:
 def _take_a_turn(project: Project) -> bool:
     """Whether the project is gone."""
     until, folder = time.monotonic() + TURN_SECONDS, f"projects/{project.pk}"
-    for _ in _clear_dependants(Project, _listed(Project, [project.pk])):
-        if time.monotonic() > until:
+    for earlier, _ in enumerate(_clear_dependants(Project, _listed(Project, [project.pk]))):
+        # The first batch may be no more than the last turn's job.
+        if earlier and time.monotonic() > until:
             return False
     # Before its row, which is all that would tell of them after a crash.
     _clear_folder(folder)

@@ -1,3 +1,4 @@
+import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
@@ -99,6 +100,7 @@ def test_a_ruling_changed_or_made_anew_after_a_release_is_not_blind(campaign, di
     assert not rule(owner, dispute, 3).json()["blind"]
 
 
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="Prepared statements hide their text.")
 def test_a_first_answer_on_an_ordinary_item_asks_nothing_about_corrections(campaign):
     (first,) = pooled(campaign, people=["first"])
     assignment = take(campaign, first)

@@ -83,6 +83,16 @@ def test_every_row_and_file_goes_and_another_project_is_untouched(monkeypatch):
     assert User.objects.count() == accounts
 
 
+def test_turns_that_are_out_of_time_at_once_still_come_to_an_end(monkeypatch):
+    monkeypatch.setattr(clearing, "TURN_SECONDS", 0)
+    delete(Campaign("doomed"))
+
+    for _ in range(20):
+        run_next(app, Lane.CHANGES)
+
+    assert not Project.objects.exists()
+
+
 def test_a_file_goes_wherever_it_is_kept():
     campaign = busy("doomed")
     for model in own_models():

@@ -101,6 +101,14 @@ def add_to_counts(
         cursor.executemany(statement, [(*row, step) for row, step in changes.items() if step])
 
 
+def refresh_statistics(*grown: type[models.Model]) -> None:
+    """Until autovacuum came by, PostgreSQL would plan for the tables as they were."""
+    if connection.vendor == "postgresql":
+        tables = ", ".join(connection.ops.quote_name(model._meta.db_table) for model in grown)
+        with connection.cursor() as cursor:
+            cursor.execute(f"ANALYZE (SKIP_LOCKED) {tables}")
+
+
 @contextmanager
 def snapshot() -> Iterator[None]:
     """Make every read inside see one state of the database, while others go on writing."""

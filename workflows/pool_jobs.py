@@ -7,13 +7,13 @@ from typing import Any
 from pooling import pools
 from pooling.chunking import Pin
 from pooling.items import Key
-from pooling.models import Pool, PoolState
+from pooling.models import Item, Pool, PoolItem, PoolState
 from projects import audit, jobs
 from projects.access import Member, Permission
-from projects.database import BATCH_SIZE
+from projects.database import BATCH_SIZE, refresh_statistics
 from projects.job_execution import RunningJob
 from projects.jobs import JobKind
-from projects.models import Job, Lane
+from projects.models import Job, Lane, Topic, Unit
 from projects.rubrics import current_rubric, require_open
 from projects.topics import topic_ids
 from qrelsmith.wording import count_of
@@ -49,6 +49,8 @@ def build_pool(job: RunningJob) -> None:
         pools.add_to_pool(pool, rubric, asks, pins)
         done += len(batch)
         job.report_progress(done / plan.items.height)
+    if done >= BATCH_SIZE:
+        refresh_statistics(Item, PoolItem, Topic, Unit)
     notes = list(preview.warnings)
     if plan.already_graded:
         notes.append(f"Not queued, as uploaded qrels grade them: {plan.already_graded:,}.")

@@ -8,23 +8,20 @@ The first is the default mode. With the services, the project is moved to Postgr
 """
 
 import argparse
-import multiprocessing
 import os
 import shutil
 import subprocess
 import tempfile
 import timeit
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from statistics import median, quantiles
-from typing import Any
 
+from benchmarks.scale.apart import apart
 from benchmarks.scale.load import under_load
 from benchmarks.scale.shape import TOKENS, Shape
-from qrelsmith_site.data_folder import open_installation
 from tests import serving
 
 SMALL = Shape(30_000)
@@ -33,44 +30,12 @@ PAGE_MS, JUDGING_MS = 300, 100
 SHOWN = 5
 
 
-def _build(shape: Shape) -> None:
-    from benchmarks.scale.building import build
-
-    build(shape)
-
-
-def _sign_in() -> None:
-    from benchmarks.scale.building import sign_everyone_in
-
-    sign_everyone_in()
-
-
-def _time_pages() -> dict[str, tuple[float, float, int]]:
-    from benchmarks.scale.pages import time_pages
-
-    return {name: (first, later, queries) for name, first, later, queries in time_pages()}
-
-
-def _inside(
-    folder: Path, environment: dict[str, str], work: Callable[..., Any], *given: Any
-) -> Any:
-    os.environ.update(environment, QRELSMITH_ALLOWED_HOSTS="*")
-    open_installation(folder)
-    return work(*given)
-
-
-def _apart(*arguments: Any) -> Any:
-    """Django can be set up only once in a process."""
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-        return process.submit(_inside, *arguments).result()
-
-
 @contextmanager
 def copy_of(shape: Shape, kept: Path) -> Iterator[Path]:
     built = kept / str(shape.items)
     if not (built / TOKENS).exists():
         shutil.rmtree(built, ignore_errors=True)
-        _apart(built, {}, _build, shape)
+        apart(built, {}, "building.build", shape)
     with tempfile.TemporaryDirectory(dir=kept) as scratch:
         folder, archive = Path(scratch, "data"), built.with_suffix(".zip")
         if serving.SERVICES:
@@ -81,14 +46,14 @@ def copy_of(shape: Shape, kept: Path) -> Iterator[Path]:
             shutil.copy(built / TOKENS, folder)
         else:
             shutil.copytree(built, folder)
-        _apart(folder, serving.environment_for(folder), _sign_in)
+        apart(folder, serving.environment_for(folder), "building.sign_everyone_in")
         yield folder
 
 
 def report_pages(folder: Path, kept: Path) -> None:
-    large = _apart(folder, serving.environment_for(folder), _time_pages)
+    large = apart(folder, serving.environment_for(folder), "pages.by_name")
     with copy_of(SMALL, kept) as other:
-        small = _apart(other, serving.environment_for(other), _time_pages)
+        small = apart(other, serving.environment_for(other), "pages.by_name")
     groups = defaultdict(list)
     for name in sorted(large, key=lambda name: -large[name][1]):
         group = (
@@ -122,7 +87,7 @@ def report_load(shape: Shape, folder: Path, assessors: int, seconds: int) -> Non
     options = ["--processes", str(os.cpu_count())] if serving.SERVICES else []
     with serving.server("serve", folder, options=options) as addresses:
         outcome = under_load(addresses[0], folder, shape, assessors, seconds)
-    cuts = [1000 * cut for cut in quantiles(outcome.seconds, n=100)]
+    cuts = [1000 * cut for cut in quantiles(outcome.seconds, n=100, method="inclusive")]
     print(
         f"{assessors} assessors gave {len(outcome.seconds):,} judgments in {seconds} s: "
         f"p50 {cuts[49]:.0f} ms, p95 {cuts[94]:.0f} ms, p99 {cuts[98]:.0f} ms, at most "

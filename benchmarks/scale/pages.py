@@ -74,6 +74,11 @@ def time_pages(pattern: str = "") -> Iterator[Timing]:
             yield Timing(visit.name, first[0], median(times), max(queries))
 
 
+def by_name() -> dict[str, tuple[float, float, int]]:
+    """As plain values, for a process without Django."""
+    return {name: (first, later, queries) for name, first, later, queries in time_pages()}
+
+
 def _time(visitor: Visitor, visit: Visit) -> tuple[float, int]:
     visitor.judge()
     queries = []

@@ -13,9 +13,9 @@ from django.db.models import BooleanField, Func, Q, QuerySet
 FEW = 10_000
 
 
-def few(rows: QuerySet[Any], key: str = "pk") -> list[int] | None:
+def few(rows: QuerySet[Any]) -> list[int] | None:
     """Their keys, or None if there are many."""
-    keys = list(rows.order_by().values_list(key, flat=True)[: FEW + 1])
+    keys = list(rows.order_by().values_list("pk", flat=True)[: FEW + 1])
     return keys if len(keys) <= FEW else None
 
 

@@ -1,8 +1,6 @@
 """Whether someone who grades a pair may know its systems, its ranks or its outcome."""
 
-from collections.abc import Collection, Iterable, Iterator
-from itertools import groupby
-from operator import itemgetter
+from collections.abc import Collection
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
@@ -11,16 +9,13 @@ from judging.models.corrections import CorrectedPair, Kind, Sighting
 from judging.release_lines import lines_in
 from pooling.models import Item
 from projects.access import Member, Permission
-from projects.database import batches
+from projects.database import batches, pairs_among
 from projects.models import Exemplar, Membership, Role
 from projects.narrowing import tested
 from projects.other_ids import ids_of
 
 Pair = tuple[int, str]
 """A topic's row, and a document's id."""
-_PAIRS_AT_ONCE = 5000
-# SQLite limits the number of alternatives in a query.
-_TOPICS_AT_ONCE = 200
 
 
 def note_sightings(member: Member, topic: int, docs: Collection[str]) -> None:
@@ -30,18 +25,10 @@ def note_sightings(member: Member, topic: int, docs: Collection[str]) -> None:
 def note_pairs_seen(member: Member, pairs: set[Pair]) -> None:
     """Whatever their roles are now. Call it outside a snapshot; it writes only what is new."""
     theirs = Sighting.objects.filter(tested(Q(user=member.user))).values_list("topic", "doc")
-    known = {pair for part in among_pairs(pairs) for pair in theirs.filter(part)}
+    known = set(theirs.filter(pairs_among(Sighting, "topic_id", "doc", list(pairs))))
     for batch in batches(pairs - known):
         rows = [Sighting(user=member.user, topic_id=topic, doc=doc) for topic, doc in batch]
         Sighting.objects.bulk_create(rows, ignore_conflicts=True)
-
-
-def among_pairs(pairs: Iterable[Pair]) -> Iterator[Q]:
-    """Conditions on `topic` and `doc` that together pick these, each small enough for a query."""
-    for batch in batches(sorted(pairs), _PAIRS_AT_ONCE):
-        by_topic = groupby(batch, key=itemgetter(0))
-        tests = (Q(topic=topic, doc__in=[doc for _, doc in own]) for topic, own in by_topic)
-        yield from (Q(*some, _connector=Q.OR) for some in batches(tests, _TOPICS_AT_ONCE))
 
 
 def with_history(assignments: QuerySet[Assignment]) -> QuerySet[Assignment]:

@@ -123,12 +123,13 @@ def accepted(job: Job, **more: Any) -> Response:
     return Response({"job": str(job.public_id), **more}, status=202)
 
 
-def paged(shape: type[Shape]) -> Any:
+def paged(shape: type[Shape], **more: Any) -> Any:
     """A page of `shape`, for the OpenAPI schema."""
     return inline_serializer(
         f"{shape.__name__}Page",
         {
             "count": serializers.IntegerField(),
+            **more,
             "next": serializers.URLField(allow_null=True),
             "previous": serializers.URLField(allow_null=True),
             "results": shape(many=True),

@@ -5,13 +5,12 @@ from typing import Any
 
 from django.core.paginator import Page, Paginator
 from django.http import HttpRequest
-from drf_spectacular.utils import inline_serializer
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from projects.counting import FURTHEST, Counted
-from projects.web.api import Pages, Shape
+from projects.web.api import Pages, Shape, paged
 from projects.web.pages import ROWS_PER_PAGE
 
 
@@ -59,15 +58,5 @@ def counted_response(request: Request, rows: Any, shape: type[Shape]) -> Respons
 
 def counted_pages_of(shape: type[Shape]) -> Any:
     """For the OpenAPI schema."""
-    return inline_serializer(
-        f"{shape.__name__}Page",
-        {
-            "count": serializers.IntegerField(),
-            "count_is_exact": serializers.BooleanField(
-                help_text="If false, there are at least `count`. Follow `next` to get them all."
-            ),
-            "next": serializers.URLField(allow_null=True),
-            "previous": serializers.URLField(allow_null=True),
-            "results": shape(many=True),
-        },
-    )
+    meaning = "If false, there are at least `count`. Follow `next` to get them all."
+    return paged(shape, count_is_exact=serializers.BooleanField(help_text=meaning))

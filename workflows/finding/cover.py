@@ -9,7 +9,7 @@ from django.db import transaction
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from judging.assessors import assessor_for
-from judging.corrections.blindness import Pair, among_pairs, note_pairs_seen
+from judging.corrections.blindness import Pair, note_pairs_seen
 from judging.disputes import show_votes
 from judging.evidence import FINAL_STATES, gather
 from judging.models import Assessor, Assignment, Ruling, State
@@ -17,7 +17,7 @@ from pooling.models import Item, ItemStatus
 from projects import audit
 from projects.access import Member, Permission
 from projects.consequences import Consequences
-from projects.database import batches, update_rows
+from projects.database import batches, pairs_among, update_rows
 from projects.members import holders_of
 from projects.models import Role, Topic
 from projects.narrowing import tested
@@ -93,7 +93,7 @@ class Cover:
         """A finished pair is not covered, yet may be dealt later. That vote is then not blind."""
         shown = tested(self.answered_by_others(), ~self.at_stake() if self.applies else Q())
         items = Item.objects.filter(shown).values_list("topic", "doc")
-        seen = {pair for part in among_pairs(pairs) for pair in items.filter(part)}
+        seen = set(items.filter(pairs_among(Item, "topic_id", "doc", list(pairs))))
         note_pairs_seen(self.member, seen)
 
     def to_give_up(self, topic: Topic, doc: str) -> QuerySet[Item]:

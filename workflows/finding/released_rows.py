@@ -3,12 +3,12 @@
 import polars as pl
 from django.db.models import Q
 
-from judging.corrections.blindness import among_pairs
 from judging.models import Release
 from judging.provenance import UPLOADED
 from judging.releases import qrels_of, standing_releases
 from pooling.models import Item
 from projects.counting import Counted
+from projects.database import pairs_among
 from projects.errors import Refusal
 from projects.narrowing import tested
 from projects.other_ids import other_ids
@@ -57,8 +57,9 @@ class ReleasedRows(Counted[_Line]):
             Q() if self.release.counts["basis"].get(UPLOADED) else self._cover.answered_by_others()
         )
         hidden = Item.objects.filter(tested(self._cover.at_stake(), said))
-        parts = among_pairs(lines.select("owner", "doc").drop_nulls().iter_rows())
-        return {pair for part in parts for pair in hidden.filter(part).values_list("topic", "doc")}
+        pairs = lines.select("owner", "doc").drop_nulls().rows()
+        among = hidden.filter(pairs_among(Item, "topic_id", "doc", pairs))
+        return set(among.values_list("topic", "doc"))
 
 
 def _fitting(cover: Cover, release: Release, asked: Criteria) -> pl.DataFrame:

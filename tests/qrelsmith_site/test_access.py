@@ -139,6 +139,21 @@ def outcome(client, method, address, body=""):
     return "allowed" if status in passed else status
 
 
+def answers_where(pattern, scene, caller):
+    api, pages = clients_of(caller)
+    return {
+        (method, route): outcome(
+            api if route.startswith("api/") else pages,
+            method,
+            scene.address(route, caller),
+            body_for(route),
+        )
+        for route, methods in routes.RULES.items()
+        if re.search(pattern, route)
+        for method in methods
+    }
+
+
 def expected(rule, caller, *, strict=False):
     if rule == routes.ANYONE:
         return "allowed"
@@ -229,19 +244,9 @@ def test_ids_of_another_project_are_not_found_under_ones_own(db):
         r"(?<!tokens/)<uuid:id>|(?<!pools/)<int:id>|<slug:slug>.*<str:username>"
     )
     caller = Caller(set(ROLES), mine.campaign.owner)
-    api, pages = clients_of(caller)
+    pages = caller.person.browser()
 
-    answers = {
-        (method, route): outcome(
-            api if route.startswith("api/") else pages,
-            method,
-            mine.address(route, caller),
-            body_for(route),
-        )
-        for route, methods in routes.RULES.items()
-        if named_by_id.search(route)
-        for method in methods
-    }
+    answers = answers_where(named_by_id, mine, caller)
     withdrawal = {"action": "withdraw", "id": theirs.ids["invitations"]}
 
     assert {asked: status for asked, status in answers.items() if status != 404} == {}
@@ -253,19 +258,8 @@ def test_names_of_another_project_are_not_found_under_ones_own(db):
     caller = Caller(set(ROLES), theirs.campaign.owner)
     theirs.campaign = Campaign("empty", owner=caller.person)
     theirs.campaign.do("releases/", name="own", file=upload("9 0 z 1\n"))
-    api, pages = clients_of(caller)
 
-    answers = {
-        (method, route): outcome(
-            api if route.startswith("api/") else pages,
-            method,
-            theirs.address(route, caller),
-            body_for(route),
-        )
-        for route, methods in routes.RULES.items()
-        if re.search("<slug:slug>.*<", route)
-        for method in methods
-    }
+    answers = answers_where("<slug:slug>.*<", theirs, caller)
 
     assert {asked: status for asked, status in answers.items() if status != 404} == {}
 

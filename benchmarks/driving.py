@@ -17,6 +17,7 @@ import httpx
 from tests.serving import COMMAND, server
 
 _CSRF = "c" * 32
+RECOUNT_SECONDS, NEAR_THE_END = 30, 50  # As in static/desk/view.js.
 _FACTS = re.compile(r'data-facts="([^"]*)"')
 
 
@@ -107,6 +108,7 @@ class Desk:
     def __init__(self, address: str, session: str, user: int) -> None:
         self._browser, self._user = Browser(address, session), user
         self._stamps: dict[str, str] = {}
+        self._counted: dict[str, float] = {}
         self._exchange()
 
     def judge(self, grade: int = 1) -> None:
@@ -116,7 +118,11 @@ class Desk:
     def _exchange(self, *answers: dict[str, Any]) -> None:
         # The first rubric of a new installation.
         sent = {"user": self._user, "rubric": 1, "answers": answers, "have": self._stamps}
+        now = time.monotonic()
+        sent["counting"] = [key for key, at in self._counted.items() if now - at < RECOUNT_SECONDS]
         reply = json.loads(self._browser.send("judge/exchange/", sent))
+        for topic, (_, left, _) in reply["progress"].items():
+            self._counted[topic] = now if left > NEAR_THE_END else now - RECOUNT_SECONDS
         if any(reply["refused"]):
             raise RuntimeError(reply["refused"])
         for found in _FACTS.findall("".join(reply["cards"])):

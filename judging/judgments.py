@@ -1,5 +1,6 @@
 """What an assessor can answer: a grade, "later", "cannot judge", or a flag."""
 
+from datetime import datetime
 from statistics import median
 from typing import NamedTuple, TypedDict
 
@@ -13,9 +14,10 @@ from judging.models import Assignment, Judgment, Purpose, State
 from judging.quality import trials
 from pooling.models import Item, ItemStatus
 from projects import jobs
+from projects.database import insert_row
 from projects.errors import Conflict
 from projects.models import Project, RubricVersion
-from projects.prepared import prepared
+from projects.prepared import Update, prepared, prepared_update
 from projects.rubrics import current_rubric, require_on_scale
 from projects.topic_turns import touching
 
@@ -78,7 +80,7 @@ def record_judgment(
     answer = {"grade": grade, "comment": comment, "evidence": evidence}
     if current and not submission_key and all(getattr(current, k) == answer[k] for k in answer):
         return Recorded(current, is_new=False)
-    judgment = Judgment.objects.create(
+    judgment = Judgment(
         assignment=assignment,
         **answer,
         seconds=seconds,
@@ -86,6 +88,7 @@ def record_judgment(
         rubric_version=version,
         blind=blindness.vote_is_blind(assignment, grade, current),
     )
+    insert_row(judgment)
     assignment.grade = grade
     assignment.answered = assignment.answered or timezone.now()
     if assignment.purpose != Purpose.WORK:
@@ -179,11 +182,8 @@ def _count_as_vote(assignment: Assignment) -> None:
         has_slot = had_vote or had_slot or item.free_slots > 0
         assignment.state = State.JUDGED if has_slot else State.SURPLUS
     assignment.expires = None
-    assignment.save(update_fields=["state", "expires", "grade", "answered"])
-    gained = (assignment.state == State.JUDGED) - had_vote
-    Item.objects.filter(pk=item.pk).update(
-        votes=F("votes") + gained, leases=F("leases") - int(had_slot), changed=True
-    )
+    _answer(assignment.pk, str(assignment.state), assignment.grade, assignment.answered)
+    _add_vote(item.pk, (assignment.state == State.JUDGED) - had_vote, int(had_slot))
 
 
 def _locked(assignment: Assignment) -> Assignment:
@@ -220,6 +220,18 @@ def _give_up(assignment: Assignment, state: State, comment: str | None) -> Assig
     else:
         trials.after_answer(assignment)
     return assignment
+
+
+@prepared_update
+def _answer(assignment: int, state: str, grade: int | None, when: datetime | None) -> Update:
+    changes = {"state": state, "expires": None, "grade": grade, "answered": when}
+    return Assignment.objects.filter(pk=assignment), changes
+
+
+@prepared_update
+def _add_vote(item: int, gained: int, freed: int) -> Update:
+    changes = {"votes": F("votes") + gained, "leases": F("leases") - freed, "changed": True}
+    return Item.objects.filter(pk=item), changes
 
 
 @prepared

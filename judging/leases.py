@@ -9,9 +9,10 @@ from django.utils import timezone
 from judging.models import Assessor, Assignment, Purpose, State
 from pooling.models import Item
 from projects import jobs
+from projects.database import insert_row
 from projects.models import Project
 from projects.narrowing import tested
-from projects.prepared import first, prepared
+from projects.prepared import Update, first, prepared, prepared_update
 from projects.topic_turns import touching
 
 LEASE = timedelta(minutes=30)
@@ -25,11 +26,14 @@ def lease(item: Item, assessor: Assessor, purpose: Purpose = Purpose.WORK) -> As
     """Work takes a slot. The database's own constraint refuses one that is not free."""
     slots = int(purpose == Purpose.WORK)
     touching(item.topic_id if slots else None)
-    Item.objects.filter(pk=item.pk).update(leases=F("leases") + slots, shown=True)
+    _show(item.pk, slots)
     assignment = first(_earlier(item.pk, assessor.pk)) or Assignment()
     assignment.item, assignment.assessor, assignment.purpose = item, assessor, purpose
     assignment.state, assignment.expires = State.LEASED, timezone.now() + LEASE
-    assignment.save()
+    if assignment.pk is None:
+        insert_row(assignment)
+    else:
+        assignment.save()
     return assignment
 
 
@@ -84,10 +88,16 @@ def revoke_excess(items: Sequence[Item]) -> None:
     """Make unsaved items fit their new votes or target. An answer that still comes is surplus."""
     for item in items:
         if item.free_slots < 0:
+            touching(None)  # As in `end_lease`.
             newest = item.assignments.filter(state=State.LEASED).order_by("-expires")
             revoked = list(newest.values_list("pk", flat=True)[: -item.free_slots])
             Assignment.objects.filter(pk__in=revoked).update(state=State.EXPIRED, expires=None)
             item.leases -= len(revoked)
+
+
+@prepared_update
+def _show(item: int, slots: int) -> Update:
+    return Item.objects.filter(pk=item), {"leases": F("leases") + slots, "shown": True}
 
 
 @prepared

@@ -3,14 +3,13 @@
 import time
 from collections.abc import Mapping
 
-from django.db import transaction
-
 from judging.models import Dispute
 from judging.models.disputes import Ordering, Priority
 from pooling.models import ItemStatus
 from projects import jobs
 from projects.database import batches, insert_rows
 from projects.models import Project
+from projects.topic_turns import beside_judging
 
 ORDER_OUTDATED = "judging.order_outdated"
 REORDER_AFTER = 0.05
@@ -47,10 +46,11 @@ def place(project: Project, batch_of: Mapping[int, int]) -> None:
     moved.sort(key=lambda pk: batch_of.get(pk, 0))
     for done, some in enumerate(batches(moved, _ROWS_AT_ONCE)):
         time.sleep(_BETWEEN_BATCHES if done else 0)
-        with transaction.atomic():
+        with beside_judging():
             Priority.objects.filter(dispute__in=some).delete()
             unruled = Dispute.objects.filter(pk__in=some, ruling=None).values_list("pk", flat=True)
             rows = [(pk, batch_of[pk]) for pk in unruled if pk in batch_of]
             insert_rows(Priority, ("dispute_id", "batch"), rows, project=project)
     size = {"items": project.items.count()}
-    Ordering.objects.update_or_create(project=project, defaults=size)
+    with beside_judging():
+        Ordering.objects.update_or_create(project=project, defaults=size)

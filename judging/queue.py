@@ -51,7 +51,8 @@ class Hand(NamedTuple):
 
 def in_own_topic(member: Member, work: Callable[[], T]) -> T:
     """A transaction for grading and dealing. The topic that a person is on orders all of theirs."""
-    return atomic_in(assessor_for(member).topic_id, work)
+    topic = assessor_for(member).topic_id
+    return atomic_in([] if topic is None else [topic], work)
 
 
 @transaction.atomic(savepoint=False)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
@@ -18,6 +19,7 @@ from projects.job_execution import RunningJob
 from projects.jobs import JobKind
 from projects.members import holders_of
 from projects.models import Consensus, Lane, Project, Role
+from projects.topic_turns import atomic_in
 from qrelsmith.wording import count_of
 
 _SEEN_WITH = Permission.SEE_AGREEMENT
@@ -84,12 +86,13 @@ def _settle_each(job: RunningJob, ids: list[int]) -> dict[int, str]:
     for batch in batches(ids, BATCH_SIZE):
         # Read before the write lock is taken. A change of rule has a job of its own to follow.
         rule = rule_in_force(job.project)
-        statuses |= {item.pk: item.status for item in _settle_batch(job.project, batch, rule)}
+        topics = set(Item.objects.filter(pk__in=batch).values_list("topic", flat=True))
+        settled = atomic_in(topics, partial(_settle_batch, job.project, batch, rule))
+        statuses |= {item.pk: item.status for item in settled}
         job.report_progress(len(statuses) / len(ids))
     return statuses
 
 
-@transaction.atomic
 def _settle_batch(project: Project, item_ids: Sequence[int], rule: Rule) -> list[Item]:
     items = {item.pk: item for item in Item.objects.select_for_update().filter(pk__in=item_ids)}
     evidence = gather(items)

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import cache
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -54,19 +55,39 @@ def insert_rows(
     others = [
         field
         for field in model._meta.concrete_fields
-        if field.attname not in columns and not field.primary_key and not field.generated
+        if field.attname not in columns and _is_given(field)
     ]
     constants = [
         field.get_db_prep_save(field.pre_save(blank, add=True), connection) for field in others
     ]
-    quote = connection.ops.quote_name
-    names = [quote(name) for name in (*columns, *(field.attname for field in others))]
-    statement = (
-        f"INSERT INTO {quote(model._meta.db_table)} ({', '.join(names)}) "
-        f"VALUES ({', '.join(['%s'] * len(names))})"
-    )
+    statement = _insertion(model, (*columns, *(field.attname for field in others)))
     with connection.cursor() as cursor:
         cursor.executemany(statement, [(*row, *constants) for row in rows])
+
+
+def insert_row(row: models.Model) -> None:
+    """As `save` of a new row, in a third of the time. It leaves generated fields unset."""
+    database = connections[DEFAULT_DB_ALIAS]
+    fields = [each for each in row._meta.concrete_fields if _is_given(each)]
+    values = [each.get_db_prep_save(each.pre_save(row, add=True), database) for each in fields]
+    statement = _insertion(type(row), tuple(each.attname for each in fields))
+    with database.cursor() as cursor:
+        cursor.execute(f"{statement} RETURNING id", values)
+        [(row.pk,)] = cursor.fetchall()
+    row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
+
+
+def _is_given(field: "models.Field[Any, Any]") -> bool:
+    return not field.primary_key and not field.generated
+
+
+@cache
+def _insertion(model: type[models.Model], columns: tuple[str, ...]) -> str:
+    quote = connection.ops.quote_name
+    return (
+        f"INSERT INTO {quote(model._meta.db_table)} ({', '.join(map(quote, columns))}) "
+        f"VALUES ({', '.join(['%s'] * len(columns))})"
+    )
 
 
 def update_rows(rows: Sequence[models.Model], columns: Sequence[str]) -> None:

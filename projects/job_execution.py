@@ -19,6 +19,7 @@ from projects.drafts import removing
 from projects.models import Job, JobState, Lane, Unit, Upload
 from projects.outages import Outage, outage_behind
 from projects.prepared import first, prepared
+from projects.topic_turns import beside_judging
 from qrelsmith.errors import InputError
 
 logger = logging.getLogger("qrelsmith.jobs")
@@ -74,7 +75,8 @@ class RunningJob:
         So a job that is run twice publishes once, and `pending_jobs` never dips to 0 too early.
         """
         result: dict[str, Any] = {}
-        with transaction.atomic():
+        # The other lanes' last writes are only figures. Assessors must not wait for those.
+        with transaction.atomic() if self.row.lane == Lane.CHANGES else beside_judging():
             yield result
             self._go_on(state=JobState.DONE, progress=1, result=result)
             Upload.objects.filter(pk=self.row.upload_id or 0).update(published=True)
@@ -103,12 +105,15 @@ class RunningJob:
 
 
 def run_job(job_id: int, work: Callable[[RunningJob], None]) -> None:
-    project_in_hand.set(first(_project_of(job_id)) or 0)
+    project, lane = first(_place_of(job_id)) or (0, "")
+    project_in_hand.set(project)
     # A claim can wait long for its project's lock, and each sweep sends the job again meanwhile.
     if _claiming.setdefault(job_id, threading.get_ident()) != threading.get_ident():
         return
     try:
-        job = _claim(job_id)
+        # An answer that saw a job of consensus still waiting counts on that job to see it.
+        with transaction.atomic() if lane == Lane.CONSENSUS else beside_judging():
+            job = _claim(job_id)
     finally:
         del _claiming[job_id]
     if job is None:
@@ -179,8 +184,8 @@ def _is_behind_another() -> Exists:
 
 
 @prepared
-def _project_of(job_id: int) -> QuerySet[Job, int]:
-    return Job.objects.filter(pk=job_id).values_list("project", flat=True)
+def _place_of(job_id: int) -> QuerySet[Job, tuple[int, str]]:
+    return Job.objects.filter(pk=job_id).values_list("project", "lane")
 
 
 @prepared
@@ -189,7 +194,6 @@ def _silent(lane: str, since: datetime) -> QuerySet[Job, int]:
     return running.filter(heartbeat__lt=since).values_list("pk", flat=True)
 
 
-@transaction.atomic
 def _claim(job_id: int) -> Job | None:
     job = Job.objects.filter(pk=job_id)
     claimed = job.filter(~_is_behind_another(), state=JobState.QUEUED).update(

@@ -6,18 +6,28 @@ prepared statement. Use this only on such a path.
 """
 
 from collections.abc import Callable, Sequence
-from copy import copy
-from functools import wraps
+from functools import partial, wraps
 from itertools import count
+from operator import itemgetter
 from typing import Any, ParamSpec, TypeVar
 from uuid import uuid4
 from weakref import WeakSet
 
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import Expression, QuerySet, Value
+from django.db.models.query import (  # type: ignore[attr-defined]
+    FlatValuesListIterable,
+    ModelIterable,
+    ValuesListIterable,
+    get_related_populators,
+)
+from django.db.models.sql import UpdateQuery
 
 Arguments = ParamSpec("Arguments")
 Row = TypeVar("Row")
+Values = tuple[Any, ...]
+Update = tuple[QuerySet[Any], dict[str, Any]]
+"""Rows, and what `update` would be given."""
 
 
 class _Slot(Expression):
@@ -37,29 +47,42 @@ class _Slot(Expression):
 
 
 class _Statement:
-    """Constants are written out, or a plan for any arguments could use no partial index."""
+    def __init__(self, compiler: Any) -> None:
+        self._sql, self._parameters = compiler.as_sql()
+        self._definition = ""
+        self._known_to: WeakSet[Any] = WeakSet()
+        if compiler.connection.vendor == "postgresql":
+            self._define(compiler.connection)
 
-    def __init__(self, connection: Any, sql: str, parameters: Sequence[Any]) -> None:
-        self.slots = [each for each in parameters if isinstance(each, _Slot)]
+    def run(self, values: Values, *, gives_rows: bool = True) -> list[Any]:
+        connection = connections[DEFAULT_DB_ALIAS]
+        filled = [
+            each.output_field.get_db_prep_value(values[each.place], connection)
+            if isinstance(each, _Slot)
+            else each
+            for each in self._parameters
+        ]
+        with connection.cursor() as cursor:
+            if self._definition and connection.connection not in self._known_to:
+                cursor.execute(self._definition)
+                self._known_to.add(connection.connection)
+            cursor.execute(self._sql, filled)
+            return list(cursor.fetchall()) if gives_rows else []
+
+    def _define(self, connection: Any) -> None:
+        """Constants are written out, or a plan for any arguments could use no partial index."""
         numbers = count(1)
         texts = tuple(
             f"${next(numbers)}::{each.type_on(connection)}"
             if isinstance(each, _Slot)
             else connection.ops.compose_sql("%s", [each])
-            for each in parameters
+            for each in self._parameters
         )
         name = f"prepared_{uuid4().hex}"
-        self._definition = f"PREPARE {name} AS {sql % texts}"
-        arguments = f"({', '.join(['%s'] * len(self.slots))})" if self.slots else ""
-        self.call = f"EXECUTE {name}{arguments}"
-        self._known_to: WeakSet[Any] = WeakSet()
-
-    def prepare(self, connection: Any) -> None:
-        connection.close_if_health_check_failed()
-        if connection.connection is None or connection.connection not in self._known_to:
-            with connection.cursor() as cursor:
-                cursor.execute(self._definition)
-            self._known_to.add(connection.connection)
+        self._definition = f"PREPARE {name} AS {self._sql % texts}"
+        self._parameters = [each for each in self._parameters if isinstance(each, _Slot)]
+        marks = ", ".join(["%s"] * len(self._parameters))
+        self._sql = f"EXECUTE {name}({marks})" if marks else f"EXECUTE {name}"
 
 
 def prepared(
@@ -70,46 +93,67 @@ def prepared(
     It may compare fields with them, but not look at them. A bool is the exception: it is passed
     as it is, so that it can choose the query's shape.
     """
-    compiled: dict[tuple[object, ...], Callable[[tuple[Any, ...]], list[Row]]] = {}
+    return _once_a_shape(build, _reading)  # type: ignore[no-any-return]
 
-    @wraps(build)
-    def run(*values: Any) -> list[Row]:
-        shape = tuple(value if isinstance(value, bool) else type(value) for value in values)
-        if shape not in compiled:
-            slots = (v if isinstance(v, bool) else _Slot(n, v) for n, v in enumerate(values))
-            compiled[shape] = _compile(build(*slots))  # type: ignore[arg-type, call-arg]
-        return compiled[shape](values)
 
-    return run  # type: ignore[return-value]
+def prepared_update(build: Callable[Arguments, Update]) -> Callable[Arguments, object]:
+    """The same for a change."""
+    return _once_a_shape(build, _updating)  # type: ignore[no-any-return]
 
 
 def first(rows: list[Row]) -> Row | None:
     return rows[0] if rows else None
 
 
-def _compile(queryset: "QuerySet[Any, Row]") -> Callable[[tuple[Any, ...]], list[Row]]:
-    compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
-    sql, parameters = compiler.as_sql()
-    statement = None
-    if compiler.connection.vendor == "postgresql":
-        statement = _Statement(compiler.connection, sql, parameters)
-        sql, parameters = statement.call, statement.slots
+def _once_a_shape(build: Any, compile_: Callable[[Any], Callable[[Values], object]]) -> Any:
+    compiled: dict[Values, Callable[[Values], object]] = {}
 
-    def run(values: tuple[Any, ...]) -> list[Row]:
-        connection = connections[DEFAULT_DB_ALIAS]
-        if statement:
-            statement.prepare(connection)
-        filled = [
-            each.output_field.get_db_prep_value(values[each.place], connection)
-            if isinstance(each, _Slot)
-            else each
-            for each in parameters
-        ]
-        # Django's own iterator still turns the rows into models, as for any query.
-        bound: Any = copy(compiler)
-        bound.connection, bound.as_sql = connection, lambda: (sql, filled)
-        rows: Any = queryset.all()
-        rows.query.get_compiler = lambda *_, **__: bound
-        return list(rows)
+    @wraps(build)
+    def run(*values: Any) -> object:
+        shape = tuple(value if isinstance(value, bool) else type(value) for value in values)
+        if shape not in compiled:
+            slots = (v if isinstance(v, bool) else _Slot(n, v) for n, v in enumerate(values))
+            compiled[shape] = compile_(build(*slots))
+        return compiled[shape](values)
 
     return run
+
+
+def _updating(built: Update) -> Callable[[Values], object]:
+    rows, changes = built
+    query: Any = rows.query.chain(UpdateQuery)
+    query.add_update_values(changes)
+    return partial(_Statement(query.get_compiler(DEFAULT_DB_ALIAS)).run, gives_rows=False)
+
+
+def _reading(queryset: Any) -> Callable[[Values], list[Any]]:
+    compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
+    statement = _Statement(compiler)
+    converters = compiler.get_converters([each[0] for each in compiler.select])
+    makers: dict[type, Callable[[], Callable[[Any], Any]]] = {
+        ModelIterable: lambda: _model_maker(compiler),
+        ValuesListIterable: lambda: tuple,
+        FlatValuesListIterable: lambda: itemgetter(0),
+    }
+    make = makers[queryset._iterable_class]()
+    return lambda values: list(
+        map(make, compiler.apply_converters(statement.run(values), converters))
+    )
+
+
+def _model_maker(compiler: Any) -> Callable[[Sequence[Any]], Any]:
+    """What Django's own iterator works out again for each query."""
+    model, places = compiler.klass_info["model"], compiler.klass_info["select_fields"]
+    own = slice(places[0], places[-1] + 1)
+    names = [each[0].target.attname for each in compiler.select[own]]
+    related = get_related_populators(compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS)
+
+    def make(row: Sequence[Any]) -> Any:
+        made = model.from_db(DEFAULT_DB_ALIAS, names, row[own])
+        for each in related:
+            each.populate(row, made)
+        for name, place in compiler.annotation_col_map.items():
+            setattr(made, name, row[place])
+        return made
+
+    return make

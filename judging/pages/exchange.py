@@ -32,6 +32,8 @@ class _Exchange(Shape):
     answers = serializers.ListField(child=serializers.DictField(), default=list, max_length=20)
     have = serializers.DictField(default=dict)  # The stamp of each card in the page, by id.
     rubric = serializers.IntegerField(default=0)
+    # Topics whose progress the page still counts on by itself, as a count reads the whole topic.
+    counting = serializers.ListField(child=serializers.CharField(), default=list, max_length=20)
     # Most people have no question, and their answers need not wait for the search for one.
     has_asked = serializers.BooleanField(default=False)
     # Sent as the page closes: the card that is being read, if any.
@@ -70,7 +72,7 @@ def _exchange(request: HttpRequest, member: Member) -> JsonResponse:
     refused, hand = queue.in_own_topic(
         member, lambda: (_store(member, sent["answers"]), queue.deal(member))
     )
-    reply = {"refused": refused} | _news(member, hand, have=sent["have"], rubric=sent["rubric"])
+    reply = {"refused": refused} | _news(member, hand, sent)
     if sent["has_asked"]:
         reply["questions"] = Cards(member).own_questions()
     return JsonResponse(reply, json_dumps_params={"ensure_ascii": False})
@@ -124,7 +126,7 @@ def _is_overtaken(answer: Answer, later: list[Answer]) -> bool:
     return regraded and str(answer.get("action")) in WITHOUT_GRADE
 
 
-def _news(member: Member, hand: queue.Hand, *, have: dict[str, Any], rubric: int) -> dict[str, Any]:
+def _news(member: Member, hand: queue.Hand, sent: dict[str, Any]) -> dict[str, Any]:
     cards, current = Cards(member), current_rubric(member.project)
     held = {str(each.public_id): each for each in hand.assignments}
     return {
@@ -132,10 +134,12 @@ def _news(member: Member, hand: queue.Hand, *, have: dict[str, Any], rubric: int
         "cards": [
             cards.card(each)
             for key, each in held.items()
-            if have.get(key) != cards.stamp(each.item.topic)
+            if sent["have"].get(key) != cards.stamp(each.item.topic)
         ],
-        "progress": cards.progress(hand.assignments),
-        "rubric": None if rubric == current.pk else cards.grades(current),
+        "progress": cards.progress(
+            each for each in hand.assignments if each.item.topic.key not in sent["counting"]
+        ),
+        "rubric": None if sent["rubric"] == current.pk else cards.grades(current),
         "halted": hand.halt is not None,
         "rest": None if held else cards.rest(hand.halt),
     }

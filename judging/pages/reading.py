@@ -1,8 +1,10 @@
 """What the assessor's and the adjudicator's pages share: topic, document and rubric."""
 
+from functools import cache
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
+from rest_framework.serializers import ValidationError, as_serializer_error
 
 from judging.rendering import reading_of
 from pooling.models import Item
@@ -46,7 +48,13 @@ def read_answer(request: HttpRequest, inputs: type[Shape]) -> dict[str, Any]:
 
 
 def read_fields(fields: Any, inputs: type[Shape]) -> dict[str, Any]:
-    answer = inputs(data=fields)
-    if not answer.is_valid():
-        raise Refusal(" ".join(sentences(answer.errors)))
-    return dict(answer.validated_data)
+    try:
+        return dict(_reader_of(inputs).run_validation(fields))
+    except ValidationError as error:
+        raise Refusal(" ".join(sentences(as_serializer_error(error)))) from None
+
+
+@cache
+def _reader_of(inputs: type[Shape]) -> Shape:
+    """Making one copies all of its fields, which takes longer than to check them."""
+    return inputs()

@@ -8,12 +8,14 @@ from django.contrib import messages
 from django.contrib.auth.backends import ModelBackend
 from django.contrib.auth.forms import AuthenticationForm
 from django.contrib.auth.views import LoginView
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from projects import accounts
 from projects.errors import Refusal
 from projects.models import User
+from projects.prepared import first, prepared
 from projects.provider.pages import leave
 from projects.web import limits
 from projects.web.pages import is_inside, posted
@@ -57,6 +59,14 @@ class PasswordBackend(AxesStandaloneBackend, ModelBackend):
         if user is None:
             limits.count_wrong_password(request)
         return user
+
+    def get_user(self, user_id: int) -> User | None:
+        return first(_active(user_id))
+
+
+@prepared
+def _active(pk: int) -> QuerySet[User]:
+    return User.objects.filter(pk=pk, is_active=True)
 
 
 def name_tried(request: HttpRequest, credentials: dict[str, Any] | None) -> str:

@@ -29,6 +29,7 @@ const exchange = connect({
   describe: () => ({
     have: Object.fromEntries(cards.held().map((card) => [card.id, card.stamp])),
     rubric: view.rubricHeld(),
+    counting: hasBeenAway ? [] : view.topicsCountedHere(),
     has_asked: questions.hasAsked(),
   }),
   onReply,

@@ -12,12 +12,15 @@ const part = (id) => document.getElementById(id);
 const grades = () => document.querySelector(".grades");
 const comment = part("comment");
 const draftKey = (id) => `${outbox.OWNER} draft ${id}`;
+const RECOUNT_MS = 30_000;
+const NEAR_THE_END = 50;
 const numbers = new Intl.NumberFormat("en");
 
 export let shown = null;
 let seconds = 0;
 let lastTopic = null;
 const progress = Object.assign(Object.create(null), outbox.setup.progress);
+const heardAt = new Map();
 let comingRubric = null;
 
 export const rubricShown = () => Number(grades().dataset.rubric);
@@ -57,10 +60,18 @@ function after(answers, [done, left, isRounded]) {
 }
 
 export function receiveProgress(news, stored) {
-  // The server counts only the topics that are still in the hand.
+  // The server counts only topics that are still in the hand, and not those counted here.
   for (const { isFirst, topic } of stored) if (isFirst && progress[topic]) progress[topic] = after(1, progress[topic]);
   Object.assign(progress, news);
+  for (const topic of Object.keys(news)) heardAt.set(topic, performance.now());
   drawProgress();
+}
+
+/** Others' work lowers the count too. That shows in a while, or at once near a topic's end. */
+export function topicsCountedHere() {
+  const topic = shown?.topic;
+  const isFresh = performance.now() - heardAt.get(topic) < RECOUNT_MS;
+  return isFresh && progress[topic][1] > NEAR_THE_END ? [topic] : [];
 }
 
 function drawProgress() {

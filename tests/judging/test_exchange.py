@@ -59,6 +59,13 @@ def test_a_reply_holds_only_the_cards_and_the_rubric_that_the_page_lacks(campaig
     assert desk.browser.get(page(campaign, "judge/")).context["is_reworded"]
 
 
+def test_a_topic_that_the_page_counts_by_itself_is_not_counted_again(desk):
+    first, second, _ = desk.send()["hand"]
+
+    assert desk.send(grade(first, 1), counting=["t"])["progress"] == {}
+    assert desk.send(grade(second, 1), counting=["other"])["progress"] == {"t": [2, 4, False]}
+
+
 def test_refused_answers_say_why_and_hold_up_no_other(desk):
     first, second, _ = desk.send()["hand"]
     bad = [

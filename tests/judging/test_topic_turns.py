@@ -5,13 +5,18 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import pytest
-from django.db import connection
+from django.db import OperationalError, connection
 
 from judging.models import Assessor, Judgment
+from judging.settling import SETTLE, settle
 from pooling.models import Item
 from projects.database import project_in_hand
+from projects.job_execution import RunningJob
+from projects.job_runner import run_next
+from projects.models import Job, JobState, Lane
 from projects.topic_turns import atomic_in, touching
-from tests.campaign import Campaign
+from qrelsmith_site.celery import app
+from tests.campaign import Campaign, run_jobs
 from tests.judging.steps import let_leases_run_out, pooled, send, take
 from tests.serving import needs_services
 
@@ -42,7 +47,7 @@ def in_the_middle_of_an_answer(person):
 
     def hold():
         project_in_hand.set(assessor.project_id)
-        atomic_in(assessor.topic_id, lambda: (began.set(), over.wait()))
+        atomic_in([assessor.topic_id], lambda: (began.set(), over.wait()))
         connection.close()
 
     with ThreadPoolExecutor(1) as thread:
@@ -75,6 +80,33 @@ def test_only_plain_work_in_another_topic_goes_on_beside_an_answer(campaign):
 
 
 @needs_services
+def test_items_are_settled_and_measured_beside_an_answer_in_another_topic(campaign):
+    busy, elsewhere, _ = assessors_on(campaign, {"t": ["a", "b"], "u": ["a", "b"]})
+    take(campaign, busy)
+    send(elsewhere, take(campaign, elsewhere), 1)
+    settling = Job.objects.filter(kind=SETTLE.name, state=JobState.QUEUED)
+    job = RunningJob(settling.get())
+    settling.update(state=JobState.RUNNING)
+
+    with in_the_middle_of_an_answer(busy):
+        settle(job)
+        run_jobs()
+
+    assert list(Item.objects.filter(status="settled").values_list("topic__key")) == [("u",)]
+    assert not Job.objects.exclude(state=JobState.DONE).exists()
+
+
+@needs_services
+def test_settling_does_not_begin_beside_an_answer_that_may_count_on_it(campaign):
+    busy, elsewhere, _ = assessors_on(campaign, {"t": ["a", "b"], "u": ["a", "b"]})
+    take(campaign, busy)
+    send(elsewhere, take(campaign, elsewhere), 1)
+
+    with in_the_middle_of_an_answer(busy), pytest.raises(OperationalError, match="lock timeout"):
+        run_next(app, Lane.CONSENSUS)
+
+
+@needs_services
 def test_another_persons_lease_is_not_ended_beside_their_answer(campaign):
     busy, elsewhere, _ = assessors_on(campaign, {"t": ["a", "b"], "u": ["a", "b"]})
     take(campaign, busy)
@@ -100,5 +132,5 @@ def test_work_that_leaves_its_topic_is_undone_and_done_once_more(campaign):
         touching(topic + 1)
         return "done"
 
-    assert (atomic_in(topic, work), tries) == ("done", [0, 0])
+    assert (atomic_in([topic], work), tries) == ("done", [0, 0])
     assert Judgment.objects.get().grade == 2

@@ -1,8 +1,11 @@
 import uuid
 from datetime import UTC, datetime
 
+from django.db.models import F
+
+from projects.database import insert_row
 from projects.models import Job, Membership
-from projects.prepared import prepared
+from projects.prepared import prepared, prepared_update
 from tests.campaign import Campaign, upload
 
 
@@ -47,3 +50,22 @@ def test_a_bool_chooses_the_shape(campaign):
         return rows.filter(role="owner") if only_owners else rows
 
     assert [len(roles(only)) for only in (True, False, True)] == [1, 4, 1]
+
+
+def test_a_change_reaches_only_its_rows_and_an_inserted_row_reads_back(campaign):
+    @prepared_update
+    def note(job, tries, error):
+        return Job.objects.filter(pk=job), {"attempts": F("attempts") + tries, "error": error}
+
+    project = Membership.objects.first().project
+    jobs = [Job(project=project, kind="k", arguments={"a": [None]}) for _ in range(2)]
+    for job in jobs:
+        insert_row(job)
+    note(jobs[1].pk, 2, "first")
+    note(jobs[1].pk, 3, "'); -- %s")
+
+    stored = [Job.objects.get(pk=job.pk) for job in jobs]
+    assert [(job.attempts, job.error) for job in stored] == [(0, ""), (5, "'); -- %s")]
+    assert [(job.public_id, job.created, job.arguments) for job in stored] == [
+        (job.public_id, job.created, {"a": [None]}) for job in jobs
+    ]

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
+from typing import Any
 
 from django.contrib import messages
+from django.core.paginator import Page, Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.utils import timezone
 
@@ -26,6 +28,8 @@ from qrelsmith.stats.pace import RULE
 PAIR_FIGURES = ("items", "percent", "cohen_kappa", "linear_kappa", "weighted_kappa")
 _ASSESSOR_FIGURES = ("items", "leniency", "timed", "median_seconds", "rushed", "rushing")
 _SETTLING_AN_IMPORT = timedelta(minutes=10)
+# Fewer than on other pages, since each row has a bootstrap of its own.
+_DRAWN_PER_PAGE = 20
 
 
 @project_page(get=Permission.SEE_AGREEMENT, post=Permission.MANAGE)
@@ -89,7 +93,7 @@ def topics_page(request: HttpRequest, member: Member) -> HttpResponse:
     if "csv" in request.GET:
         every = (measured.topic(key, detail=False) for key in measured.topic_gaps)
         return _download("topics", ["topic", "items", "mean_gap", "percent", "alpha"], every)
-    page = page_of(request, list(measured.topic_gaps))
+    page = _short_page(request, list(measured.topic_gaps))
     queries = dict(project.topics.filter(key__in=list(page)).values_list("key", "query"))
     rows = [
         pictures.group(measured.topic(key), project.min_agreement)
@@ -111,7 +115,7 @@ def pairs_page(request: HttpRequest, member: Member) -> HttpResponse:
         drawn = {"pair": pair, "matrix": matrix, "statistics": pictures.statistics(pair)}
         return show(request, member, "judging/agreement_pair.html", **drawn)
     person = asked.get("assessor")
-    page = page_of(
+    page = _short_page(
         request, [pair for pair in measured.pairs_by_size if not person or person in pair]
     )
     shown = ("percent", "cohen_kappa", "weighted_kappa")
@@ -163,6 +167,10 @@ def hours_page(request: HttpRequest, member: Member) -> HttpResponse:
         page=page_of(request, rows),
         total={key: sum(row[key] or 0 for row in rows) for key in summed},
     )
+
+
+def _short_page(request: HttpRequest, rows: Sequence[Any]) -> "Page[Any]":
+    return Paginator(rows, _DRAWN_PER_PAGE).get_page(request.GET.get("page"))
 
 
 def _download(name: str, columns: Sequence[str], rows: Iterable[Row]) -> HttpResponse:

@@ -138,7 +138,7 @@ def _confusions(tally: Tally) -> dict[tuple[str, str], Counter[tuple[int, int]]]
         else:
             counts[b, a][second, first] += items
     # A running tally keeps zeros where votes were changed.
-    return {pair: +confusion for pair, confusion in counts.items() if +confusion}
+    return {pair: kept for pair, confusion in counts.items() if (kept := +confusion)}
 
 
 def _share_equal(confusion: Confusion) -> float | None:

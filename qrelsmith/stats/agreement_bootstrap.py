@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache, cached_property
 from itertools import combinations_with_replacement
 
 import numpy as np
@@ -42,10 +43,20 @@ class Resamples:
         items = np.array([patterns[each] for each in ordered], dtype=np.float64)
         self.items, self._narrowing = int(items.sum()), 1.0
         both_ways = _pairs(counts, items)
-        self.pairs = (both_ways / 2 if confusion is None else table_of(confusion, grades))[None]
+        self._unturned = (both_ways / 2 if confusion is None else table_of(confusion, grades))[None]
         self.coincidences = _pairs(counts, items / (counts.sum(axis=1) - 1))[None]
+        self._generator = np.random.default_rng(SEED)
         if draws and self.items >= FEWEST_ITEMS and len(grades) <= MOST_GRADES:
             self._draw(counts, items, draws)
+
+    @cached_property
+    def pairs(self) -> Floats:
+        """Each drawn pair is turned round as often as the observed ones are, for kappa."""
+        pairs, (low, high) = self._unturned.copy(), np.triu_indices(len(self.grades), 1)
+        seen, split = pairs[0] + 0.01, (2 * pairs[1:, low, high]).round().astype(np.int64)
+        pairs[1:, low, high] = self._generator.binomial(split, (seen / (seen + seen.T))[low, high])
+        pairs[1:, high, low] = split - pairs[1:, low, high]
+        return pairs
 
     def estimate(self, values: Floats) -> float | None:
         return float(values[0]) if np.isfinite(values[0]) else None
@@ -64,7 +75,7 @@ class Resamples:
         """For each table, a statistic by its key in the report. NaN where it is undefined."""
         gaps = np.abs(self.grades[:, None] - self.grades)
         statistics: dict[str, Callable[[], Floats]] = {
-            "percent": lambda: share_equal(self.pairs),
+            "percent": lambda: share_equal(self._unturned),
             "cohen_kappa": lambda: kappa(self.pairs),
             "weighted_kappa": lambda: kappa(self.pairs, gaps**2),
             "linear_kappa": lambda: kappa(self.pairs, gaps),
@@ -76,54 +87,44 @@ class Resamples:
         return statistics[name]()
 
     def _alpha(self, distances: Floats) -> Floats:
-        labels = np.maximum(self.coincidences.sum(axis=(1, 2)), 1)
+        labels = np.maximum(np.einsum("tij->t", self.coincidences), 1)
         alpha: Floats = 1 - (1 - kappa(self.coincidences, distances)) * (labels - 1) / labels
         return alpha
 
     def _rank_gaps(self) -> Floats:
-        used = self.coincidences.sum(axis=2)
+        used = np.einsum("tij->ti", self.coincidences)
         ranks = used.cumsum(axis=1) - used / 2
         gaps: Floats = ranks[:, :, None] - ranks[:, None, :]
         return gaps
 
     def _draw(self, counts: Floats, items: Floats, draws: int) -> None:
-        generator, size, total = np.random.default_rng(SEED), len(self.grades), self.items
+        generator, size, total = self._generator, len(self.grades), self.items
         if len(items) > _MOST_PATTERNS:
             # A sample of the items varies more than all of them, by a known factor.
             items = generator.multinomial(_MOST_PATTERNS, items / total).astype(np.float64)
             counts, items = counts[items > 0], items[items > 0]
             self._narrowing, total = math.sqrt(_MOST_PATTERNS / total), _MOST_PATTERNS
-        imagined = by_grade(list(combinations_with_replacement(range(size), 2)), range(size))
-        agrees = imagined.max(axis=1) == 2
-        # Half of them agree, so that they pull towards neither end.
-        shares = np.where(agrees, 1 / size, 1 / max((~agrees).sum(), 1)) * _IMAGINED_ITEMS / 2
+        imagined, shares = _imagined(size)
         counts, items = np.vstack([counts, imagined]), np.concatenate([items, shares])
         weights = generator.multinomial(total, items / items.sum(), size=draws).astype(np.float64)
         each = counts[:, :, None] * (counts[:, None, :] - np.eye(size))
         both_ways = np.tensordot(weights, each, 1)
         coincidences = np.tensordot(weights / (counts.sum(axis=1) - 1), each, 1)
         self.coincidences = np.concatenate([self.coincidences, coincidences])
-        self.pairs = np.concatenate([self.pairs, self._one_way(both_ways, generator)])
-
-    def _one_way(self, both_ways: Floats, generator: np.random.Generator) -> Floats:
-        """Turn each drawn pair round as often as the observed ones are."""
-        seen, (low, high) = self.pairs[0] + 0.01, np.triu_indices(len(self.grades), 1)
-        pairs, split = both_ways / 2, both_ways[:, low, high].round().astype(np.int64)
-        pairs[:, low, high] = generator.binomial(split, (seen / (seen + seen.T))[low, high])
-        pairs[:, high, low] = split - pairs[:, low, high]
-        return pairs
+        self._unturned = np.concatenate([self._unturned, both_ways / 2])
 
 
 def share_equal(tables: Floats) -> Floats:
-    return _ratio(np.trace(tables, axis1=1, axis2=2), tables.sum(axis=(1, 2)))
+    return _ratio(np.einsum("tii->t", tables), np.einsum("tij->t", tables))
 
 
 def kappa(tables: Floats, distances: Floats | None = None) -> Floats:
     """Cohen's for each table, which is Scott's pi or Fleiss' kappa for a symmetric one."""
     distances = 1 - np.eye(tables.shape[1]) if distances is None else distances
-    chance = tables.sum(axis=2)[:, :, None] * tables.sum(axis=1)[:, None, :]
-    observed = (tables * distances).sum(axis=(1, 2)) * tables.sum(axis=(1, 2))
-    return 1 - _ratio(observed, (chance * distances).sum(axis=(1, 2)))
+    # Along such short axes, einsum is several times quicker than sum.
+    rows, columns = np.einsum("tij->ti", tables), np.einsum("tij->tj", tables)
+    observed = np.einsum("...ij,...ij", tables, distances) * np.einsum("ti->t", rows)
+    return 1 - _ratio(observed, np.einsum("...i,...j,...ij", rows, columns, distances))
 
 
 def by_grade(patterns: Sequence[tuple[int, ...]], grades: Sequence[int]) -> Floats:
@@ -147,6 +148,15 @@ def patterns_of(confusion: Confusion) -> Patterns:
     for grades, items in confusion.items():
         patterns[tuple(sorted(grades))] += items
     return patterns
+
+
+@cache
+def _imagined(grades: int) -> tuple[Floats, Floats]:
+    """Every pattern of two labels, and how many imagined items have it."""
+    counts = by_grade(list(combinations_with_replacement(range(grades), 2)), range(grades))
+    agrees = counts.max(axis=1) == 2
+    # Half of them agree, so that they pull towards neither end.
+    return counts, np.where(agrees, 1 / grades, 1 / max((~agrees).sum(), 1)) * _IMAGINED_ITEMS / 2
 
 
 def _pairs(counts: Floats, weights: Floats) -> Floats:

@@ -97,7 +97,10 @@ def graded_top(scope: Scope, run: Run, topics: list[str]) -> pl.DataFrame:
     """The top results of every wording, `with_weights`. The grade of an unjudged one is null."""
     top = with_weights(_ranking(run, PROFILE_DEPTH), scope.wordings.topics)
     top = top.filter(pl.col("topic").is_in(topics))
-    graded = top.join(_judged(scope, topics), on=["topic", "doc"], how="left")
+    # Narrowed by hash first, or the join would build its table from every line of the release.
+    pair = pl.col("topic").hash(0) ^ pl.col("doc").hash(1)
+    judged = _judged(scope, topics).filter(pair.is_in(top.select(pair).to_series().implode()))
+    graded = top.join(judged, on=["topic", "doc"], how="left")
     return graded.select("topic", "rank", "grade", "weight", "first").sort("topic", "rank")
 
 

@@ -81,9 +81,10 @@ def heat_map(found: RunProfile, link_to: Callable[[str], str]) -> list[tuple[str
         for group in groups
     ]
     links = [link_to(board.topics[group[0]]) for group in groups]
+    order, sizes = np.concatenate(groups), np.array([len(group) for group in groups])
 
     def cells(values: Scores, full: float) -> list[Cell]:
-        means = [float(values[group].mean()) for group in groups]
+        means = (np.add.reduceat(values[order], sizes.cumsum() - sizes) / sizes).tolist()
         return [
             Cell(shade(mean / full), f"{name}: {figure(mean)}", link)
             for mean, name, link in zip(means, names, links, strict=True)

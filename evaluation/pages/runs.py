@@ -1,6 +1,6 @@
 """The pages that show one run or two."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import polars as pl
@@ -57,27 +57,31 @@ def run_scores(frame: Frame, name: str) -> HttpResponse | None:
         worst=[score for score in segments if score.is_worst],
         small_below=SMALL_BELOW,
         page=page,
-        rows=[_topic_standing(found, column, link_to) for column in page],
+        rows=_topic_standings(found, page, link_to),
     )
     return None
 
 
-def _topic_standing(
-    found: RunProfile, column: int, link_to: Callable[[str], str]
-) -> dict[str, Any]:
-    board, own = found.board, found.standing
-    topic, scope = board.topics[column], board.scope
-    top = found.graded.filter(pl.col("topic") == topic, pl.col("rank") <= _GRADES_SHOWN)
-    return {
-        **_topic_row(board, column),
-        "link": link_to(topic),
-        "score": own.on_topic(column),
-        "median": found.median_run[column],
-        "best": found.best_run[column],
-        "grades": [
-            (grade, pictures.grade_shade(grade, scope.best_grade)) for grade in top["grade"]
-        ],
-    }
+def _topic_standings(
+    found: RunProfile, columns: Iterable[int], link_to: Callable[[str], str]
+) -> list[dict[str, Any]]:
+    board, best_grade = found.board, found.board.scope.best_grade
+    top = found.graded.filter(pl.col("rank") <= _GRADES_SHOWN)
+    grades = dict(top.group_by("topic").agg("grade").iter_rows())
+    return [
+        {
+            **_topic_row(board, column),
+            "link": link_to(board.topics[column]),
+            "score": found.standing.on_topic(column),
+            "median": found.median_run[column],
+            "best": found.best_run[column],
+            "grades": [
+                (grade, pictures.grade_shade(grade, best_grade))
+                for grade in grades.get(board.topics[column], [])
+            ],
+        }
+        for column in columns
+    ]
 
 
 @results_page("evaluation/compare.html")

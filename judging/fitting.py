@@ -16,7 +16,8 @@ from judging.models import Assignment, State
 from judging.models.agreement import TalliedVotes
 from judging.models.disputes import StoredFit
 from judging.weighing import CONFIDENCE, LEAST_OVERLAP, Weights
-from pooling.models import Item, ItemStatus
+from pooling.items import any_is_open
+from pooling.models import Item
 from projects.database import batches
 from projects.models import Consensus, Project
 from projects.rubrics import current_rubric
@@ -54,9 +55,7 @@ def refit_is_due(project: Project) -> bool:
     if state is None:
         return True
     items, behind = state
-    return behind > 0 and (
-        behind >= REFIT_AFTER * items or not project.items.filter(status=ItemStatus.OPEN).exists()
-    )
+    return behind > 0 and (behind >= REFIT_AFTER * items or not any_is_open(project))
 
 
 def refit(project: Project) -> None:

@@ -1,12 +1,14 @@
 """Which item an assessor gets next."""
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models.lookups import IsNull
 
 from judging import leases, welfare
 from judging.models import Assessor, Assignment, State
 from judging.staffing.reach import Reach, reach_of
 from pooling.models import Item
 from projects.access import dev_topics
+from projects.models import Topic
 from projects.prepared import first, prepared
 
 
@@ -27,9 +29,12 @@ def choose_item(assessor: Assessor, *, dev_only: bool) -> Item | None:
             return each.item
     for within in (reach.own, reach) if reach.allocated and reach.shared else (reach,):
         # Onwards before round again: earlier topics are full of items that the person has judged.
-        for after, alone in ((topic, True), (0, True), (0, False)):
-            if item := first(_fresh_after_topic(*within, assessor.pk, dev_only, after, alone)):
-                return item
+        for after in (topic, 0):
+            item = first(_fresh_after_topic(*within, assessor.pk, dev_only, after))
+            if item and (free := _free_topic(*within, assessor.pk, dev_only, item.topic_id)):
+                return first(_fresh_in_topic(*who, free[0])) or item
+        if item:
+            return item
     return put_off[0].item if put_off else None
 
 
@@ -69,15 +74,32 @@ def _fresh_after_topic(
     assessor: int,
     dev_only: bool,
     after: int,
-    alone: bool,
 ) -> QuerySet[Item]:
     later = Q(topic__gt=after)
     if allocated:
         # Given the bound as well as the list, SQLite would walk other people's items.
         later = Q(topic__in=Reach(project, user, allocated, shared).topics().filter(pk__gt=after))
-    fresh = _fresh(project, assessor, dev_only).filter(later)
-    busy = leases.held(project).values("item__topic")
-    return (fresh.exclude(topic__in=busy) if alone else fresh)[:1]
+    return _fresh(project, assessor, dev_only).filter(later)[:1]
+
+
+@prepared
+def _free_topic(
+    project: int,
+    user: int,
+    allocated: bool,
+    shared: bool,
+    assessor: int,
+    dev_only: bool,
+    start: int,
+) -> QuerySet[Topic, int]:
+    """By topic, since by item it would walk all the items of the topics that people are on."""
+    topics = Topic.objects.filter(project=project)
+    if allocated:
+        topics = Reach(project, user, allocated, shared).topics()
+    free = topics.filter(pk__gte=start).exclude(pk__in=leases.held(project).values("item__topic"))
+    fresh = _fresh(project, assessor, dev_only).filter(topic=OuterRef("pk"))
+    with_work = free.filter(IsNull(Subquery(fresh.values("pk")[:1]), False))
+    return with_work.order_by("pk").values_list("pk", flat=True)[:1]
 
 
 @prepared

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from judging.models import Dispute
 from judging.models.disputes import Ordering, Priority
-from pooling.models import ItemStatus
+from pooling.items import any_is_open
 from projects import jobs
 from projects.database import batches, insert_rows
 from projects.models import Project
@@ -31,7 +31,7 @@ def note_decided(project: Project, *, settled: int, disputed: int) -> None:
     ordering.behind += settled + disputed
     ordering.unplaced |= disputed > 0
     is_outdated = ordering.behind >= REORDER_AFTER * ordering.items or (
-        ordering.unplaced and not project.items.filter(status=ItemStatus.OPEN).exists()
+        ordering.unplaced and not any_is_open(project)
     )
     if is_outdated and not ordering.is_paused:
         ordering.behind, ordering.unplaced = 0, False

@@ -26,6 +26,11 @@ class Key(NamedTuple):
     end: int = 0
 
 
+def any_is_open(project: Project) -> bool:
+    # In the index's order: asked whether one exists, PostgreSQL would walk the finished items.
+    return bool(project.items.filter(status=ItemStatus.OPEN).order_by("topic_id").values("pk")[:1])
+
+
 def items_in_force(project: Project) -> QuerySet[Item]:
     """What pools and releases look at: neither an earlier scale's items, nor known answers."""
     on_scale = project.items.filter(rubric=current_rubric(project).rubric_id)

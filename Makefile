@@ -2,12 +2,12 @@ PYTHON ?= python3
 # uv from the PATH if it is there; otherwise a private copy, so that Python is all one needs.
 UV := $(or $(shell command -v uv),.uv/bin/uv)
 BIN := .venv/bin
-PYTEST := $(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile
+PYTEST := $(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile --no-loadscope-reorder
 
 # Tests start many commands, and each would compile the whole source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install install-dev demo test test-scaled drill lint
+.PHONY: install install-dev demo test test-slow test-scaled drill lint
 
 install: $(UV)
 	$(UV) sync --frozen --no-dev --inexact
@@ -19,9 +19,13 @@ demo: install
 	$(BIN)/qrelsmith demo $(if $(PORT),--port $(PORT))
 
 test: install-dev
-	$(PYTEST)
+	$(PYTEST) -m "not slow"
 
-# The same on PostgreSQL and Redis, with real workers. The library and the demo use neither.
+# The rest: browsers, real servers, real data, and walks over every route.
+test-slow: install-dev
+	$(PYTEST) -m slow
+
+# Both on PostgreSQL and Redis, with real workers. The library and the demo use neither.
 WITHOUT_SERVICES := qrelsmith benchmarks $(patsubst %,browser/test_%.py,accessibility demo results)
 test-scaled: install-dev
 	tests/with_services.sh $(PYTEST) $(addprefix --ignore=tests/,$(WITHOUT_SERVICES))

@@ -1,7 +1,7 @@
 """Driving a project through the REST API, as a script would, with jobs run in between."""
 
 import json
-from functools import partial
+from functools import cached_property, partial
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
@@ -9,6 +9,7 @@ from django.test import Client
 from projects import accounts
 from projects.job_runner import run_until_idle
 from qrelsmith_site.celery import app
+from tests.remembering import remembered
 
 
 def run_jobs():
@@ -39,7 +40,13 @@ class Person:
         self.name = name
         self.user = accounts.create_user(name, admin=admin)
         self.token = accounts.create_token(self.user, name="tests")[1]
-        self.client = Client(headers={"Authorization": f"Token {self.token}"})
+
+    @cached_property
+    def client(self):
+        return Client(headers={"Authorization": f"Token {self.token}"})
+
+    def __getstate__(self):
+        return {name: value for name, value in vars(self).items() if name != "client"}
 
     def get(self, path, **query):
         return self.client.get(f"/api/v1/{path}", query)
@@ -105,6 +112,7 @@ class Campaign:
         assert job["state"] == "done", job["error"]
         return job["result"]
 
+    @remembered
     def stock(self, ranked, *, tag="system"):
         """Upload a run of {topic: [doc, ...]}, with a query and a text for each of its ids."""
         docs = sorted({doc for listed in ranked.values() for doc in listed})
@@ -147,3 +155,8 @@ class Campaign:
             sent = person.post(f"{queue}/{shown['id']}/{answer}/", grade=grade_of(*pairs[-1]))
             assert sent.status_code == 201, sent.content
         return pairs
+
+
+@remembered
+def empty_campaign():
+    return Campaign()

@@ -7,10 +7,12 @@ import atexit
 import hashlib
 import os
 import re
+import shutil
+import sqlite3
 import subprocess
 import sys
 import tempfile
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from functools import cache
 from itertools import takewhile
 from pathlib import Path
@@ -18,7 +20,9 @@ from urllib.parse import urlsplit
 
 import psycopg
 import pytest
+from filelock import FileLock
 
+ROOT = Path(__file__).parents[1]
 COMMAND = Path(sys.executable).with_name("qrelsmith")
 SERVICES = {
     name: url for name in ("DATABASE_URL", "REDIS_URL") if (url := os.environ.get(f"TEST_{name}"))
@@ -80,6 +84,52 @@ def server(command, folder, port=0, *, options=(), jobs=True, **environment):
         assert "Traceback" not in (printed := process.stdout.read()), printed
 
 
+def migrated(folder, *, sqlite=False):
+    """Give a new folder an empty database, which saves its first command the migrating."""
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if sqlite or "DATABASE_URL" not in SERVICES:
+        shutil.copy(_template(sqlite=True), folder / "qrelsmith.sqlite3")
+    else:
+        name = _database_for(str(folder)).rpartition("/")[2]
+        template = _template(sqlite=False)
+        _administer(f"DROP DATABASE {name}")
+        _administer(f"CREATE DATABASE {name} TEMPLATE {template}")
+    return folder
+
+
+@cache
+def _template(*, sqlite):
+    """The file, or the name, of a database that a real command has migrated.
+
+    It is kept between runs, for as long as the migrations and the locked packages are the same.
+    """
+    sources = [ROOT / "uv.lock", *sorted(ROOT.glob("*/migrations/*.py"))]
+    version = hashlib.sha256(b"".join(map(Path.read_bytes, sources))).hexdigest()[:16]
+    kept = ROOT / ".pytest_cache" / "migrated"
+    kept.mkdir(parents=True, exist_ok=True)
+    file, name = kept / f"{version}.sqlite3", f"test_qrelsmith_template_{version}"
+    with FileLock(kept / "lock"), tempfile.TemporaryDirectory(dir=kept) as folder:
+        if sqlite and not file.exists():
+            _migrate(folder, "")
+            with closing(sqlite3.connect(Path(folder, "qrelsmith.sqlite3"))) as database:
+                database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            Path(folder, "qrelsmith.sqlite3").rename(file)
+        if not sqlite and not _administer(f"SELECT FROM pg_database WHERE datname = '{name}'"):
+            url = _database_for(folder)
+            _migrate(folder, url)
+            _administer(f"CREATE DATABASE {name} TEMPLATE {url.rpartition('/')[2]}")
+    return file if sqlite else name
+
+
+def _migrate(folder, url):
+    command = [COMMAND, "user", "link", "nobody", "--data", folder]
+    environment = {name: value for name, value in os.environ.items() if "QRELSMITH" not in name}
+    ended = subprocess.run(
+        command, env=environment | {"DATABASE_URL": url}, capture_output=True, text=True
+    )
+    assert (ended.returncode, "nobody" in ended.stderr) == (2, True), ended.stderr
+
+
 @cache
 def _database_for(folder):
     name = f"test_qrelsmith_{hashlib.sha256(folder.encode()).hexdigest()[:16]}"
@@ -90,4 +140,4 @@ def _database_for(folder):
 
 def _administer(statement):
     with psycopg.connect(SERVICES["DATABASE_URL"], autocommit=True) as database:
-        database.execute(statement)
+        return database.execute(statement).rowcount

@@ -6,7 +6,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.driving import TEXT
 from tests.browser.office import open_office
-from tests.serving import server
+from tests.serving import migrated, server
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 BROWSER_NAMES = ("chromium", "chromium-browser", "google-chrome")
@@ -31,7 +31,7 @@ def chromium():
 @pytest.fixture(scope="module")
 def entrances(chromium, tmp_path_factory):
     """The demo's sign-in link for each role."""
-    with server("demo", tmp_path_factory.mktemp("demo")) as addresses:
+    with server("demo", migrated(tmp_path_factory.mktemp("demo"), sqlite=True)) as addresses:
         yield {address.split("/")[-2].split(".")[0]: address for address in addresses}
 
 
@@ -71,7 +71,7 @@ def visit(chromium, faults):
 
 @pytest.fixture(scope="package")
 def office(chromium, tmp_path_factory):
-    with open_office(tmp_path_factory.mktemp("office")) as opened:
+    with open_office(migrated(tmp_path_factory.mktemp("office"))) as opened:
         yield opened
 
 

@@ -2,7 +2,7 @@
 
 from urllib.parse import urljoin, urlsplit
 
-from axe_playwright_python.sync_playwright import Axe
+from axe_playwright_python.base import AXE_SCRIPT
 from django.urls import Resolver404, resolve
 
 from tests.qrelsmith_site import routes
@@ -17,6 +17,10 @@ OUT_OF_REACH = {
     "sign-in/callback/", "sign-in/new-account/", "sign-in/forgot/",  # See test_provider_and_mail.
 }  # fmt: skip
 PAGES = {route for route, methods in routes.PAGES.items() if "GET" in methods} - OUT_OF_REACH
+# Sifted in the page, since the whole report is slow to hand over.
+SERIOUS = """axe.run({resultTypes: ["violations"]}).then(({violations}) => violations
+  .filter((each) => ["serious", "critical"].includes(each.impact))
+  .map((each) => [each.id, each.nodes[0].html]))"""
 
 
 def route_of(address):
@@ -27,9 +31,8 @@ def route_of(address):
 
 
 def serious_faults(page):
-    found = Axe().run(page).response["violations"]
-    serious = (each for each in found if each["impact"] in ("serious", "critical"))
-    return [(each["id"], each["nodes"][0]["html"]) for each in serious]
+    page.evaluate(AXE_SCRIPT)
+    return page.evaluate(SERIOUS)
 
 
 def test_no_page_has_a_serious_fault_or_is_wider_than_a_phone(visit, entrances):

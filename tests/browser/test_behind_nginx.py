@@ -14,7 +14,7 @@ from playwright.sync_api import expect
 from tests.browser.driving import files
 from tests.browser.nginx import free_port, nginx
 from tests.browser.walking import PASSWORD, Walk
-from tests.serving import COMMAND, environment_for, server
+from tests.serving import COMMAND, environment_for, migrated, server
 
 # Each address that the open page names, in full.
 NAMED = """() => [...document.querySelectorAll("*")]
@@ -29,7 +29,7 @@ def site(chromium, tmp_path_factory):
     folder, https_port, http_port = tmp_path_factory.mktemp("proxied"), free_port(), free_port()
     url, data = f"https://127.0.0.1:{https_port}/qrels/", folder / "data"
     with (
-        server("serve", data, QRELSMITH_URL=url) as (direct, _, link),
+        server("serve", migrated(data), QRELSMITH_URL=url) as (direct, _, link),
         nginx(folder, https_port=https_port, http_port=http_port, upstream=direct),
     ):
         trust = ssl.create_default_context(cafile=folder / "certificate.pem")

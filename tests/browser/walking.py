@@ -9,7 +9,7 @@ import re
 from contextlib import contextmanager
 from pathlib import Path
 
-from tests.serving import server
+from tests.serving import migrated, server
 
 PASSWORD = "a long enough phrase"
 
@@ -99,5 +99,5 @@ class Person:
 @contextmanager
 def fresh_start(visit, folder, username="owner"):
     """A new installation, and its first user, signed in. The walk is `person.walk`."""
-    with server("serve", folder) as addresses:
+    with server("serve", migrated(folder)) as addresses:
         yield Walk(visit).arrive(addresses[-1], username)

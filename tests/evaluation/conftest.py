@@ -3,6 +3,7 @@ import pytest
 from tests.campaign import run_text, upload
 from tests.evaluation.contest import CONTEST_QRELS, FOUND_AT, TRAITS, contest_run
 from tests.judging.steps import upload_qrels
+from tests.remembering import remembered
 
 QRELS = "t1 0 a 3\nt1 0 b 0\nt1 0 c 1\nt2 0 a 2\n"
 RUNS = {
@@ -12,6 +13,7 @@ RUNS = {
 
 
 @pytest.fixture
+@remembered
 def scored(campaign):
     """Two runs, and the release v1."""
     for tag, ranked in RUNS.items():
@@ -21,6 +23,7 @@ def scored(campaign):
 
 
 @pytest.fixture
+@remembered
 def contest(campaign):
     """The runs of `FOUND_AT` with the release v1, on topics that have traits."""
     # All queued before any job runs, so that the jobs that follow them run only once.

@@ -4,12 +4,16 @@ import pytest
 from django.utils import timezone
 
 from evaluation import dispute_order
+from evaluation.scores import SCORE_RUNS
 from judging.models.disputes import Ordering, Priority
 from pooling.models import Item
 from projects import kept_figures
-from projects.models import Project, Topic
+from projects.job_runner import run_next
+from projects.models import Job, Lane, Project, Topic
+from qrelsmith_site.celery import app
 from tests.campaign import run_jobs, run_text, upload
 from tests.judging.steps import change, import_votes, labels_file, page, rule, upload_qrels
+from tests.remembering import remembered
 
 SURE = {f"sure{n}": [3, 3] for n in range(10)}
 FILLER = [f"x{n}" for n in range(7)]
@@ -22,6 +26,7 @@ DISPUTED = {doc: [0, 3] for doc in ("unlisted", "same", "low", "top")}
 
 
 @pytest.fixture
+@remembered
 def disputed(campaign):
     texts = "".join(f"{doc}\ttext of {doc}\n" for doc in DISPUTED)
     campaign.owner.post(f"{campaign.path}topics/", file=upload("t\tquery\n"))
@@ -114,6 +119,25 @@ def test_in_a_large_project_new_runs_wait_out_a_pause_and_the_owner_does_not(dis
     disputed.change("outlook/order/", "PUT", measure="P@5")
     run_jobs()
     assert "low" not in placed()
+
+
+@pytest.mark.parametrize("is_imported", [False, True])
+def test_in_a_large_project_a_new_run_is_scored_first(disputed, monkeypatch, is_imported):
+    upload_qrels(disputed, "old", "t 0 x0 2\n")
+    monkeypatch.setattr(kept_figures, "LARGE", 5)
+    disputed.change("outlook/order/", "PUT", measure="nDCG@10")
+    run = upload(run_text("three", {"t": ["unlisted"]}))
+    disputed.owner.post(f"{disputed.path}runs/", file=run)
+    if is_imported:
+        run_next(app, Lane.CHANGES)
+
+    run_next(app, Lane.FIGURES)
+
+    assert not Ordering.objects.get().is_paused
+    run_jobs()
+    assert "unlisted" in placed()
+    kinds = Job.objects.order_by("heartbeat").values_list("kind", flat=True)
+    assert list(kinds)[-2:] == [SCORE_RUNS.name, dispute_order.ORDER_DISPUTES.name]
 
 
 def test_the_outlook_has_the_ranges_that_follow_by_hand(disputed):

@@ -4,9 +4,11 @@ import pytest
 
 from tests.campaign import run_jobs
 from tests.judging.steps import pooled, vote
+from tests.remembering import remembered
 
 
 @pytest.fixture
+@remembered
 def disputed(campaign):
     """One item with the votes 0 and 3, and an adjudicator who has not seen it yet."""
     first, second = pooled(campaign, votes=2, people=["first", "second"])

@@ -8,8 +8,10 @@ from django.utils import timezone
 from judging.models import Assignment
 from pooling.models import Item
 from tests.campaign import body_of, run_jobs, run_text, upload
+from tests.remembering import remembered
 
 
+@remembered
 def pooled(campaign, ranked=None, *, votes=1, people=("first", "second", "third"), **choice):
     """Pool one document, or `ranked`, and return new assessors."""
     ranked = ranked or {"t": ["d"]}

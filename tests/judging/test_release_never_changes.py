@@ -22,6 +22,7 @@ from tests.judging.steps import (
     take,
     vote,
 )
+from tests.remembering import remembered
 
 PARTS = ("qrels", "manifest", "provenance", "bundle")
 
@@ -31,6 +32,7 @@ def sha256(content):
 
 
 @pytest.fixture
+@remembered
 def ruled(campaign, disputed):
     """The dispute has been ruled 2, and released as v1."""
     dispute = campaign.next_dispute(disputed.judge)["id"]

@@ -9,6 +9,7 @@ import pytest
 
 from tests.campaign import body_of, run_jobs, upload
 from tests.judging.steps import manifest_of, pooled, send, take, upload_qrels
+from tests.remembering import remembered
 
 
 def seal(campaign):
@@ -17,6 +18,7 @@ def seal(campaign):
 
 
 @pytest.fixture
+@remembered
 def researcher(campaign):
     upload_qrels(campaign, "v1", "d 0 a 1\nd 0 b 0\nt 0 a 3\n")
     seal(campaign)

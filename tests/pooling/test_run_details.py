@@ -7,6 +7,7 @@ from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 
 from qrelsmith.formats.latency import read_latency
 from tests.campaign import run_text, upload
+from tests.remembering import remembered
 
 RUN, PAGE = "runs/system/", "/projects/trial/runs/system/"
 LATENCY = "topic,latency_ms\n1,10\n2,20\n3,120\nelsewhere,9000\n"
@@ -17,6 +18,7 @@ def run_file():
 
 
 @pytest.fixture
+@remembered
 def submitted(campaign):
     campaign.do("runs/", file=run_file(), team="Lab")
     return campaign

@@ -11,6 +11,7 @@ from django.conf import settings
 from pooling.models import Run
 from projects.models import Upload
 from tests.campaign import run_jobs, run_text, upload
+from tests.remembering import remembered
 
 
 def run_file(tag="system", doc="a", name="upload.txt"):
@@ -27,6 +28,7 @@ def counts_of(findings):
 
 
 @pytest.fixture
+@remembered
 def stocked(campaign):
     campaign.do("topics/", file=upload("1\ttea\n2\tcoffee\n"))
     campaign.do("documents/", file=upload("a\twords\nb\twords\n"))

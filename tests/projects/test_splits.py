@@ -6,11 +6,13 @@ from collections import Counter
 import pytest
 
 from tests.campaign import run_jobs, run_text, upload
+from tests.remembering import remembered
 
 IDS = [f"t{number}" for number in range(10)]
 
 
 @pytest.fixture
+@remembered
 def ten(campaign):
     campaign.do("topics/", file=upload("".join(f"{id}\tquery {id}\n" for id in IDS)))
     return campaign

@@ -13,7 +13,7 @@ from urllib3 import encode_multipart_formdata
 
 from projects.models import Job, User
 from tests.campaign import body_of, run_jobs
-from tests.qrelsmith_site.test_access import ROLES, Caller, Scene
+from tests.qrelsmith_site.test_access import ROLES, Caller, usual_scene
 
 # A higher number sends more cases. It is also the seed, so each one draws other cases.
 EFFORT = int(os.environ.get("FUZZING", "1"))
@@ -38,7 +38,7 @@ class Prober:
     """Acts as an administrator who holds every role."""
 
     def __init__(self, monkeypatch, scene=None, check=lambda answer, body: None):
-        self.scene, self._check = scene or Scene("trial"), check
+        self.scene, self._check = scene or usual_scene(), check
         self.owner = owner = self.scene.campaign.owner
         User.objects.filter(pk=owner.user.pk).update(is_superuser=True)
         self.caller = Caller(set(ROLES), owner, self.scene.campaign.next_assignment(owner)["id"])

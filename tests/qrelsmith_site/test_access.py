@@ -16,6 +16,7 @@ from tests.campaign import Campaign, Person, run_text, upload
 from tests.evaluation.deciding import decided, record
 from tests.judging.steps import vote
 from tests.qrelsmith_site import routes
+from tests.remembering import remembered
 from workflows.demo.entrances import entrances
 
 ROLES = ["owner", "researcher", "adjudicator", "assessor"]
@@ -116,6 +117,11 @@ class Scene:
         return f"/{path}{self.queries.get(path.rstrip('/').rpartition('/')[2], '')}"
 
 
+@remembered
+def usual_scene():
+    return Scene("trial")
+
+
 def clients_of(caller):
     """For the API, and for the pages."""
     return (caller.person.client, caller.person.browser()) if caller.person else (Client(),) * 2
@@ -192,11 +198,12 @@ def test_the_table_of_rules_has_every_route():
         *((who, True) for who in ["owner", "owner who assesses", "researcher who adjudicates"]),
     ],
 )
-def test_every_route_answers_as_the_table_says(db, settings, who, strict):
+def test_every_route_answers_as_the_table_says(db, request, who, strict):
+    scene = usual_scene()
+    settings = request.getfixturevalue("settings")  # Only now, so that the scene is remembered.
     settings.METRICS_TOKEN = "no account has this"
     settings.DEMO = True
     accounts.create_user("demo-assessor")
-    scene = Scene("trial")
     caller = CALLERS[who](scene)
     Project.objects.update(strict=strict)
     User.objects.filter(pk=scene.guest.user.pk).update(
@@ -220,7 +227,7 @@ def test_every_route_answers_as_the_table_says(db, settings, who, strict):
 
 
 def test_a_method_that_the_table_lacks_is_refused_even_to_a_holder_of_every_role(db):
-    scene = Scene("trial")
+    scene = usual_scene()
     caller = Caller(set(ROLES), scene.campaign.owner)
     User.objects.filter(pk=caller.person.user.pk).update(is_superuser=True)
     api, pages = clients_of(caller)
@@ -238,7 +245,7 @@ def test_a_method_that_the_table_lacks_is_refused_even_to_a_holder_of_every_role
 
 
 def test_ids_of_another_project_are_not_found_under_ones_own(db):
-    theirs, mine = Scene("theirs"), Scene("mine")
+    theirs, mine = usual_scene(), Scene("mine")
     mine.ids, mine.guest = theirs.ids, theirs.guest
     named_by_id = re.compile(
         r"(?<!tokens/)<uuid:id>|(?<!pools/)<int:id>|<slug:slug>.*<str:username>"
@@ -254,7 +261,7 @@ def test_ids_of_another_project_are_not_found_under_ones_own(db):
 
 
 def test_names_of_another_project_are_not_found_under_ones_own(db):
-    theirs = Scene("theirs")
+    theirs = usual_scene()
     caller = Caller(set(ROLES), theirs.campaign.owner)
     theirs.campaign = Campaign("empty", owner=caller.person)
     theirs.campaign.do("releases/", name="own", file=upload("9 0 z 1\n"))
@@ -265,7 +272,7 @@ def test_names_of_another_project_are_not_found_under_ones_own(db):
 
 
 def test_no_change_is_taken_from_a_browser_without_its_csrf_token(db):
-    scene = Scene("trial")
+    scene = usual_scene()
     caller = Caller(set(ROLES), scene.campaign.owner)
     browser = Client(enforce_csrf_checks=True)
     browser.force_login(caller.person.user)
@@ -284,7 +291,7 @@ def test_no_change_is_taken_from_a_browser_without_its_csrf_token(db):
 
 
 def test_no_token_or_link_is_stored_as_it_was_given(db):
-    scene = Scene("trial")
+    scene = usual_scene()
     made = scene.campaign.owner.post("me/tokens/", name="script").json()["token"]
 
     stored = "".join(str(list(model._base_manager.values())) for model in apps.get_models())
@@ -304,7 +311,7 @@ def test_a_project_that_one_is_not_in_looks_like_one_that_does_not_exist(campaig
 
 
 def test_an_assessor_sees_no_job_and_no_count_of_outcomes(db):
-    scene = Scene("trial")
+    scene = usual_scene()
 
     counts = scene.guest.get("projects/trial/").json()["counts"]
 
@@ -313,7 +320,7 @@ def test_an_assessor_sees_no_job_and_no_count_of_outcomes(db):
 
 
 def test_a_strict_project_names_no_run_on_any_page_that_a_judging_owner_may_see(db):
-    scene = Scene("trial")
+    scene = usual_scene()
     scene.campaign.do("runs/", file=upload("1 Q0 a 1 1 telltale\n", "telltale.run"))
     caller = scene.member("owner", "assessor")
     Project.objects.update(strict=True)

@@ -10,7 +10,7 @@ from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
 
-from tests.serving import COMMAND, environment_for, server
+from tests.serving import COMMAND, environment_for, migrated, server
 
 
 def command(*arguments, **environment):
@@ -81,6 +81,10 @@ def test_only_its_user_can_read_a_new_data_folder(addresses, folder):
     assert folder.stat().st_mode & 0o077 == (folder / "secret-key").stat().st_mode & 0o077 == 0
 
 
+def test_a_first_start_is_no_upgrade(addresses, folder):
+    assert not (folder / "before-upgrade").exists()
+
+
 def test_user_add_beside_a_server_prints_tokens_that_work(addresses, tokens):
     me = json.loads(fetch(f"{addresses[0]}api/v1/me/", tokens["keeper"]))
 
@@ -125,7 +129,8 @@ def test_the_server_runs_the_jobs_that_it_is_sent(addresses, tokens):
     assert (counts["pending_jobs"], counts["topics"]) == (0, 1)
 
 
-def test_a_port_that_is_taken_exits_2_with_one_message(addresses, folder):
+def test_a_port_that_is_taken_exits_2_with_one_message(tmp_path):
+    folder = migrated(tmp_path, sqlite=True)
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
         finished = command("serve", "--data", folder, "--port", str(port))

@@ -13,7 +13,7 @@ import pytest
 
 from projects.database import LOCKS
 from qrelsmith_site.celery import SWEEP_SECONDS
-from tests.serving import COMMAND, environment_for, needs_services, running, server
+from tests.serving import COMMAND, environment_for, migrated, needs_services, running, server
 
 PEOPLE = [f"assessor-{number}" for number in range(8)]
 DOCS = [f"d{number}" for number in range(40)]
@@ -67,7 +67,7 @@ class Api:
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    return tmp_path_factory.mktemp("scaled")
+    return migrated(tmp_path_factory.mktemp("scaled"))
 
 
 @pytest.fixture(scope="module")
@@ -144,7 +144,7 @@ def test_jobs_asked_for_while_redis_is_out_of_reach_are_found_by_beat(tmp_path):
         # Bound and not listening, so the port is the test's own and refuses.
         reserved.bind(("127.0.0.1", 0))
         lost = f"redis://127.0.0.1:{reserved.getsockname()[1]}"
-        with server("serve", tmp_path, jobs=False, REDIS_URL=lost) as addresses:
+        with server("serve", migrated(tmp_path), jobs=False, REDIS_URL=lost) as addresses:
             api = Api(addresses[0], tmp_path)
             api.start("patient", votes=1)
             api.wait_for("patient", topics=0)
@@ -163,9 +163,9 @@ def test_jobs_asked_for_while_redis_is_out_of_reach_are_found_by_beat(tmp_path):
     ],
 )
 def test_a_setting_that_cannot_work_is_named_without_its_password(
-    tmp_path_factory, arguments, environment, cause
+    tmp_path, arguments, environment, cause
 ):
-    folder = tmp_path_factory.getbasetemp() / "refusing"
+    folder = migrated(tmp_path, sqlite=True)
 
     ended = subprocess.run(
         [COMMAND, *arguments, "--data", folder], env=environment, capture_output=True, text=True

@@ -10,7 +10,7 @@ import pytest
 from benchmarks.driving import new_project
 from benchmarks.project_size import stock
 from projects.kept_figures import LARGE
-from tests.serving import SERVICES
+from tests.serving import SERVICES, migrated
 
 pytestmark = pytest.mark.skipif(
     bool(SERVICES) or not Path("/proc/self").exists(), reason="It is of the default mode on Linux."
@@ -38,7 +38,7 @@ def until_gone(folder):
 
 
 def test_it_starts_for_a_large_project_is_replaced_and_ends_with_the_server(tmp_path):
-    with new_project(str(tmp_path)) as project:
+    with new_project(str(migrated(tmp_path))) as project:
         stock(project, topics=LARGE // 1000 + 1, docs=1000)
         project.wait_until_idle()
         assert second_processes(tmp_path) == []

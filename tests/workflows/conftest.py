@@ -1,12 +1,14 @@
 import pytest
 
 from tests.campaign import run_text, upload
+from tests.remembering import remembered
 
 # In the order of submission. Each run has documents of its own, and all share `top`.
 TEAMS = {"x": "Lab", "y": "Lab", "z": "Shop", "v": "", "w": ""}
 
 
 @pytest.fixture
+@remembered
 def contest(campaign):
     """Five runs, which rank `top` and then two documents named after them, for two topics."""
     docs = ["top", *(f"{tag}{place}" for tag in TEAMS for place in (2, 3))]

@@ -1,10 +1,12 @@
 from judging.models import Judgment
 from tests.campaign import run_jobs
 from tests.judging.steps import pooled
+from tests.remembering import remembered
 
 SECRET = "bm25-rm3 has it at rank 7"
 
 
+@remembered
 def judged(campaign, ranked=None, *, grade=1, people=("first",), **choice):
     """Pool `ranked`, and have each of the new assessors give every item the grade."""
     assessors = pooled(campaign, ranked, votes=len(people), people=people, **choice)

@@ -14,9 +14,11 @@ from projects.models import Exemplar
 from tests.campaign import run_jobs
 from tests.judging.quality.trial import RIGHT, WRONG, docs_of, purposes
 from tests.judging.steps import page
+from tests.remembering import remembered
 
 
 @pytest.fixture
+@remembered
 def ann(trial):
     """At the highest rate, every item of work has a check before it while they last."""
     trial.work(12)

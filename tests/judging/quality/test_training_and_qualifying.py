@@ -7,9 +7,11 @@ from projects.errors import Conflict
 from projects.models import Exemplar, Project, Topic
 from projects.rubrics import READY_MADE, start_rubric
 from tests.judging.quality.trial import RIGHT, WRONG, docs_of, purposes
+from tests.remembering import remembered
 
 
 @pytest.fixture
+@remembered
 def ann(trial):
     trial.work(3)
     trial.known("training", 2)

@@ -9,7 +9,7 @@ from qrelsmith.errors import InputError
 from qrelsmith_site.provider_and_mail import read_mail, read_provider
 from tests.projects.sign_in.conftest import URL
 from tests.projects.sign_in.services import mail_server
-from tests.serving import COMMAND, environment_for
+from tests.serving import COMMAND, environment_for, migrated
 
 GOOD = {
     "QRELSMITH_URL": URL,
@@ -83,6 +83,7 @@ def test_the_operator_sends_a_test_message(tmp_path):
             text=True,
         )
 
+    migrated(tmp_path)
     with mail_server() as mailbox:
         refused, sent = (run(f"{each}://127.0.0.1:{mailbox.port}") for each in ("imap", "smtp"))
 
@@ -94,7 +95,7 @@ def test_the_operator_sends_a_test_message(tmp_path):
 def test_the_demo_ignores_the_settings_of_a_real_installation(tmp_path, silent_port):
     """A port that is taken stops it once its settings are read."""
     stopped = subprocess.run(
-        [COMMAND, "demo", "--data", tmp_path, "--port", str(silent_port)],
+        [COMMAND, "demo", "--data", migrated(tmp_path, sqlite=True), "--port", str(silent_port)],
         env=os.environ | GOOD,
         capture_output=True,
         text=True,

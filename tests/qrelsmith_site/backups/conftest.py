@@ -35,22 +35,16 @@ def judge(person):
     return shown["id"]
 
 
-@pytest.fixture(scope="package")
-def unused(tmp_path_factory):
-    """As after a first start."""
-    return Installation(tmp_path_factory.mktemp("unused")).migrate()
-
-
 @pytest.fixture
-def empty(unused, tmp_path):
-    return Installation(tmp_path / "empty").prepared_like(unused)
+def empty(tmp_path):
+    return Installation(tmp_path / "empty").prepared()
 
 
 @pytest.fixture(scope="package")
-def taken(unused, tmp_path_factory):
+def taken(tmp_path_factory):
     """A backup of a real server, taken while three people judge."""
     here = tmp_path_factory.mktemp("taken")
-    source = Installation(here / "source").prepared_like(unused)
+    source = Installation(here / "source").prepared()
     tokens = dict(map(str.split, source.run("user", "add", "owner", *PEOPLE).splitlines()[-4:]))
     acknowledged, enough = [], Event()
 

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import sqlite3
 import subprocess
 import sys
@@ -12,7 +11,7 @@ from zipfile import ZipFile
 
 import psycopg
 
-from tests.serving import SERVICES, environment_for
+from tests.serving import SERVICES, environment_for, migrated
 
 MANIFEST = "qrelsmith-backup.json"
 _MAIN = "import sys; from qrelsmith_site.cli import main; sys.exit(main(sys.argv[1:]))"
@@ -59,19 +58,9 @@ class Installation:
         found = (path for path in root.rglob("*") if path.is_file())
         return {str(path.relative_to(root)): path.read_bytes() for path in found}
 
-    def prepared_like(self, unused):
-        """Copying saves the seconds that migrating takes."""
-        if self.sqlite != unused.sqlite:
-            return self.migrate()
-        shutil.copytree(unused.folder, self.folder)
-        (self.folder / "secret-key").unlink()
-        if not self.sqlite:
-            own, other = (
-                each.environment["DATABASE_URL"].split("/")[-1] for each in (self, unused)
-            )
-            with psycopg.connect(SERVICES["DATABASE_URL"], autocommit=True) as database:
-                database.execute(f"DROP DATABASE {own}")
-                database.execute(f"CREATE DATABASE {own} TEMPLATE {other}")
+    def prepared(self):
+        """As after a first start."""
+        migrated(self.folder, sqlite=self.sqlite)
         return self
 
     def migrate(self):

@@ -47,8 +47,8 @@ def later_version(taken, tmp_path):
 
 
 @pytest.fixture
-def small(unused, tmp_path):
-    return Installation(tmp_path / "small", sqlite=True).prepared_like(unused)
+def small(tmp_path):
+    return Installation(tmp_path / "small", sqlite=True).prepared()
 
 
 def test_an_older_archive_is_loaded_as_it_was_and_then_migrated(

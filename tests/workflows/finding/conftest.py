@@ -2,6 +2,7 @@ import pytest
 
 from tests.campaign import run_jobs, upload
 from tests.judging.steps import pooled, vote
+from tests.remembering import remembered
 
 LABELS = """topic,doc,assessor,grade,comment,time
 t1,a,ann,0,About the wrong Jaguar,2024-03-01T10:00:00Z
@@ -14,6 +15,7 @@ t2,a,bob,3,,2024-03-06T10:00:00Z
 
 
 @pytest.fixture
+@remembered
 def judged(campaign):
     """t1: `a` is settled and `b` ruled. t2: `a` is disputed and `b` open. `c` is in no pool."""
     pooled(campaign, {"t1": "ab", "t2": "ab"}, votes=2, people=())
@@ -29,6 +31,7 @@ def judged(campaign):
 
 
 @pytest.fixture
+@remembered
 def pair(campaign):
     """A team of two and one item, which only the colleague has judged."""
     [colleague] = pooled(campaign, votes=2, people=["colleague"])

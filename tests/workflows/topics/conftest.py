@@ -1,5 +1,7 @@
 import pytest
 
+from tests.remembering import remembered
+
 
 @pytest.fixture
 def stocked(campaign):
@@ -9,6 +11,7 @@ def stocked(campaign):
 
 
 @pytest.fixture
+@remembered
 def judged(stocked):
     """All four are judged: a is a 3, c is a 1, and the others are 0."""
     stocked.do("pools/", depth=2)

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.db.models import BooleanField, Func, Q, QuerySet
+from django.db.models.expressions import RawSQL
 
 FEW = 10_000
 
@@ -21,6 +22,11 @@ def few(rows: QuerySet[Any]) -> list[int] | None:
 
 def fewest(found: Iterable[list[int] | None]) -> list[int] | None:
     return min((keys for keys in found if keys is not None), key=len, default=None)
+
+
+def listed(keys: list[int]) -> RawSQL | list[int]:
+    """For `__in`. To bind thousands of keys one by one would take longer than the query."""
+    return RawSQL(",".join(f"{key:d}" for key in keys), []) if keys else []
 
 
 def tested(*conditions: Q) -> Q:

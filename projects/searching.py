@@ -12,7 +12,7 @@ from projects.counting import Matches
 from projects.documents import current_documents
 from projects.errors import Refusal
 from projects.models import Project, Unit
-from projects.narrowing import few
+from projects.narrowing import few, listed
 
 LONGEST_SEARCH = 1000
 MOST_WORDS = 32
@@ -24,6 +24,8 @@ _PLAIN_QUOTES = str.maketrans(dict.fromkeys("“”„«»", '"'))
 _GAP = "[ \t\n\r\f\v\u00a0\u2000-\u200a\u2028\u2029\u202f\u3000]+"
 # Letters that lower() and upper() do not all lead to: Turkish i, final sigma, sharp s.
 _SAME_LETTER = ("iI\u0130\u0131", "\u03c3\u03a3\u03c2", "ßẞ")
+# ASCII but for spaces and the i, which has other forms. Fewer would be in nearly every text.
+_PLAIN_RUN = re.compile("[!-HJ-hj-~]{3,}")
 
 
 def terms_in(words: str) -> list[str]:
@@ -70,7 +72,7 @@ def search_documents(project: Project, words: str) -> Matches:
     if not (matching := containing(words, *OF_DOCUMENTS)):
         return Matches(units.filter(exact) if words.strip() else units)
     keys = few(every_version(project).filter(matching))
-    others = units.filter(matching if keys is None else Q(pk__in=keys)).exclude(exact)
+    others = units.filter(matching if keys is None else Q(pk__in=listed(keys))).exclude(exact)
     return Matches(units.filter(exact), others)
 
 
@@ -82,12 +84,25 @@ class _Holds(Lookup):  # type: ignore[type-arg]
         test = connection.operators["regex"]
         return f"{column} {test}", [*values, pattern_of([self.rhs])]
 
+    def as_postgresql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
+        """A search for plain bytes goes first, since it takes half the time of a pattern."""
+        exactly, more = self.as_sql(compiler, connection)
+        if not (part := _plain_part(self.rhs)):
+            return exactly, more
+        column, values = self.process_lhs(compiler, connection)
+        sql = f'(strpos(lower({column} COLLATE "C"), %s) > 0 AND {exactly})'
+        return sql, [*values, part, *more]
+
     def as_sqlite(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
-        """LIKE knows only ASCII's case and REGEXP calls Python for each row, so GLOB goes first."""
+        """LIKE knows only ASCII's case, so GLOB follows. REGEXP calls Python, so it is last."""
         column, values = self.process_lhs(compiler, connection)
         globs = [glob for spelling in _spellings(self.rhs) for glob in _globs(spelling)]
         sql = "(" + " OR ".join([f"{column} GLOB %s"] * len(globs)) + ")"
         params = [value for glob in globs for value in (*values, glob)]
+        if part := _plain_part(self.rhs):
+            # One pass over the text, where GLOB takes one for each case of the first letter.
+            sql = f"({column} {connection.operators['contains']} AND {sql})"
+            params = [*values, f"%{connection.ops.prep_for_like_query(part)}%", *params]
         if " " not in self.rhs:
             return sql, params
         exactly, more = self.as_sql(compiler, connection)
@@ -99,6 +114,13 @@ def _spellings(term: str) -> list[str]:
     lower = "".join(_cases(letter)[0] for letter in unicodedata.normalize("NFC", term))
     forms = [lower, lower.replace("ß", "ss"), "ß".join(lower.rsplit("ss", 1))]
     return list(dict.fromkeys([*forms, unicodedata.normalize("NFD", lower), *_if_odd(term)]))
+
+
+def _plain_part(term: str) -> str:
+    """What every match has, once its ASCII letters are small. It may be empty."""
+    spellings = _spellings(term)
+    runs = (run for spelling in spellings for run in _PLAIN_RUN.findall(spelling))
+    return max((run for run in runs if all(run in each for each in spellings)), key=len, default="")
 
 
 def _if_odd(term: str) -> list[str]:

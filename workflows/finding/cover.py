@@ -111,13 +111,15 @@ class Cover:
         project, could = self.member.project, tested(self._could_judge())
         unsettled = [status for status in ItemStatus if status != ItemStatus.SETTLED]
         ruled = Ruling.objects.filter(adjudicator__project=project).values("dispute__item")
+        # In the order of their index, or PostgreSQL would read past all that are settled.
+        by_status = project.items.order_by("status", "topic_id")
         places = (
-            project.items.filter(status=ItemStatus.OPEN),  # Nearly always the first is a match.
-            project.items.filter(status__in=unsettled),
+            by_status.filter(status=ItemStatus.OPEN),  # Nearly always the first is a match.
+            by_status.filter(status__in=unsettled),
             project.items.filter(changed=True),
             Item.objects.filter(pk__in=ruled),
         )
-        return any(items.filter(could).exists() for items in places)
+        return any(items.filter(could).values("pk")[:1] for items in places)
 
     def _could_change(self) -> Q:
         return self._has_answer(state__in=_CHANGEABLE, votes_seen__isnull=True)

@@ -9,7 +9,7 @@ from judging.models import Dispute
 from pooling.models import Item, ItemStatus, Pool, PoolItem
 from projects.errors import Refusal
 from projects.models import Project, Topic, Unit
-from projects.narrowing import few
+from projects.narrowing import few, listed
 from projects.searching import OF_DOCUMENTS, every_version, holding, terms_in
 from projects.topics import listed_topics
 from qrelsmith.errors import quoted
@@ -49,7 +49,7 @@ class ItemFilters:
 
     def holds(self, term: str, path: str = "") -> Q:
         if (keys := self._units.get(term)) is not None:
-            in_text = Q(**{f"{path}unit__in": keys})
+            in_text = Q(**{f"{path}unit__in": listed(keys)})
         else:
             unit = Unit.objects.filter(holding(term, "text", "title"), pk=OuterRef(f"{path}unit"))
             in_text = holding(term, f"{path}doc") | Q(Exists(unit))
@@ -79,7 +79,8 @@ class ItemFilters:
             return None
         topics = self._topics_holding(term)
         without_text = Q(unit=None) & holding(term, "doc")
-        return few(Item.objects.filter(Q(unit__in=units) | Q(topic__in=topics) | without_text))
+        in_text = Q(unit__in=listed(units))
+        return few(Item.objects.filter(in_text | Q(topic__in=topics) | without_text))
 
     def _topics_holding(self, term: str) -> list[int]:
         topics = self.project.topics.filter(holding(term, "key", "query"))

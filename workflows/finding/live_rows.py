@@ -11,7 +11,7 @@ from judging.models import Assignment, Judgment, Ruling, State
 from pooling.models import KNOWN_ANSWER_ROUND, Item
 from projects.errors import Refusal
 from projects.models import Project, RubricVersion
-from projects.narrowing import few, fewest, tested
+from projects.narrowing import few, fewest, listed, tested
 from projects.rubrics import current_rubric
 from projects.searching import holding
 from qrelsmith.errors import quoted
@@ -38,7 +38,7 @@ def judgments(filters: ItemFilters) -> QuerySet[Judgment]:
     keys = _fewest_answers(filters)
     for term in filters.terms:
         if keys is None and (holders := filters.holders(term)) is not None:
-            of_items = Judgment.objects.filter(assignment__item__in=holders)
+            of_items = Judgment.objects.filter(assignment__item__in=listed(holders))
             found = few(of_items), few(commented.filter(holding(term, "comment")))
             keys = None if found[0] is None or found[1] is None else found[0] + found[1]
     words = (holding(term, "comment") | filters.holds(term, _ITEM) for term in filters.terms)
@@ -68,7 +68,7 @@ def notes(filters: ItemFilters) -> QuerySet[Assignment]:
 
 
 def _among(rows: QuerySet[Any], keys: list[int] | None) -> QuerySet[Any]:
-    return rows if keys is None else rows.filter(pk__in=keys)
+    return rows if keys is None else rows.filter(pk__in=listed(keys))
 
 
 def _in_force(project: Project, path: str = "") -> Q:
@@ -92,7 +92,7 @@ def _fewest_answers(filters: ItemFilters) -> list[int] | None:
     else:
         short_cuts.append(answers.filter(assessor__project=project))
     keys = fewest(map(few, short_cuts))
-    return None if keys is None else few(Judgment.objects.filter(assignment__in=keys))
+    return None if keys is None else few(Judgment.objects.filter(assignment__in=listed(keys)))
 
 
 def _saying(filters: ItemFilters, model: Any, words: str) -> QuerySet[Any]:

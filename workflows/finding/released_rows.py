@@ -10,6 +10,7 @@ from pooling.models import Item
 from projects.counting import Counted
 from projects.database import pairs_among
 from projects.errors import Refusal
+from projects.models import Project
 from projects.narrowing import tested
 from projects.other_ids import other_ids
 from projects.searching import pattern_of, terms_in
@@ -35,13 +36,17 @@ class ReleasedRows(Counted[_Line]):
         self._cover, self.release = cover, releases.first()
         if self.release is None and "release" in asked:
             raise Refusal(f"There is no release {quoted(asked['release'])}.", field="release")
-        self._lines = _fitting(cover, self.release, asked) if self.release else pl.DataFrame()
+        self._topics, self._lines = _topics_of(cover.member.project), pl.DataFrame()
+        if self.release:
+            self._lines = _fitting(cover, self.release, asked, self._topics)
 
     def first_keys(self, most: int) -> list[_Line]:
         found: list[_Line] = []
         done = 0
         while len(found) < most and done < self._lines.height:
-            part = self._lines.slice(done, max(2 * most, done))
+            part = self._lines.slice(done, max(most, done))
+            part = part.join(self._topics, on="topic", how="left", maintain_order="left")
+            part = part.with_columns(pl.col("query").fill_null(""))
             hidden, done = self._hidden_among(part), done + part.height
             lines = part.select("owner", "topic", "query", "doc", "grade").iter_rows()
             found += [line[1:] for line in lines if (line[0], line[3]) not in hidden]
@@ -62,24 +67,27 @@ class ReleasedRows(Counted[_Line]):
         return set(among.values_list("topic", "doc"))
 
 
-def _fitting(cover: Cover, release: Release, asked: Criteria) -> pl.DataFrame:
-    """With each line's query, and as `owner` the row of the topic that it belongs to."""
-    member, project = cover.member, cover.member.project
+def _topics_of(project: Project) -> pl.DataFrame:
+    """For each id that a line may have: its query, and as `owner` the row of its topic."""
     rows = {row[0]: row for row in project.topics.values_list("key", "query", "pk")}
     present = other_ids(project)
     rows |= {key: (key, *rows[now][1:]) for key, now in present.items() if now in rows}
+    return pl.DataFrame(list(rows.values()), schema=_TOPICS, orient="row")
+
+
+def _fitting(cover: Cover, release: Release, asked: Criteria, known: pl.DataFrame) -> pl.DataFrame:
+    member, project = cover.member, cover.member.project
     lines = qrels_of(release).lazy().filter(~pl.col("topic").is_in(list(member.sealed_topics)))
     if (topics := topics_asked(project, asked)) is not None:
         keys = {topic.key for topic in topics}
-        keys |= {key for key, now in present.items() if now in keys}
+        keys |= {key for key, now in other_ids(project).items() if now in keys}
         lines = lines.filter(pl.col("topic").is_in(list(keys)))
     for name in ("doc", "grade"):
         if name in asked:
             lines = lines.filter(pl.col(name) == asked[name])
-    known = pl.LazyFrame(list(rows.values()), schema=_TOPICS, orient="row")
-    lines = lines.join(known, on="topic", how="left", maintain_order="left")
-    lines = lines.with_columns(pl.col("query").fill_null(""))
     for term in terms_in(asked.get("q", "")):
-        holds = pl.col("topic", "doc", "query").str.contains(pattern_of([term]))
-        lines = lines.filter(pl.any_horizontal(holds))
+        pattern = pattern_of([term])
+        by_query = known.filter(pl.col("query").str.contains(pattern))["topic"].to_list()
+        in_ids = pl.any_horizontal(pl.col("topic", "doc").str.contains(pattern))
+        lines = lines.filter(pl.col("topic").is_in(by_query) | in_ids)
     return lines.collect()

@@ -8,8 +8,8 @@ from django.db import transaction
 from django.http import Http404
 
 from judging import leases
-from judging.judgments import judgment_count
-from judging.models import Ruling
+from judging.judgments import GRADED
+from judging.models import Assignment, Ruling
 from projects import jobs
 from projects.access import Member
 from projects.consequences import Consequences
@@ -21,21 +21,25 @@ from workflows.undoing import clearing
 
 logger = logging.getLogger(__name__)
 
+# To count further would hold up the page, and change nobody's mind.
+_COUNTED = 100_000
+
 
 def consequences_of_deleting(by: Member) -> Consequences:
     project = by.project
+    graded = Assignment.objects.filter(assessor__project=project, state__in=GRADED)
     counts = {
         "topic": project.topics.count(),
         "document": document_count(project),
         "run": project.runs.count(),
         "pool": project.pools.count(),
-        "item": project.items.count(),
-        "judgment": judgment_count(project),
-        "ruling": Ruling.objects.filter(adjudicator__project=project).count(),
+        "item": project.items.all()[: _COUNTED + 1].count(),
+        "judgment": graded[: _COUNTED + 1].count(),
+        "ruling": Ruling.objects.filter(adjudicator__project=project)[: _COUNTED + 1].count(),
         "release": project.releases.count(),
         "decision": project.decisions.count(),
     }
-    held = ", ".join(count_of(count, what) for what, count in counts.items() if count)
+    held = ", ".join(_how_many(count, what) for what, count in counts.items() if count)
     others = project.memberships.exclude(user=by.user).values("user").distinct().count()
     at_work = leases.held(project).values("assessor").distinct().count()
     return Consequences.of(
@@ -72,6 +76,10 @@ def delete_project(by: Member, *, name: str) -> None:
 def require_present(project: Project) -> None:
     if project.deleted:
         raise Http404("There is no such project, or you are not in it.")
+
+
+def _how_many(count: int, what: str) -> str:
+    return "more than " * (count > _COUNTED) + count_of(min(count, _COUNTED), what)
 
 
 def _as_typed(name: str) -> list[str]:

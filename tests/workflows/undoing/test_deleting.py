@@ -180,6 +180,15 @@ def test_clearing_goes_on_after_a_crash_and_after_it_has_given_up(monkeypatch):
     assert everything() == (empty, [Path(settings.MEDIA_ROOT, "projects")])
 
 
+def test_it_counts_what_is_lost_only_so_far(monkeypatch):
+    campaign = busy("doomed")
+    monkeypatch.setattr("workflows.undoing.deleting._COUNTED", 1)
+
+    told = campaign.owner.post(f"{campaign.path}delete/?preview=true").json()["changes"]
+
+    assert "more than 1 item, more than 1 judgment, 1 ruling" in told[1]
+
+
 def test_it_shows_what_is_lost_and_takes_nothing_but_the_name():
     campaign = busy("doomed")
     browser, address = campaign.owner.browser(), steps.page(campaign, "delete/")

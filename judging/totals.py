@@ -15,14 +15,14 @@ def totals_of(project: Project) -> dict[str, Any]:
     return {"statuses": count_by_status(project.items.all()), "judgments": judgment_count(project)}
 
 
-def _statuses_in_use(project: Project) -> list[bool]:
-    """What a person should do next goes by these."""
-    return [project.items.filter(status=status).exists() for status in ItemStatus]
+def before_counting(project: Project) -> dict[str, Any]:
+    """1 for each status that is in use. What a person should do next goes by no more than that."""
+    statuses = {each: int(project.items.filter(status=each).exists()) for each in ItemStatus.values}
+    return {"statuses": statuses, "judgments": None}
 
 
 TOTALS = Figures(
     JobKind("judging.count_totals", "Count the items", Permission.SEE_OUTCOMES, Lane.FIGURES),
     totals_of,
-    _statuses_in_use,
-    is_quick=True,
+    before_counting,
 )

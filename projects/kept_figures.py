@@ -50,15 +50,11 @@ class Figures:
     """From a project and arguments. What it takes and gives must be plain JSON."""
     basis: Callable[..., Any] = lambda project, **arguments: None
     """From the same: what would make earlier figures mislead. Once it changes, they are gone."""
-    is_quick: bool = False
-    """Then a visitor who finds none waits for them, and the job serves the next."""
 
     def shown(self, project: Project, *, renew: bool = True, **arguments: Any) -> Shown:
         """Without `renew`, they are asked for only if there are none."""
         if is_large(project):
-            kept = self._kept_or_coming(project, arguments, renew=renew)
-            if kept.content is not None or not self.is_quick:
-                return kept
+            return self._kept_or_coming(project, arguments, renew=renew)
         return Shown(self.work_out(project, **arguments))
 
     def keep(self, job: RunningJob) -> None:

@@ -5,7 +5,7 @@ from judging.inputs import FreezeInput, QrelsInput
 from judging.partial_releases import releases_seen_by, seen_by
 from judging.release_downloads import download
 from judging.release_wordings import has_wordings
-from judging.totals import TOTALS
+from judging.totals import TOTALS, before_counting
 from projects import jobs
 from projects.access import Member, Permission
 from projects.rubrics import current_rubric
@@ -33,8 +33,8 @@ def release_list(request: HttpRequest, member: Member) -> HttpResponse:
         freeze=freeze,
         upload=upload,
         releases=releases_seen_by(member),
-        statuses=totals.content["statuses"],
-        as_of=totals.as_of,
+        statuses=(totals.content or before_counting(project))["statuses"],
+        totals=totals,
         topics=releases.finished_and_all_topics(project),
         jobs=jobs.recent(member, releases.FREEZE, releases.IMPORT_QRELS),
     )

@@ -105,16 +105,36 @@ def test_figures_that_would_mislead_are_not_shown(campaign, see, make_large):
     assert (">Pause<" in shown, "Cancel the pool" in shown) == (True, True)
 
 
-def test_the_home_page_never_lacks_its_counts_nor_lags_in_its_next_step(campaign, see, make_large):
+def test_the_home_page_has_its_next_step_before_its_counts(campaign, see, make_large):
+    def next_step(text):
+        return re.search(r'<div class="next">.*?</div>', text, re.DOTALL)[0]
+
+    exact = see("").text
     make_large()
-    assert ("1 settled, 1 disputed" in (home := see("").text), "as of" in home) == (True, False)
+    home = see("").text
+    assert next_step(home) == next_step(exact)
+    assert (home.count("<strong>…"), "settled," in home, "being counted" in home) == (
+        3,
+        False,
+        True,
+    )
     run_jobs()
     assert ("1 settled, 1 disputed" in (home := see("").text), "as of" in home) == (True, True)
 
     campaign.rule_all(campaign.owner, lambda *pair: 1)
     run_jobs()
 
+    assert "1 disputed" not in see("").text
+    run_jobs()
     assert "2 settled, 0 disputed" in see("").text
+
+
+def test_a_provisional_release_is_offered_before_the_items_are_counted(see, make_large):
+    make_large()
+    first = see("releases/").text
+    assert ('name="provisional"' in first, "settled," in first) == (True, False)
+    run_jobs()
+    assert "1 item settled, 4 open, 1 disputed." in see("releases/").text
 
 
 def test_a_rate_applies_at_once_to_kept_hours(campaign, see, make_large):

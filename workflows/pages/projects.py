@@ -7,7 +7,7 @@ from judging import queue
 from judging.agreement.report import figures_of
 from judging.partial_releases import seen_by
 from judging.releases import standing_releases
-from judging.totals import TOTALS
+from judging.totals import TOTALS, before_counting
 from projects.access import Member, Permission, member_of, visible_projects
 from projects.models import User
 from projects.rubrics import current_rubric
@@ -51,14 +51,14 @@ def project_home(request: HttpRequest, member: Member) -> HttpResponse:
     project = member.project
     # Assessors are shown no count, so their open pages need no fresh ones.
     totals = TOTALS.shown(project, renew=member.can(Permission.SEE_OUTCOMES))
-    counts = overview.counts_for(member, kept=totals.content)
+    counts = overview.counts_for(member, kept=totals.content or before_counting(project))
     latest = standing_releases(project).first() if member.can(Permission.SEE_RESULTS) else None
     return show(
         request,
         member,
         "workflows/overview.html",
         counts=counts,
-        as_of=totals.as_of,
+        totals=totals,
         step=overview.next_step(member, counts),
         rubric=current_rubric(project),
         agreement=member.can(Permission.SEE_AGREEMENT) and figures_of(project),

@@ -4,7 +4,6 @@ from collections import defaultdict
 from functools import lru_cache
 from typing import Any
 
-from django.db.models import Q
 from django.db.models.functions import Length
 
 from judging.assessors import names_of
@@ -88,8 +87,10 @@ def _latest_items(assessors: list[int], most: int) -> dict[int, list[int]]:
     for some in batches(assessors, _PEOPLE_AT_ONCE):
         # A subquery each, since ranking them all in one would read every answer.
         own = (graded.filter(assessor=pk).order_by(*newest).values("pk")[:most] for pk in some)
-        rows = Assignment.objects.filter(Q(*(Q(pk__in=each) for each in own), _connector=Q.OR))
-        for assessor, item in rows.order_by(*newest).values_list("assessor", "item"):
+        # A union, since for an OR of them PostgreSQL would do so too.
+        rows = Assignment.objects.values_list("assessor", "item", "answered", "pk")
+        first, *others = (rows.filter(pk__in=each) for each in own)
+        for assessor, item, *_ in first.union(*others, all=True).order_by(*newest):
             found[assessor].append(item)
     return {pk: found[pk] for pk in assessors if pk in found}
 

@@ -60,7 +60,7 @@ def topic_rankings(
     answers = Counter(key for each in rankings for key in each["topic"].unique())
     wording = wording or max(queries, key=answers.__getitem__)
     offered = {key: query for key, query in queries.items() if answers[key] or key == wording}
-    grades = dict(_judged(scope, [topic]).select("doc", "grade").iter_rows())
+    grades = dict(_judged(scope, pl.col("topic") == topic).select("doc", "grade").iter_rows())
     ranked = [each.filter(topic=wording).sort("rank")["doc"].to_list() for each in rankings]
     ranks = [{doc: rank for rank, doc in enumerate(docs, 1)} for docs in ranked]
     shown = {doc for docs in ranked for doc in docs[:depth]}
@@ -99,7 +99,7 @@ def graded_top(scope: Scope, run: Run, topics: list[str]) -> pl.DataFrame:
     top = top.filter(pl.col("topic").is_in(topics))
     # Narrowed by hash first, or the join would build its table from every line of the release.
     pair = pl.col("topic").hash(0) ^ pl.col("doc").hash(1)
-    judged = _judged(scope, topics).filter(pair.is_in(top.select(pair).to_series().implode()))
+    judged = _judged(scope, pair.is_in(top.select(pair).to_series().implode()))
     graded = top.join(judged, on=["topic", "doc"], how="left")
     return graded.select("topic", "rank", "grade", "weight", "first").sort("topic", "rank")
 
@@ -121,9 +121,9 @@ def _queries(scope: Scope, topic: str) -> dict[str, str]:
     return {topic: own} | others
 
 
-def _judged(scope: Scope, topics: list[str]) -> pl.DataFrame:
+def _judged(scope: Scope, wanted: pl.Expr) -> pl.DataFrame:
     qrels = qrels_of(scope.release).cast({"topic": pl.String, "doc": pl.String})
-    return qrels.filter(pl.col("topic").is_in(topics), pl.col("grade") >= 0)
+    return qrels.filter(wanted, pl.col("grade") >= 0)
 
 
 def _ranking(run: Run, depth: int | None = None) -> pl.DataFrame:

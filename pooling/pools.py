@@ -4,7 +4,19 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Case, Count, IntegerField, Max, OuterRef, QuerySet, Subquery, When
+from django.db.models import (
+    Case,
+    Count,
+    Exists,
+    IntegerField,
+    Max,
+    OuterRef,
+    Q,
+    QuerySet,
+    Subquery,
+    Value,
+    When,
+)
 from django.db.models.functions import Coalesce
 from django.db.models.lookups import GreaterThan
 from django.http import Http404
@@ -89,9 +101,20 @@ def set_ceilings(item_ids: Sequence[int]) -> None:
     Item.objects.filter(pk__in=item_ids).update(ceiling=ceiling)
 
 
-def asked_by_others(pool: Pool) -> Coalesce:
-    """For a query on the pool's entries: the most votes that any other pool asks for."""
-    return _most_asked(PoolItem.objects.filter(item=OuterRef("item")).exclude(pool=pool), _LIVE)
+def with_asks_of_others(pool: Pool) -> list[QuerySet[PoolItem]]:
+    """Its entries in two parts, each with `others`: the most votes that another pool asks for.
+
+    Only shared items are looked up, since a subquery for each entry takes PostgreSQL seconds.
+    """
+    live = pool.project.pools.filter(state__in=_LIVE).exclude(pk=pool.pk)
+    theirs = PoolItem.objects.filter(pool__in=list(live.values_list("pk", flat=True)))
+    same = theirs.filter(item=OuterRef("item"))
+    return [
+        pool.entries.filter(~Exists(same)).annotate(others=Value(0)),
+        pool.entries.filter(item__in=theirs.values("item")).annotate(
+            others=_most_asked(same, _LIVE)
+        ),
+    ]
 
 
 def pools_of(project: Project) -> QuerySet[Pool]:
@@ -110,9 +133,10 @@ def progress_of(pools: Iterable[Pool]) -> dict[Pool, dict[str, int]]:
     counts = {pool: dict.fromkeys(["items", *ItemStatus.values], 0) for pool in pools}
     by_key = {pool.pk: each for pool, each in counts.items()}
     entries = PoolItem.objects.filter(pool__in=list(by_key))
-    for pool, status, items in entries.values_list("pool", "item__status").annotate(n=Count("*")):
-        by_key[pool][status] = items
-        by_key[pool]["items"] += items
+    # Grouping by status would make SQLite sort every entry.
+    by_status = {each: Count("item", filter=Q(item__status=each)) for each in ItemStatus.values}
+    for pool, *found in entries.values_list("pool").annotate(**by_status):
+        by_key[pool].update(zip(by_status, found, strict=True), items=sum(found))
     return counts
 
 

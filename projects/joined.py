@@ -1,8 +1,8 @@
-"""A subquery's values as one text, so that the database can group rows by them."""
+"""Many values as one text: to group rows by them, or to fetch a large group as one row."""
 
 from typing import Any
 
-from django.db.models import Func, QuerySet, Subquery, TextField
+from django.db.models import Aggregate, Func, QuerySet, Subquery, TextField
 from django.db.models.functions import Cast
 
 
@@ -15,6 +15,16 @@ class _Joined(Func):
 
     def as_postgresql(self, compiler: Any, connection: Any, **more: Any) -> Any:
         return self.as_sql(compiler, connection, function="STRING_AGG", **more)
+
+
+class Listed(_Joined, Aggregate):
+    """A group's values with spaces between, which no id holds.
+
+    They are in no order, but the lists of one query are in the same.
+    """
+
+    def __init__(self, value: Any) -> None:
+        super().__init__(Cast(value, TextField()))
 
 
 def joined(rows: QuerySet[Any], value: Any) -> Subquery:

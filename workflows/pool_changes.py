@@ -34,7 +34,7 @@ CHANGE_OVERLAP = JobKind("workflows.change_overlap", "Change the overlap", Permi
 KINDS = (CANCEL_POOL, PAUSE_POOL, RESUME_POOL, CHANGE_OVERLAP)
 
 OVERLAP = ("judgments_per_item", "overlap_share", "overlap_of", "overlap_judgments")
-_OF_ITEMS = ("doc", "round", "status", "asked", "votes", "leases")
+_ENTRY_COLUMNS = {"entry": pl.Int64, "topic": pl.String, "doc": pl.String}
 
 
 class NewOverlapInput(OverlapInput):
@@ -92,7 +92,9 @@ def resume_pool(job: RunningJob) -> None:
 def change_overlap(job: RunningJob) -> None:
     pool = _adjustable(job)
     overlap = overlap_in(job.arguments)
-    asks = dict(with_new_asks(pool, overlap).select("entry", "asks").iter_rows())
+    rows = pool.entries.values_list("pk", "item__topic__key", "item__doc")
+    pairs = pl.DataFrame(list(rows), schema=_ENTRY_COLUMNS, orient="row")
+    asks = dict(with_new_asks(pool, pairs, overlap).select("entry", "asks").iter_rows())
     for entries in _entries(job, pool):
         with transaction.atomic():
             update_rows([PoolItem(pk=pk, asks=asks[pk]) for pk in entries if pk in asks], ["asks"])
@@ -110,25 +112,18 @@ def overlap_in(choice: dict[str, Any]) -> dict[str, Any]:
     return {name: choice.get(name, getattr(PoolChoice, name)) for name in OVERLAP}
 
 
-def with_new_asks(pool: Pool, overlap: dict[str, Any] | None) -> pl.DataFrame:
-    """A row an item, with what the pool would ask of it under this overlap, or else nothing.
+def with_new_asks(pool: Pool, items: pl.DataFrame, overlap: dict[str, Any]) -> pl.DataFrame:
+    """All of the pool's items, with what it would ask of each under this overlap.
 
     The pool's seed draws the share, so a larger one holds the smaller.
     """
-    columns = {
-        "entry": F("pk"),
-        "others": pools.asked_by_others(pool),
-        "topic": F("item__topic__key"),
-        **{name: F(f"item__{name}") for name in _OF_ITEMS},
-    }
-    schema = {name: pl.String if name in (*PAIR, "status") else pl.Int64 for name in columns}
-    rows = pool.entries.annotate(**columns).values_list(*columns)
-    items = pl.DataFrame(list(rows), schema=schema, orient="row")
-    if overlap is None:
-        return items.with_columns(asks=0)
-    pairs = items.select(PAIR).unique().sort(PAIR)
-    choice = PoolChoice(**overlap, **_seed_of(pool))
-    return items.join(pairs.with_columns(asks=draw_asks(pairs, choice)), on=PAIR)
+    items = items.sort(PAIR)
+    # The chunks and rounds of a pair are drawn together.
+    pair = items.select(pl.struct(PAIR).rle_id()).to_series()
+    asks = draw_asks(
+        items.filter(pair.is_first_distinct()), PoolChoice(**overlap, **_seed_of(pool))
+    )
+    return items.with_columns(asks=asks.gather(pair))
 
 
 def _seed_of(pool: Pool) -> dict[str, Any]:

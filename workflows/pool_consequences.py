@@ -3,11 +3,15 @@
 from typing import Any, NamedTuple
 
 import polars as pl
+from django.db.models import Aggregate, Count, F
 
-from judging.judgments import typical_seconds
 from judging.releases import base_grades, bases_of
+from judging.staffing.pace import typical_seconds
 from pooling.models import ItemStatus, Pool
+from pooling.pools import with_asks_of_others
 from projects.consequences import Consequences
+from projects.database import snapshot
+from projects.joined import Listed
 from projects.members import holders_of
 from projects.models import Role
 from qrelsmith.wording import count_of
@@ -19,6 +23,8 @@ from workflows.pool_changes import (
 )
 from workflows.pool_plan import PAIR
 from workflows.pool_preview import ASSUMED_SECONDS
+
+_TRAITS = {name: F(f"item__{name}") for name in ("round", "status", "asked", "votes", "leases")}
 
 
 class Shift(NamedTuple):
@@ -89,22 +95,49 @@ def _either_way(shift: Shift) -> list[object]:
 
 
 def _shift(pool: Pool, overlap: dict[str, Any] | None) -> Shift:
-    uploaded = base_grades(bases_of(pool.project)).select(*PAIR, uploaded=True)
-    items = with_new_asks(pool, overlap).join(uploaded, on=PAIR, how="left")
     asked, votes, status = pl.col("asked"), pl.col("votes"), pl.col("status")
     new = pl.max_horizontal("asks", "others", pl.min_horizontal(votes, asked)) * (asked > 0)
     is_open, counts = status == ItemStatus.OPEN.value, status != ItemStatus.EXCLUDED.value
     cut_short = is_open & (new < asked) & (new == votes) & (votes > 0)
-    figures = items.select(
-        more_work=((new - pl.max_horizontal(asked, votes)).clip(0) * counts).sum(),
-        less_work=((asked - new).clip(0) * is_open).sum(),
-        judgments=votes.sum(),
-        dropped=(is_open & (new == 0)).sum(),
-        cut_short=cut_short.sum(),
-        half_rejudged=(cut_short & ((pl.col("round") > 1) | pl.col("uploaded"))).sum(),
-        reopened=((status == ItemStatus.SETTLED.value) & (new > votes) & (new > asked)).sum(),
-        wanted_elsewhere=(is_open & (pl.col("others") > votes)).sum(),
-        taken_back=((new < asked) & (votes + pl.col("leases") > new)).sum(),
+    of_one_item = {
+        "more_work": (new - pl.max_horizontal(asked, votes)).clip(0) * counts,
+        "less_work": (asked - new).clip(0) * is_open,
+        "judgments": votes,
+        "dropped": is_open & (new == 0),
+        "cut_short": cut_short,
+        "half_rejudged": cut_short & ((pl.col("round") > 1) | pl.col("uploaded")),
+        "reopened": (status == ItemStatus.SETTLED.value) & (new > votes) & (new > asked),
+        "wanted_elsewhere": is_open & (pl.col("others") > votes),
+        "taken_back": (new < asked) & (votes + pl.col("leases") > new),
+    }
+    figures = _lots(pool, overlap).select(
+        **{name: (each * pl.col("items")).sum() for name, each in of_one_item.items()},
         most_asked=pl.col("asks").max().fill_null(0),
     )
-    return Shift(*figures.row(0))
+    return Shift(**figures.row(0, named=True))
+
+
+def _lots(pool: Pool, overlap: dict[str, Any] | None) -> pl.DataFrame:
+    """A row for each number of `items` that are alike, with what the pool then `asks` of each."""
+    uploaded = base_grades(bases_of(pool.project)).select(*PAIR, uploaded=True)
+    asks = overlap["judgments_per_item"] if overlap else 0
+    is_drawn = bool(overlap and overlap["overlap_share"])
+    if uploaded.is_empty() and not is_drawn:
+        return _grouped(pool, _TRAITS, items=Count("*")).with_columns(asks=asks, uploaded=False)
+    # A draw and an uploaded grade go by the pair, so each item needs a row.
+    lots = _grouped(pool, _TRAITS | {"topic": F("item__topic__key")}, doc=Listed("item__doc"))
+    items = lots.with_columns(pl.col("doc").str.split(" "), items=1).explode("doc")
+    items = items.join(uploaded, on=PAIR, how="left")
+    if overlap and is_drawn:
+        return with_new_asks(pool, items, overlap)
+    return items.with_columns(asks=asks)
+
+
+def _grouped(pool: Pool, traits: dict[str, F], **aggregates: Aggregate) -> pl.DataFrame:
+    rows: list[Any] = []
+    with snapshot():
+        for entries in with_asks_of_others(pool):
+            rows += entries.annotate(**traits).values_list("others", *traits).annotate(**aggregates)
+    names = ("others", *traits, *aggregates)
+    schema = {name: pl.String if name in (*PAIR, "status") else pl.Int64 for name in names}
+    return pl.DataFrame(rows, schema=schema, orient="row")

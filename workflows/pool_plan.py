@@ -130,7 +130,7 @@ def draw_asks(items: pl.DataFrame, choice: PoolChoice) -> pl.Series:
     """The votes asked for each item. The overlap is a seeded draw of items or of topics."""
     by_topic = choice.overlap_of == "topics"
     groups = items["topic"].rle_id().to_numpy() if by_topic else np.arange(items.height)
-    count = len(np.unique(groups))
+    count = int(groups[-1]) + 1 if len(groups) else 0
     size = min(count, max(1, round(choice.overlap_share * count))) if choice.overlap_share else 0
     drawn = np.random.default_rng(choice.seed).permutation(count)[:size]
     more = np.isin(groups, drawn)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from judging.judgments import typical_seconds
+from judging.staffing.pace import typical_seconds
 from pooling.submissions import LATE, OVER_LIMIT, now, terms_of
 from projects.documents import without_text
 from projects.members import holders_of

@@ -3,12 +3,13 @@
 import math
 from collections.abc import Sequence
 from datetime import date, datetime, timedelta
-from statistics import fmean, stdev
+from statistics import fmean, median, stdev
 from typing import NamedTuple
 
-from django.db.models import Count, Max, Min, Q
+from django.db.models import Count, Exists, Max, Min, OuterRef, Q
 
-from judging.models import Assignment, Purpose, State
+from judging.models import Assignment, Judgment, Purpose, State
+from projects.kept_figures import is_large
 from projects.models import Project
 
 WINDOW = 14
@@ -64,6 +65,17 @@ def activity_in(project: Project, *, now: datetime, since: date) -> dict[int, Ac
         days = (now.date() - max(first.date(), since)).days if first else 0
         found[user] = Activity(done, last, daily.get(user, Activity().daily), min(days, WINDOW))
     return found
+
+
+def typical_seconds(project: Project) -> float | None:
+    """The median of the latest timed judgments, once there are enough to go by."""
+    own = Q(assignment__assessor__project=project)
+    if is_large(project):
+        # With a join, SQLite would sort all of its judgments, and not begin at the newest.
+        own = Q(Exists(project.assessors.filter(assignments=OuterRef("assignment"))))
+    timed = Judgment.objects.filter(own, seconds__gt=0)
+    latest = [each or 0 for each in timed.order_by("-pk").values_list("seconds", flat=True)[:500]]
+    return median(latest) if len(latest) >= 20 else None
 
 
 def together(people: Sequence[Activity]) -> list[int]:

@@ -136,8 +136,10 @@ def test_a_larger_share_holds_the_smaller_and_the_same_share_changes_nothing(cam
 
     drawn = doubled()
     same = campaign.preview("pools/1/overlap/", "PUT", judgments_per_item=1, overlap_share=0.2)
+    more = campaign.preview("pools/1/overlap/", "PUT", judgments_per_item=1, overlap_share=0.5)
     overlap(campaign, judgments_per_item=1, overlap_share=0.5)
 
+    assert ("grows by 3 judgments" in more, "shrinks" in more) == (True, False)
     assert same.startswith("No item needs more or fewer votes")
     assert (len(drawn), len(doubled())) == (2, 5)
     assert drawn < doubled()

@@ -179,7 +179,9 @@ def test_a_preview_with_its_seed_equals_what_is_then_built(contest):
     assert planned["judgments"] == sum(targets().values()) - 2
 
 
-def test_the_hours_assume_a_minute_a_judgment_until_the_project_has_a_pace(contest):
+@pytest.mark.parametrize("large", [0, 100])
+def test_the_hours_assume_a_minute_a_judgment_until_there_is_a_pace(contest, monkeypatch, large):
+    monkeypatch.setattr("projects.kept_figures.LARGE", large)
     assumed = preview(contest, depth=2, judgments_per_item=5)
     contest.do("pools/", depth=3)
     while shown := contest.next_assignment(contest.owner):

@@ -1,32 +1,40 @@
 """A project's grades as they stand, with its open disputes and its runs' tops, as arrays."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from statistics import median_low
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
+from django.db.models import OuterRef, TextField, Value
+from django.db.models.functions import Coalesce, Concat
 
-from judging.consensus import Rule, decide
-from judging.disputes import open_disputes
-from judging.evidence import gather, rule_in_force
+from judging.consensus import Evidence, Rule, decide
+from judging.evidence import rule_in_force
+from judging.models import Assignment, State
 from judging.releases import base_grades, bases_of
 from pooling.items import items_in_force
 from pooling.models import ItemStatus, Run
 from pooling.runs import ranking_if_kept, runs_of
-from projects.database import batches, snapshot
+from projects.database import snapshot
 from projects.exclusions import excluded_in
+from projects.joined import Listed, joined
 from projects.models import Project
 from projects.other_ids import wording_ids
+from projects.topics import topic_ids
 from qrelsmith.chunks import HIGHEST, roll_up
 from qrelsmith.measures import Measure
+from qrelsmith.measures.lists import Integers
 from qrelsmith.stats.open_grades import OpenGrades, Yardstick
 from qrelsmith.stats.pairs import Floats
 from qrelsmith.stats.stakes import rolled_up_chances, ruling_chances
 from qrelsmith.wordings import Wordings, with_weights
 
-Pair = tuple[str, str]
+PAIR = ["topic", "doc"]
+_RESULT = pl.Schema({"topic": pl.String, "doc": pl.String, "rank": pl.Int64, "weight": pl.Float64})
 
 
 class Part(NamedTuple):
@@ -40,15 +48,29 @@ class Part(NamedTuple):
     votes: tuple[int, ...]
     is_settled: bool
     is_ruled: bool
-    dispute: int | None
-    """If it is open."""
+    is_disputed: bool
+
+
+class _Traits(NamedTuple):
+    """What decides an item's `Part`. A million items have few that differ."""
+
+    asked: int
+    round: int
+    chunk_count: int
+    roll_up: str
+    excluded: bool
+    status: str
+    dispute__reopened: bool | None
+    """None if it has never been in dispute."""
+    dispute__ruling__grade: int | None
+    answers: str | None
 
 
 class _Tops(NamedTuple):
     runs: list[Run]
     listed: list[float]
-    results: list[tuple[int, int, int]]
-    weights: list[float]
+    results: Integers
+    weights: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,75 +91,131 @@ def standing_grades(
         rule, runs, bases = rule_in_force(project), list(runs_of(project)), bases_of(project)
         yardstick, scale = Yardstick.of(measure, sorted(rule.scale)), sorted(rule.scale)
         wordings, excluded = wording_ids(project), excluded_in(project)
-        parts: dict[Pair, list[Part]] = defaultdict(list)
-        for pair, part in _parts(project, rule):
-            if covers(pair[0]) and not excluded.reason_for(*pair):
-                parts[pair].append(part)
-    levels = {
-        (topic, doc): scale.index(grade)
-        for topic, doc, grade, _ in base_grades(bases).iter_rows()
-        if covers(topic) and grade in scale and not excluded.reason_for(topic, doc)
-    }
-    disputed: dict[Pair, list[Part]] = {}
-    for pair, some in parts.items():
-        is_firm = pair in levels
-        for deciding in _complete_sets(some):
-            graded = [part.level for part in deciding if part.level is not None]
-            is_settled = all(part.is_settled for part in deciding)
-            # A settled or uploaded grade stands until the round that asks again is settled.
-            if len(graded) == len(deciding) and (is_settled or not is_firm):
-                is_firm = is_settled
-                levels[pair] = roll_up(graded, deciding[0].roll_up)
-            levels.setdefault(pair, len(scale))
-            disputed.pop(pair, None)
-            if any(part.dispute for part in deciding):
-                disputed[pair] = deciding
-    if not levels:
+        parts, items = _items(project, rule)
+    single = pl.DataFrame(list(excluded.pairs), schema=dict.fromkeys(PAIR, pl.String), orient="row")
+
+    def covered(rows: pl.DataFrame) -> pl.DataFrame:
+        topics = [
+            key for key in rows["topic"].unique() if covers(key) and not excluded.reason_for(key)
+        ]
+        rows = rows.filter(pl.col("topic").is_in(topics))
+        return rows.join(single, on=PAIR, how="anti", maintain_order="left")
+
+    level = pl.col("grade").replace_strict(scale, range(len(scale)), default=None)
+    uploaded = base_grades(bases).select(*PAIR, uploaded=level).drop_nulls()
+    pairs = _pairs(covered(uploaded), covered(items), parts, len(scale))
+    if pairs.is_empty():
         return None
-    numbers = {pair: number for number, pair in enumerate(levels)}
-    topics = {topic: n for n, topic in enumerate(dict.fromkeys(topic for topic, _ in levels))}
-    tops = _tops(runs, numbers, list(topics), wordings, len(yardstick.discounts))
-    in_a_top = {number for _, number, _ in tops.results}
-    chances: dict[Pair, Floats] = {}
+    topics = pairs["topic"].unique(maintain_order=True)
+    tops = _tops(runs, pairs, topics, wordings, len(yardstick.discounts))
+    is_listed = np.isin(np.arange(pairs.height), tops.results[:, 1])
+    pairs = pairs.with_columns(is_listed=is_listed)
+    disputed = pairs.filter(pl.col("deciding").list.len() > 0).sort("pk")
+    chances = np.empty((disputed.height, len(scale) + 1))
     # Listed documents are ruled on first, and higher, so they are no precedent for the others.
-    for is_listed in (True, False):
-        alike = [pair for pair, number in numbers.items() if (number in in_a_top) == is_listed]
-        ruled = [part for pair in alike for part in parts.get(pair, ()) if part.is_ruled]
-        chances |= _chances({p: disputed[p] for p in alike if p in disputed}, ruled, len(scale))
+    for alike in (pl.col("is_listed"), ~pl.col("is_listed")):
+        rows = disputed.select(alike).to_series().to_numpy()
+        chances[rows] = _chances(disputed.filter(alike), pairs.filter(alike), parts, len(scale))
     grades = OpenGrades(
         yardstick,
-        topic=np.array([topics[topic] for topic, _ in levels]),
-        level=np.array(list(levels.values())),
-        open=np.array([numbers[pair] for pair in disputed], np.int64),
-        chances=np.array([chances[pair] for pair in disputed]).reshape(-1, len(scale) + 1),
+        topic=pairs["topic"].cast(pl.Enum(topics)).to_physical().cast(pl.Int64).to_numpy(),
+        level=pairs["level"].to_numpy(),
+        open=disputed["number"].cast(pl.Int64).to_numpy(),
+        chances=chances,
         runs=len(tops.runs),
-        results=np.array(tops.results, np.int64).reshape(-1, 3),
-        weights=np.array(tops.weights),
+        results=tops.results,
+        weights=tops.weights,
     )
-    disputes = [[part.dispute for part in some if part.dispute] for some in disputed.values()]
-    return StandingGrades(grades, disputes, tops.runs, tops.listed)
+    return StandingGrades(grades, _disputes(disputed, parts), tops.runs, tops.listed)
 
 
-def _parts(project: Project, rule: Rule) -> Iterator[tuple[Pair, Part]]:
-    """The items that have a grade or a dispute. An unsettled one stands at its lower median."""
-    level_of = {grade: level for level, grade in enumerate(sorted(rule.scale))}
-    disputes = dict(open_disputes(project).values_list("item_id", "pk"))
+def _items(project: Project, rule: Rule) -> tuple[list[Part], pl.DataFrame]:
+    """Those that have a grade or a dispute, oldest first. Each has the number of its `part`."""
+    # Other answers decide only whether an item without a grade is open or disputed.
+    answers = Assignment.objects.filter(
+        item=OuterRef("pk"), state__in=[State.JUDGED, State.FLAGGED]
+    )
+    voter = ["assessor"] if rule.weights else []
+    answer = Concat("state", Value(":"), "grade", Value(":"), *voter, output_field=TextField())
     untouched = {"votes": 0, "status__in": [ItemStatus.OPEN, ItemStatus.DROPPED]}
-    items = items_in_force(project).exclude(**untouched).order_by("pk")
-    rows = items.values_list("pk", "asked", "topic__key", "doc", "round", "chunk_count", "roll_up")
-    for batch in batches(rows.iterator()):
-        evidence = gather(row[0] for row in batch)
-        for pk, asked, topic, doc, round_number, chunks, how in batch:
-            known, verdict = evidence[pk], decide(asked, evidence[pk], rule)
-            votes = tuple(level_of[grade] for grade in known.votes.values() if grade in level_of)
-            if verdict.grade is None:
-                level = median_low(votes) if votes else None
-            else:
-                level = level_of.get(verdict.grade)
-            if level is not None or pk in disputes:
-                is_settled = verdict.grade is not None
-                fate = (level, votes, is_settled, known.ruling in level_of, disputes.get(pk))
-                yield (topic, doc), Part(round_number, chunks, how or HIGHEST, *fate)
+    items = items_in_force(project).exclude(**untouched).annotate(answers=joined(answers, answer))
+    groups = items.values_list("topic", *_Traits._fields).annotate(
+        pks=Listed("pk"), docs=Listed("doc"), disputes=Listed(Coalesce("dispute", 0))
+    )
+    keys = {pk: key for key, pk in topic_ids(project).items()}
+    part_of = cache(lambda *traits: _part(_Traits(*traits), rule))
+    numbers: dict[Part, int] = {}
+    rows = [
+        (keys[topic], numbers.setdefault(part, len(numbers)), pks, docs, disputes)
+        for topic, *traits, pks, docs, disputes in groups
+        if (part := part_of(*traits)).level is not None or part.is_disputed
+    ]
+    lists = ["pk", "doc", "dispute"]
+    schema = {"topic": pl.String, "part": pl.Int64, **dict.fromkeys(lists, pl.String)}
+    frame = pl.DataFrame(rows, schema, orient="row").with_columns(pl.col(lists).str.split(" "))
+    return list(numbers), frame.explode(lists).cast({"pk": pl.Int64, "dispute": pl.Int64}).sort(
+        "pk"
+    )
+
+
+def _part(item: _Traits, rule: Rule) -> Part:
+    """An unsettled item stands at its lower median."""
+    known = Evidence(
+        ruling=item.dispute__ruling__grade,
+        reopened=bool(item.dispute__reopened),
+        excluded=item.excluded,
+    )
+    for place, answer in enumerate((item.answers or "").split()):
+        state, grade, voter = answer.split(":")
+        known.flags += state == State.FLAGGED
+        if state == State.JUDGED and grade:
+            known.votes[int(voter or place)] = int(grade)
+    level_of = {grade: level for level, grade in enumerate(sorted(rule.scale))}
+    votes = tuple(sorted(level_of[grade] for grade in known.votes.values() if grade in level_of))
+    settled = decide(item.asked, known, rule).grade
+    meanwhile = median_low(votes) if votes else None
+    return Part(
+        item.round,
+        item.chunk_count,
+        item.roll_up or HIGHEST,
+        level=meanwhile if settled is None else level_of.get(settled),
+        votes=votes,
+        is_settled=settled is not None,
+        is_ruled=known.ruling in level_of,
+        is_disputed=item.status == ItemStatus.DISPUTED and item.dispute__reopened is not None,
+    )
+
+
+def _pairs(
+    uploaded: pl.DataFrame, items: pl.DataFrame, parts: list[Part], no_grade: int
+) -> pl.DataFrame:
+    """Those that have a `level`, numbered. Where disputes bear on it, some parts are `deciding`."""
+    judged = items.group_by(PAIR, maintain_order=True).agg(pl.first("pk"), "part", "dispute")
+    pairs = uploaded.join(judged, on=PAIR, how="full", coalesce=True, maintain_order="left_right")
+    pairs = pairs.with_columns(pl.col("part").fill_null([])).with_row_index("row")
+    # Pairs that are alike are worked out once.
+    alike = pairs.group_by("uploaded", "part").agg("row")
+    fates = []
+    for level, own in alike.drop("row").iter_rows():
+        level, deciding = _fate(level, [parts[each] for each in own], no_grade)
+        fates.append((level, [each for each in own if parts[each] in deciding]))
+    found = pl.DataFrame(fates, {"level": pl.Int64, "deciding": pl.List(pl.Int64)}, orient="row")
+    found = found.with_columns(alike["row"]).explode("row").drop_nulls("level")
+    return pairs.join(found, on="row", maintain_order="left").with_row_index("number")
+
+
+def _fate(uploaded: int | None, parts: list[Part], no_grade: int) -> tuple[int | None, list[Part]]:
+    """A pair's level, and the parts that decide it if any of them is in dispute."""
+    level, is_firm, deciding = uploaded, uploaded is not None, []
+    for deciding in _complete_sets(parts):
+        graded = [part.level for part in deciding if part.level is not None]
+        is_settled = all(part.is_settled for part in deciding)
+        # A settled or uploaded grade stands until the round that asks again is settled.
+        if len(graded) == len(deciding) and (is_settled or not is_firm):
+            level, is_firm = roll_up(graded, deciding[0].roll_up), is_settled
+        elif level is None:
+            level = no_grade
+    return level, deciding if any(part.is_disputed for part in deciding) else []
 
 
 def _complete_sets(parts: list[Part]) -> list[list[Part]]:
@@ -148,37 +226,54 @@ def _complete_sets(parts: list[Part]) -> list[list[Part]]:
     return [some for _, some in sorted(sets.items()) if len(some) >= some[0].chunks]
 
 
-def _chances(
-    disputed: dict[Pair, list[Part]], ruled: list[Part], levels: int
-) -> dict[Pair, Floats]:
-    votes = [part.votes for some in disputed.values() for part in some if part.dispute]
-    precedents = [(part.votes, part.level) for part in ruled if part.level is not None]
-    of_disputes = iter(ruling_chances(votes, precedents, levels=levels))
-    return {
-        pair: rolled_up_chances(
-            [part.level for part in some if not part.dispute and part.level is not None],
-            [next(of_disputes) for part in some if part.dispute],
-            some[0].roll_up,
+def _chances(disputed: pl.DataFrame, pairs: pl.DataFrame, parts: list[Part], levels: int) -> Floats:
+    """For each of `disputed`, going by the rulings on `pairs`."""
+    own = pairs["part"].explode()
+    ruled = own.filter(own.is_in([n for n, part in enumerate(parts) if part.is_ruled]))
+    precedents = [(parts[n].votes, level) for n in ruled if (level := parts[n].level) is not None]
+    of_parts = ruling_chances([part.votes for part in parts], precedents, levels=levels)
+
+    @cache
+    def of_pair(*deciding: int) -> Floats:
+        others = [parts[n] for n in deciding if not parts[n].is_disputed]
+        return rolled_up_chances(
+            [part.level for part in others if part.level is not None],
+            [of_parts[n] for n in deciding if parts[n].is_disputed],
+            parts[deciding[0]].roll_up,
         )
-        for pair, some in disputed.items()
-    }
+
+    found = [of_pair(*deciding) for deciding in disputed["deciding"].to_list()]
+    return np.array(found).reshape(-1, levels + 1)
+
+
+def _disputes(disputed: pl.DataFrame, parts: list[Part]) -> list[list[int]]:
+    """For each pair, the open disputes on the parts that decide it."""
+    items = disputed.select("number", "deciding", "part", "dispute").explode("part", "dispute")
+    in_dispute = [n for n, part in enumerate(parts) if part.is_disputed]
+    items = items.filter(
+        pl.col("part").is_in(in_dispute), pl.col("deciding").list.contains(pl.col("part"))
+    )
+    return items.group_by("number", maintain_order=True).agg("dispute")["dispute"].to_list()
 
 
 def _tops(
-    runs: Sequence[Run], numbers: dict[Pair, int], topics: list[str], wordings: Wordings, depth: int
+    runs: Sequence[Run], pairs: pl.DataFrame, topics: pl.Series, wordings: Wordings, depth: int
 ) -> _Tops:
     """The runs that have any of the topics, their numbers of results, and the graded ones."""
-    tops = _Tops([], [], [], [])
+    kept: list[Run] = []
+    tops = []
     for run in runs:
         if (ranking := ranking_if_kept(run, depth=depth)) is None:
             continue
-        ranking = with_weights(ranking, wordings)
-        if (top := ranking.filter(ranking["topic"].is_in(topics))).is_empty():
-            continue
-        for topic, doc, rank, weight in top.select("topic", "doc", "rank", "weight").iter_rows():
-            if (topic, doc) in numbers:
-                tops.results.append((len(tops.runs), numbers[topic, doc], rank))
-                tops.weights.append(weight)
-        tops.runs.append(run)
-        tops.listed.append(float(top["weight"].sum()))
-    return tops
+        top = with_weights(ranking, wordings).select(*_RESULT).cast(_RESULT)
+        if not (top := top.filter(pl.col("topic").is_in(topics.to_list()))).is_empty():
+            tops.append(top.with_columns(run=pl.lit(len(kept), pl.Int64)))
+            kept.append(run)
+    results = pl.concat([pl.DataFrame(schema={**_RESULT, "run": pl.Int64}), *tops])
+    results = results.join(pairs.select(*PAIR, "number"), on=PAIR, maintain_order="left")
+    return _Tops(
+        kept,
+        [float(top["weight"].sum()) for top in tops],
+        results.select("run", "number", "rank").cast(pl.Int64).to_numpy(),
+        results["weight"].to_numpy(),
+    )

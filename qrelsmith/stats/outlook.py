@@ -101,7 +101,11 @@ def _drawn_levels(grades: OpenGrades, draws: int, seed: int, lean: float) -> Ite
     for _ in range(draws):
         tilts = np.exp(np.outer(generator.normal(0, lean, 2), height))
         edges = (kinds[:, 1:] * tilts[group]).cumsum(axis=1).T
-        yield (generator.random(len(kind)) >= (edges / edges[-1])[:, kind.ravel()]).sum(axis=0)
+        drawn, level = generator.random(len(kind)), np.zeros(len(kind), np.int16)
+        # Edge by edge is several times quicker than all at once. The last is 1, and never passed.
+        for edge in edges[:-1] / edges[-1]:
+            level += drawn >= edge.take(kind.ravel())
+        yield level.astype(np.int64)
 
 
 def _drawn_scores(grades: OpenGrades, drawn: Iterator[Integers]) -> Floats:

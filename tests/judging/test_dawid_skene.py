@@ -9,8 +9,16 @@ from judging.models import Assessor
 from judging.models.disputes import StoredFit
 from judging.weighing import Weights
 from qrelsmith.stats.dawid_skene import Fit
-from tests.campaign import run_jobs
-from tests.judging.steps import change, import_votes, manifest_of, pooled, provenance_of, released
+from tests.campaign import run_jobs, run_text, upload
+from tests.judging.steps import (
+    change,
+    import_votes,
+    labels_file,
+    manifest_of,
+    pooled,
+    provenance_of,
+    released,
+)
 from tests.workflows.test_setting_up import levels
 
 CAREFUL = np.full((3, 3), 0.02) + 0.94 * np.eye(3)
@@ -74,6 +82,20 @@ def test_choosing_it_outvotes_a_random_assessor_and_going_back_restores_the_disp
     assert released(campaign) == {("t", doc): votes[0] for doc, votes in VOTES.items()}
     change(campaign, consensus="majority")
     assert campaign.counts()["open_disputes"] == 30
+
+
+def test_the_outlook_weighs_each_vote_by_who_gave_it(campaign):
+    change(campaign, consensus="dawid_skene")
+    votes = [("t", doc, f"voter-{n}", grade) for doc in VOTES for n, grade in enumerate(VOTES[doc])]
+    votes += [("t", "a", "voter-0", 3), ("t", "a", "voter-2", 0)]
+    votes += [("t", "b", "voter-1", 0), ("t", "b", "voter-2", 3)]
+    campaign.do("labels/", file=labels_file(votes))
+    for doc in "ab":
+        campaign.do("runs/", file=upload(run_text(doc, {"t": [doc]})))
+
+    runs = campaign.get("outlook/", measure="P@1")["runs"]
+
+    assert {run["run"]: run["score"] for run in runs} == {"a": 1, "b": 0}
 
 
 def test_a_line_can_be_worked_out_from_its_votes_and_the_manifests_entry(campaign):

@@ -4,10 +4,12 @@ from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
+from evaluation.scores import SCORE_RUNS
 from evaluation.standing_grades import standing_grades
 from judging import priorities
 from judging.disputes import open_disputes
 from judging.models.disputes import Ordering
+from pooling.runs import IMPORT_RUN
 from projects import audit, jobs
 from projects.access import Member, Permission
 from projects.job_execution import RunningJob
@@ -29,10 +31,14 @@ def order_disputes(job: RunningJob) -> None:
     """In a large project it then pauses, or a deadline's many runs would keep it going."""
     project, began = job.project, timezone.now()
     ordering = Ordering.objects.filter(project=project)
-    if (at_first := priorities.ordering_of(project)).is_paused:
+    at_first, ahead = priorities.ordering_of(project), _runs_under_way(project)
+    if at_first.is_paused or ahead:
         with job.finishing() as result:
             # The first vote or ruling to decide an item after the pause then asks again.
             ordering.update(behind=F("items"))
+            # An import asks again when it ends, and a scoring does not.
+            if SCORE_RUNS.name in ahead:
+                jobs.announce(project, priorities.ORDER_OUTDATED)
             result["summary"] = "The disputes keep their order for now."
         return
     batch_of = _batches(project)
@@ -65,6 +71,12 @@ def forget_scale(project: Project) -> None:
     """A measure's options, such as `rel=2`, were chosen for the old scale's grades."""
     default = Ordering._meta.get_field("measure").default
     Ordering.objects.filter(project=project, measure__contains="(").update(measure=default)
+
+
+def _runs_under_way(project: Project) -> set[str]:
+    """The kinds of job that a long ordering gives way to, or new scores would wait behind it."""
+    pending = jobs.pending(project).filter(kind__in=[IMPORT_RUN.name, SCORE_RUNS.name])
+    return set(pending.values_list("kind", flat=True)) if is_large(project) else set()
 
 
 def _batches(project: Project) -> dict[int, int]:

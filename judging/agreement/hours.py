@@ -11,13 +11,13 @@ from django.db.models import Count, Exists, F, OuterRef, Q, Sum
 from django.http import HttpResponse
 
 from judging.assessors import names_of
-from judging.models import Assignment, Judgment
+from judging.models import Assignment, Judgment, State
 from judging.models.agreement import PaidPer, PayRate
 from projects import audit
 from projects.access import Member, Permission
 from projects.database import snapshot
 from projects.jobs import JobKind
-from projects.kept_figures import Figures
+from projects.kept_figures import Figures, is_large
 from projects.models import Lane, Project
 from projects.rubrics import CARRIED
 from projects.web.downloads import csv_download
@@ -28,6 +28,8 @@ COLUMNS = (
 )  # fmt: skip
 # Time beyond this on one answer is shown as perhaps idle. It is still paid: the owner decides.
 IDLE_AFTER = 15 * 60
+# Every vote has a grade, so skips are found by the index of states without reading the votes.
+_NO_VOTE = [state for state in State if state != State.JUDGED]
 
 
 def rate_of(project: Project) -> PayRate | None:
@@ -56,25 +58,28 @@ def work_of(project: Project, *, start: str = "", end: str = "") -> list[dict[st
     # A change of scale copies grades, and nobody worked for the copies.
     given = given.exclude(rubric_version__number=CARRIED)
     earlier = standing.filter(assignment=OuterRef("assignment"), pk__lt=OuterRef("pk"))
+    corrections = given.filter(Exists(earlier))
+    if is_large(project):
+        # Few answers are corrected, and an index alone tells which.
+        several = Judgment.objects.values("assignment").annotate(n=Count("*")).filter(n__gt=1)
+        corrections = corrections.filter(assignment__in=several.values("assignment"))
     sums = given.values(by=F("assignment__assessor")).annotate(
         answers=Count("pk"),
-        corrections=Count("pk", filter=Q(Exists(earlier))),
         timed=Count("seconds"),
         total=Sum("seconds", default=0.0),
         idle=Sum(F("seconds") - IDLE_AFTER, filter=Q(seconds__gt=IDLE_AFTER), default=0.0),
     )
     skips = Assignment.objects.filter(
-        _within("answered", start, end),
-        assessor__project=project,
-        answered__isnull=False,
-        grade=None,
+        _within("answered", start, end), assessor__project=project, state__in=_NO_VOTE, grade=None
     )
     with snapshot():
         worked = {row["by"]: row for row in sums}
-        skipped = dict(skips.values_list("assessor").annotate(Count("pk")))
-    nothing = dict.fromkeys(("answers", "corrections", "timed", "total", "idle"), 0)
+        corrected = dict(corrections.values_list("assignment__assessor").annotate(Count("pk")))
+        skipped = dict(skips.values_list("assessor").annotate(n=Count("answered")).filter(n__gt=0))
+    nothing = dict.fromkeys(("answers", "timed", "total", "idle"), 0)
     return [
-        {"by": pk, **nothing, **worked.get(pk, {}), "skipped": skipped.get(pk, 0)}
+        {"by": pk, **nothing, **worked.get(pk, {})}
+        | {"corrections": corrected.get(pk, 0), "skipped": skipped.get(pk, 0)}
         for pk in worked.keys() | skipped.keys()
     ]
 

@@ -67,7 +67,9 @@ def test_an_answer_that_is_no_vote_leaves_agreement_and_is_still_paid(campaign, 
     assert [hours(campaign)["a"][key] for key in ("hours", "idle_hours")] == ["0.5", "0.25"]
 
 
-def test_hours_and_cost_count_corrections_and_skips_as_the_rate_says(campaign):
+@pytest.mark.parametrize("large", [0, 100])
+def test_hours_and_cost_count_corrections_and_skips_as_the_rate_says(campaign, monkeypatch, large):
+    monkeypatch.setattr("projects.kept_figures.LARGE", large)
     (person,) = pooled(campaign, {"t": ["a", "b", "c"]}, people=["ann"])
     first = vote(campaign, person, 1, seconds=600)
     send(person, first, 2, seconds=300)

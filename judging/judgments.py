@@ -1,7 +1,6 @@
 """What an assessor can answer: a grade, "later", "cannot judge", or a flag."""
 
 from datetime import datetime
-from statistics import median
 from typing import NamedTuple, TypedDict
 
 from django.db import transaction
@@ -160,13 +159,6 @@ def with_judgments(assignments: QuerySet[Assignment]) -> QuerySet[Assignment]:
 def judgment_count(project: Project) -> int:
     """Each assessor's latest grade for an item counts once."""
     return Assignment.objects.filter(assessor__project=project, state__in=GRADED).count()
-
-
-def typical_seconds(project: Project) -> float | None:
-    """The median of the latest timed judgments, once there are enough to go by."""
-    timed = Judgment.objects.filter(assignment__assessor__project=project, seconds__gt=0)
-    latest = [each or 0 for each in timed.order_by("-pk").values_list("seconds", flat=True)[:500]]
-    return median(latest) if len(latest) >= 20 else None
 
 
 def _count_as_vote(assignment: Assignment) -> None:

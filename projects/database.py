@@ -32,16 +32,19 @@ def pairs_among(
     model: type[models.Model], number: str, text: str, pairs: Sequence[tuple[Any, ...]]
 ) -> RawSQL:
     """A filter on a column of numbers and one of text together, for any number of pairs."""
-    quote = connection.ops.quote_name
-    columns = ", ".join(f"{quote(model._meta.db_table)}.{quote(name)}" for name in (number, text))
-    given: list[object]
+    table, first, second = map(connection.ops.quote_name, (model._meta.db_table, number, text))
     if connection.vendor == "sqlite":
-        listed = "json_extract(value, '$[0]'), json_extract(value, '$[1]') FROM json_each(%s)"
-        given = [json.dumps(pairs, ensure_ascii=False)]
-    else:
-        listed = "* FROM unnest(%s::bigint[], %s::text[])"
-        given = [[pair[0] for pair in pairs], [pair[1] for pair in pairs]]
-    return RawSQL(f"({columns}) IN (SELECT {listed})", given, models.BooleanField())
+        # For `(a, b) IN`, it would use only the first column of the index.
+        joined = (
+            f"{table}.id IN (SELECT paired.id FROM json_each(%s) CROSS JOIN {table} paired "
+            f"ON paired.{first} = json_extract(value, '$[0]') "
+            f"AND paired.{second} = json_extract(value, '$[1]'))"
+        )
+        return RawSQL(joined, [json.dumps(pairs, ensure_ascii=False)], models.BooleanField())
+    listed = "SELECT * FROM unnest(%s::bigint[], %s::text[])"
+    given = [[pair[0] for pair in pairs], [pair[1] for pair in pairs]]
+    among = f"({table}.{first}, {table}.{second}) IN ({listed})"
+    return RawSQL(among, given, models.BooleanField())
 
 
 def insert_rows(

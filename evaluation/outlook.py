@@ -121,6 +121,7 @@ OUTLOOK = Figures(
     ),
     lambda project, **question: asdict(outlook_of(project, **question)),
     lambda project, split, **_: [current_rubric(project).rubric_id, _topics_in(project, split)],
+    reads_runs=True,
 )
 
 

@@ -7,7 +7,6 @@ from itertools import chain
 
 import numpy as np
 import polars as pl
-from django.db import transaction
 
 from evaluation.models import ReleaseTopics, Score
 from judging.models import Release
@@ -21,6 +20,7 @@ from projects.errors import Refusal
 from projects.job_execution import RunningJob
 from projects.jobs import JobKind
 from projects.models import Lane
+from projects.topic_turns import beside_judging
 from qrelsmith.errors import InputError
 from qrelsmith.measures import Measure, parse_measure
 from qrelsmith.measures.lists import Scores
@@ -158,7 +158,7 @@ def _scored(
         ]
 
 
-@transaction.atomic
+@beside_judging()
 def _store(scores: list[Score]) -> None:
     kept = set(Run.objects.filter(pk__in={s.run_id for s in scores}).values_list("pk", flat=True))
     Score.objects.bulk_create([s for s in scores if s.run_id in kept], ignore_conflicts=True)

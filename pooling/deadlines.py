@@ -8,7 +8,7 @@ from django.db import transaction
 
 from pooling.instants import read_instant, zone_named
 from pooling.models.submissions import Extension, SubmissionRules
-from pooling.submissions import Terms, bare_runs, lock_runs, now, shifts, terms_of
+from pooling.submissions import Terms, bare_runs, now, shifts, terms_of
 from projects import audit
 from projects.access import Member
 from projects.consequences import Consequences
@@ -73,7 +73,6 @@ def consequences_of(project: Project, new: Terms) -> Consequences:
 
 @transaction.atomic
 def set_rules(by: Member, asked: Mapping[str, Any]) -> Terms:
-    lock_runs(by.project)
     new = with_rules(by.project, asked)
     if new != (old := terms_of(by.project)):
         rules = {"deadline": new.deadline, "zone": new.zone, "run_limit": new.run_limit}
@@ -92,7 +91,6 @@ def _for_the_trail(terms: Terms) -> dict[str, Any]:
 
 @transaction.atomic
 def extend(by: Member, team: Team, until: str | None, zone: str | None) -> None:
-    lock_runs(by.project)
     new = with_extension(team, until, zone)
     if new == (old := terms_of(by.project)):
         return

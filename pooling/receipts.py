@@ -6,16 +6,16 @@ from typing import Any
 from uuid import UUID
 
 from django.core.files import File
-from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.http import Http404, HttpResponse
 
 from pooling.instants import spelled
 from pooling.models import Run
 from pooling.models.submissions import Outcome, Receipt
-from pooling.submissions import Terms, lock_runs, terms_of
+from pooling.submissions import Terms, terms_of
 from projects.access import Member
 from projects.models import Job, Team
+from projects.topic_turns import beside_judging
 from projects.web.downloads import text_download
 from qrelsmith.wording import count_of
 
@@ -33,9 +33,8 @@ def open_receipt(
     digest = hashlib.sha256()
     for chunk in file.chunks():
         digest.update(chunk)
-    with transaction.atomic():
+    with beside_judging():
         # Its team or its run may have gone, or been replaced, while a large file was read.
-        lock_runs(by.project)
         return by.project.receipts.create(
             team=team and by.project.teams.filter(pk=team.pk).first(),
             team_then=team.name if team else new_team,

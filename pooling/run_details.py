@@ -11,7 +11,7 @@ from pooling import priorities
 from pooling.models import Run
 from pooling.run_names import new_name
 from pooling.run_rights import require_open, require_own
-from pooling.submissions import lock_runs, terms_of
+from pooling.submissions import terms_of
 from projects import audit
 from projects.access import Member, Permission
 from projects.errors import Conflict, Refusal
@@ -34,7 +34,6 @@ def set_details(by: Member, run: Run, **details: Any) -> None:
     if "latency" in details:
         details["latency"] = for_topics(details["latency"] or {}, run.upload.named_topics.keys)
     with transaction.atomic():
-        lock_runs(by.project)
         if changes := changes_to(by, as_it_is_now(run), details):
             audit.record(by.project, by.user, "run changed", details=sorted(changes))
             _apply(run, changes)

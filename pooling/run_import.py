@@ -13,7 +13,7 @@ from pooling.models.submissions import Outcome, Receipt
 from pooling.priorities import last_priority
 from pooling.run_names import free_name, is_named_after_its_tag, name_after_replacing, whole_name
 from pooling.runs import discard, visible_runs
-from pooling.submissions import Entrant, entrant_of, lock_runs, runs_on_time, terms_of
+from pooling.submissions import Entrant, entrant_of, runs_on_time, terms_of
 from projects import audit, members
 from projects.access import Member, Permission
 from projects.drafts import drafting
@@ -74,7 +74,7 @@ def _import(job: RunningJob, receipt: Receipt, checks: Checklist) -> None:
             run.latency = run_details.for_topics(latency, topics)
     with drafting() as drafts:
         drafts.save(run.ranked, "ranked", ContentFile(write_ranked(parsed.ranking)))
-        with job.finishing() as result:
+        with job.finishing(concerns_judging=False) as result:
             result.update(_publish(run, by, receipt, job.arguments, checks))
             NamedTopics.objects.create(upload=job.upload, keys=sorted(topics), graded=False)
 
@@ -82,7 +82,6 @@ def _import(job: RunningJob, receipt: Receipt, checks: Checklist) -> None:
 def _publish(
     run: Run, by: Member, receipt: Receipt, asked: dict[str, Any], checks: Checklist
 ) -> dict[str, Any]:
-    lock_runs(by.project)
     receipt.refresh_from_db()  # Its team or its run may have gone while the file was read.
     if receipt.is_replacement:
         notes = _take_the_place_of(receipt.run, run, by, receipt, checks)

@@ -16,7 +16,7 @@ from pooling.coverage import DEFAULT_DEPTH, coverage_findings
 from pooling.models import Run
 from pooling.models.submissions import Outcome, Receipt
 from pooling.run_names import fits_in_address
-from pooling.submissions import Terms, lock_runs, now, terms_of
+from pooling.submissions import Terms, now, terms_of
 from projects import audit, jobs
 from projects.access import Member, Permission
 from projects.drafts import remove_on_commit
@@ -130,7 +130,6 @@ def ranking_if_kept(run: Run, *, depth: int | None = None) -> pl.DataFrame | Non
 @transaction.atomic
 def remove_run(by: Member, run: Run) -> None:
     """Its scores go with it. Its receipts stay, as do the items that it brought into pools."""
-    lock_runs(by.project)
     run = run_details.as_it_is_now(run)
     run_rights.require_open(by, run)
     Receipt.objects.filter(pk=run.receipt_id or 0).update(withdrawn=now())

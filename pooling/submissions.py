@@ -172,11 +172,6 @@ def shifts(before: Mapping[int, Place], after: Mapping[int, Place]) -> list[str]
     ]
 
 
-def lock_runs(project: Project) -> None:
-    """Changes to runs, teams and terms take turns, so that the limit and the order hold."""
-    Project.objects.select_for_update(no_key=True).only("pk").get(pk=project.pk)
-
-
 def runs_on_time(project: Project, terms: Terms, entrant: Entrant) -> int:
     runs, deadline = project.runs.filter(entrant.runs), terms.deadline_of(entrant.team)
     return (runs.filter(received__lte=deadline) if deadline else runs).count()

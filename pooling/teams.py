@@ -7,7 +7,7 @@ from datetime import datetime
 from django.db import transaction
 from django.http import Http404
 
-from pooling.submissions import Entrant, bare_runs, entrant_of, lock_runs, shifts, terms_of
+from pooling.submissions import Entrant, bare_runs, entrant_of, shifts, terms_of
 from projects import audit, links
 from projects.access import Member
 from projects.consequences import Consequences
@@ -63,7 +63,6 @@ def find_team(project: Project, id: int) -> Team:
 
 @transaction.atomic
 def add_team(by: Member, name: str) -> Team:
-    lock_runs(by.project)
     if not team_called(by.project, name):
         audit.record(by.project, by.user, "team added", team=name)
     team = team_named(by.project, name)
@@ -92,7 +91,6 @@ def consequences_of_renaming(team: Team, name: str) -> Consequences:
 
 @transaction.atomic
 def rename_team(by: Member, team: Team, name: str) -> None:
-    lock_runs(by.project)
     old = find_team(by.project, team.pk).name
     _require_free(team, name)
     if name != old:
@@ -131,7 +129,6 @@ def consequences_of_removing(team: Team) -> Consequences:
 
 @transaction.atomic
 def remove_team(by: Member, team: Team) -> None:
-    lock_runs(by.project)
     by.project.invitations.filter(team=team.name).delete()
     by.project.receipts.filter(team=team).update(team_then=team.name)
     team.runs.update(team=None)

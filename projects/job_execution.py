@@ -69,14 +69,17 @@ class RunningJob:
             self._go_on(progress=min(share, 0.99))
 
     @contextmanager
-    def finishing(self, *, keep_upload: bool = True) -> Iterator[dict[str, Any]]:
+    def finishing(
+        self, *, keep_upload: bool = True, concerns_judging: bool = True
+    ) -> Iterator[dict[str, Any]]:
         """One transaction for the job's last writes, its result and its followers.
 
         So a job that is run twice publishes once, and `pending_jobs` never dips to 0 too early.
         """
         result: dict[str, Any] = {}
         # The other lanes' last writes are only figures. Assessors must not wait for those.
-        with transaction.atomic() if self.row.lane == Lane.CHANGES else beside_judging():
+        concerns_judging &= self.row.lane == Lane.CHANGES
+        with transaction.atomic() if concerns_judging else beside_judging():
             yield result
             self._go_on(state=JobState.DONE, progress=1, result=result)
             Upload.objects.filter(pk=self.row.upload_id or 0).update(published=True)
@@ -105,15 +108,12 @@ class RunningJob:
 
 
 def run_job(job_id: int, work: Callable[[RunningJob], None]) -> None:
-    project, lane = first(_place_of(job_id)) or (0, "")
-    project_in_hand.set(project)
+    project_in_hand.set(first(_project_of(job_id)) or 0)
     # A claim can wait long for its project's lock, and each sweep sends the job again meanwhile.
     if _claiming.setdefault(job_id, threading.get_ident()) != threading.get_ident():
         return
     try:
-        # An answer that saw a job of consensus still waiting counts on that job to see it.
-        with transaction.atomic() if lane == Lane.CONSENSUS else beside_judging():
-            job = _claim(job_id)
+        job = _claim(job_id)
     finally:
         del _claiming[job_id]
     if job is None:
@@ -184,8 +184,8 @@ def _is_behind_another() -> Exists:
 
 
 @prepared
-def _place_of(job_id: int) -> QuerySet[Job, tuple[int, str]]:
-    return Job.objects.filter(pk=job_id).values_list("project", "lane")
+def _project_of(job_id: int) -> QuerySet[Job, int]:
+    return Job.objects.filter(pk=job_id).values_list("project", flat=True)
 
 
 @prepared
@@ -194,6 +194,7 @@ def _silent(lane: str, since: datetime) -> QuerySet[Job, int]:
     return running.filter(heartbeat__lt=since).values_list("pk", flat=True)
 
 
+@beside_judging()
 def _claim(job_id: int) -> Job | None:
     job = Job.objects.filter(pk=job_id)
     claimed = job.filter(~_is_behind_another(), state=JobState.QUEUED).update(

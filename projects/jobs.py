@@ -16,7 +16,8 @@ from django.utils.module_loading import import_string
 from projects.access import Member, Permission
 from projects.drafts import drafting
 from projects.models import Job, JobState, Lane, Project, Upload
-from projects.prepared import prepared
+from projects.prepared import prepared, shared
+from projects.topic_turns import beside_judging
 
 WAKE_UPS = {lane: threading.Event() for lane in Lane}
 FAILURES_SHOWN_FOR = timedelta(days=1)
@@ -41,7 +42,7 @@ def request(
 ) -> Job:
     """Queue work that a person asked for, with the file that it is to read.
 
-    `along_with` is called in the job's transaction.
+    `along_with` is called in the job's transaction, which runs beside judging.
     """
     upload = None
     with drafting() as drafts:
@@ -52,7 +53,7 @@ def request(
             subject = subject or upload.filename
         title = f"{kind.title}: {subject}" if subject else kind.title
         fields = {"upload": upload, "arguments": arguments or {}, "created_by": by.user}
-        with transaction.atomic():
+        with beside_judging():
             if upload is not None:
                 upload.save()
             job = queue(kind, by.project, title, **fields)
@@ -94,7 +95,8 @@ def recent(member: Member, *kinds: JobKind) -> list[Job]:
 @prepared
 def _queued(project: int, kind: str) -> QuerySet[Job, int]:
     waiting = Job.objects.filter(project=project, state=JobState.QUEUED, kind=kind)
-    return waiting.values_list("pk", flat=True)[:1]
+    # Held, or the job could begin before the change that counts on it has been committed.
+    return shared(waiting.values_list("pk", flat=True)[:1])
 
 
 def queue(kind: JobKind, project: Project, title: str, **fields: Any) -> Job:

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 from django.db import DatabaseError, connection
 from django.utils import timezone
 
-from projects import jobs
+from projects import audit, jobs
 from projects.job_execution import RunningJob
 from projects.jobs import JobKind
 from projects.models import JobState, Project
@@ -50,6 +50,7 @@ class Figures:
     """From a project and arguments. What it takes and gives must be plain JSON."""
     basis: Callable[..., Any] = lambda project, **arguments: None
     """From the same: what would make earlier figures mislead. Once it changes, they are gone."""
+    reads_runs: bool = False
 
     def shown(self, project: Project, *, renew: bool = True, **arguments: Any) -> Shown:
         """Without `renew`, they are asked for only if there are none."""
@@ -61,7 +62,7 @@ class Figures:
         project, arguments, began = job.project, job.arguments["figures"], timezone.now()
         kept = self._kept(project, arguments)
         # Two visitors can ask at the same moment.
-        if kept is None or kept.fresh_until <= began or _has_changed(project, kept.as_of):
+        if kept is None or kept.fresh_until <= began or self._has_changed(project, kept.as_of):
             kept = KeptFigures(project=project, kind=self.kind.name, variant=_digest(arguments))
             kept.basis, kept.as_of = _digest(self.basis(project, **arguments)), began
             kept.content = json.dumps(self.work_out(project, **arguments))
@@ -79,7 +80,7 @@ class Figures:
         job = next((each for each in asked if each.arguments == {"figures": arguments}), None)
         kept, now = self._kept(project, arguments), timezone.now()
         found = Shown(json.loads(kept.content), kept.as_of) if kept else Shown(None)
-        if kept and now < kept.fresh_until and not _has_changed(project, kept.as_of):
+        if kept and now < kept.fresh_until and not self._has_changed(project, kept.as_of):
             return found
         if job and job.is_pending:
             return found._replace(is_coming=True)
@@ -90,6 +91,14 @@ class Figures:
         if kept and not renew:
             return found
         return found._replace(is_coming=self._ask(project, arguments) or not kept)
+
+    def _has_changed(self, project: Project, since: datetime) -> bool:
+        """Whoever has changed something should not have to wait for the pause to end."""
+        events = project.audit_events.exclude(action=audit.TAKEN)
+        if not self.reads_runs:  # Before a deadline, they come one after another.
+            events = events.exclude(action__startswith="run ")
+        latest = events.order_by("pk").values_list("created", flat=True).last()
+        return latest is not None and latest > since
 
     def _kept(self, project: Project, arguments: dict[str, Any]) -> KeptFigures | None:
         return KeptFigures.objects.filter(
@@ -129,12 +138,6 @@ def forget(project: Project) -> None:
     """Also those under way, whose job has already read the names."""
     jobs.pending(project).filter(arguments__has_key="figures").delete()
     KeptFigures.objects.filter(project=project).delete()
-
-
-def _has_changed(project: Project, since: datetime) -> bool:
-    """Whoever has changed something should not have to wait for the pause to end."""
-    latest = project.audit_events.order_by("pk").values_list("created", flat=True).last()
-    return latest is not None and latest > since
 
 
 def _digest(value: Any) -> str:

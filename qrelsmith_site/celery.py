@@ -3,8 +3,9 @@
 from typing import Any
 
 from celery import Celery
-from celery.signals import setup_logging, task_postrun
+from celery.signals import setup_logging, task_postrun, task_prerun
 from django.conf import settings
+from django.db import close_old_connections
 
 from projects import job_runner
 from projects.jobs import WAKE_UPS
@@ -32,6 +33,8 @@ app.conf.update(
         }
     },
 )
+# Otherwise each task opens a connection, and prepares its statements again.
+app.conf.update(CELERY_DB_REUSE_MAX=10_000)
 pulse.install(app)
 app.autodiscover_tasks(
     [
@@ -53,6 +56,12 @@ app.autodiscover_tasks(
 @app.task(name="site.sweep")
 def sweep() -> None:
     job_runner.sweep(app)
+
+
+@task_prerun.connect
+def _check_the_connection(task: Any, **_: Any) -> None:
+    if not task.request.is_eager:
+        close_old_connections()
 
 
 @task_postrun.connect

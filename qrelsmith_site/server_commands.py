@@ -106,6 +106,8 @@ def _run_server(listener: socket.socket, greeting: list[str]) -> None:
         sockets=[listener],
         threads=6,
         connection_limit=1000,
+        # Each read costs a pass over all connections, and by default takes only 8 KiB of an upload.
+        recv_bytes=1024**2,
         asyncore_use_poll=True,
         max_request_body_size=MAX_REQUEST_BYTES,
         ident="qrelsmith",

@@ -55,7 +55,7 @@ def end_with_parent() -> None:
 def give_way() -> None:
     """On a machine that it shares with the web, this process takes the time that judging leaves."""
     if hasattr(os, "nice"):
-        os.nice(5)
+        os.nice(10)
 
 
 def until_one_ends(children: Sequence[subprocess.Popen[bytes]]) -> int:

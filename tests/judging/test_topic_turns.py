@@ -3,20 +3,21 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 
 import pytest
 from django.db import OperationalError, connection
 
+from judging.leases import ITEMS_CHANGED
 from judging.models import Assessor, Judgment
-from judging.settling import SETTLE, settle
-from pooling.models import Item
+from pooling.models import Item, Run
+from projects import jobs
 from projects.database import project_in_hand
-from projects.job_execution import RunningJob
 from projects.job_runner import run_next
 from projects.models import Job, JobState, Lane
 from projects.topic_turns import atomic_in, touching
 from qrelsmith_site.celery import app
-from tests.campaign import Campaign, run_jobs
+from tests.campaign import Campaign, run_jobs, run_text, upload
 from tests.judging.steps import let_leases_run_out, pooled, send, take
 from tests.serving import needs_services
 
@@ -39,7 +40,7 @@ def assessors_on(campaign, ranked):
 
 
 @contextmanager
-def in_the_middle_of_an_answer(person):
+def in_the_middle_of_an_answer(person, work=lambda: None):
     assessor, began, over = (
         Assessor.objects.get(user=person.user),
         *(threading.Event() for _ in "ab"),
@@ -47,7 +48,7 @@ def in_the_middle_of_an_answer(person):
 
     def hold():
         project_in_hand.set(assessor.project_id)
-        atomic_in([assessor.topic_id], lambda: (began.set(), over.wait()))
+        atomic_in([assessor.topic_id], lambda: (work(), began.set(), over.wait()))
         connection.close()
 
     with ThreadPoolExecutor(1) as thread:
@@ -80,29 +81,31 @@ def test_only_plain_work_in_another_topic_goes_on_beside_an_answer(campaign):
 
 
 @needs_services
-def test_items_are_settled_and_measured_beside_an_answer_in_another_topic(campaign):
+def test_items_are_settled_and_runs_imported_beside_an_answer_in_another_topic(campaign):
     busy, elsewhere, _ = assessors_on(campaign, {"t": ["a", "b"], "u": ["a", "b"]})
     take(campaign, busy)
     send(elsewhere, take(campaign, elsewhere), 1)
-    settling = Job.objects.filter(kind=SETTLE.name, state=JobState.QUEUED)
-    job = RunningJob(settling.get())
-    settling.update(state=JobState.RUNNING)
 
     with in_the_middle_of_an_answer(busy):
-        settle(job)
+        campaign.owner.post(f"{campaign.path}runs/", file=upload(run_text("late", {"t": ["a"]})))
         run_jobs()
 
     assert list(Item.objects.filter(status="settled").values_list("topic__key")) == [("u",)]
+    assert Run.objects.filter(name="late").exists()
     assert not Job.objects.exclude(state=JobState.DONE).exists()
 
 
 @needs_services
-def test_settling_does_not_begin_beside_an_answer_that_may_count_on_it(campaign):
+def test_settling_does_not_begin_beside_an_answer_that_counts_on_it(campaign):
     busy, elsewhere, _ = assessors_on(campaign, {"t": ["a", "b"], "u": ["a", "b"]})
     take(campaign, busy)
     send(elsewhere, take(campaign, elsewhere), 1)
+    announcing = partial(jobs.announce, Item.objects.first().project, ITEMS_CHANGED)
 
-    with in_the_middle_of_an_answer(busy), pytest.raises(OperationalError, match="lock timeout"):
+    with (
+        in_the_middle_of_an_answer(busy, announcing),
+        pytest.raises(OperationalError, match="lock timeout"),
+    ):
         run_next(app, Lane.CONSENSUS)
 
 

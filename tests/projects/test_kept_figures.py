@@ -92,6 +92,16 @@ def test_a_change_on_the_audit_trail_ends_the_pause(campaign, see, make_large):
     assert "rival" not in see("outlook/").text
 
 
+def test_a_new_run_does_not_end_the_pause_of_figures_that_read_none(campaign, see, make_large):
+    make_large()
+    see("progress/")
+    run_jobs()
+
+    campaign.do("runs/", file=upload(run_text("newcomer", {"t": ["elsewhere"]})))
+
+    assert "Fresh ones are being worked out" not in see("progress/").text
+
+
 def test_figures_that_would_mislead_are_not_shown(campaign, see, make_large):
     make_large()
     see("pools/")

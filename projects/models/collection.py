@@ -54,6 +54,7 @@ class Topic(models.Model):
     split = models.CharField(max_length=4, choices=Split, blank=True)
     fold = models.IntegerField(null=True)
     date = models.DateField(null=True)
+    parameters = models.JSONField(default=dict)  # By name, for the templates of endpoints.
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "key"], name="topic_id_once")]

@@ -12,9 +12,10 @@ from typing import IO, NamedTuple
 import numpy as np
 
 from qrelsmith.errors import InputError
+from qrelsmith.formats.hints import Hinted, Plain
 from qrelsmith.formats.limits import MAX_LINE_BYTES, MAX_LINES, MIB
 
-Source = str | os.PathLike[str] | IO[bytes]
+Source = Plain | Hinted
 Line = tuple[int, str]
 
 _GZIP = b"\x1f\x8b"
@@ -42,6 +43,7 @@ def source_name(source: Source, name: str | None) -> str:
     """What messages call the file."""
     if name:
         return name
+    source = source.source if isinstance(source, Hinted) else source
     if isinstance(source, str | os.PathLike):
         # A file's name need not be valid UTF-8, but it must be possible to print it.
         return os.fspath(source).encode(errors="backslashreplace").decode()
@@ -52,6 +54,7 @@ def source_name(source: Source, name: str | None) -> str:
 @contextmanager
 def open_binary(source: Source, name: str) -> Iterator[tuple[IO[bytes], bytes]]:
     """The file at its start, and its first bytes. A file that came open stays open."""
+    source = source.source if isinstance(source, Hinted) else source
     if not isinstance(source, str | os.PathLike):
         if not hasattr(source, "read"):
             raise InputError(f"expected a path or an open file, not {type(source).__name__}")

@@ -16,7 +16,10 @@ _LONGEST_STEM = MAX_ID_LENGTH - 20
 
 
 class Ids:
-    """A project's ids as they stand. To hand one out, read them with `locked`."""
+    """A project's ids as they stand.
+
+    No constraint spans their tables, so read them in the transaction that hands one out.
+    """
 
     def __init__(self, project: Project) -> None:
         self._project = project
@@ -26,16 +29,6 @@ class Ids:
         self._earlier = {key: (topic, released) for key, topic, released in rows}
         self.graded = NamedTopics.ids_in(project, graded=True)
         self._numbers: dict[str, Iterator[int]] = defaultdict(lambda: count(1))
-
-    @staticmethod
-    def lock(project: Project) -> None:
-        """Until the transaction ends. No constraint spans the tables that hold ids."""
-        Project.objects.select_for_update(no_key=True).get(pk=project.pk)
-
-    @classmethod
-    def locked(cls, project: Project) -> "Ids":
-        cls.lock(project)
-        return cls(project)
 
     def __contains__(self, key: object) -> bool:
         return any(key in ids for ids in (self.topics, self._wordings, self._earlier, self.graded))

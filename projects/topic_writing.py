@@ -31,7 +31,7 @@ def revision(topic: Topic) -> str:
 @transaction.atomic
 def write_topic(by: Member, *, id: str = "", **fields: Any) -> Topic:
     """Writing the very same again, as by a double click, gives the topic that is there."""
-    project, ids = by.project, Ids.locked(by.project)
+    project, ids = by.project, Ids(by.project)
     topic = Topic(project=project, key=id or ids.next_for_topic(), **fields)
     twin = project.topics.filter(key=topic.key).first()
     if twin and editable(twin) == editable(topic):

@@ -43,7 +43,7 @@ class _Sorting:
     """A file's rows, sorted into the new, the changed and those that are here."""
 
     def __init__(self, job: RunningJob) -> None:
-        self._job, self._ids = job, Ids.locked(job.project)
+        self._job, self._ids = job, Ids(job.project)
         self._topics = {topic.key: topic for topic in job.project.topics.only("key", "query")}
         self._known = {wording.key: wording for wording in wordings_of(job.project)}
         self._sizes = Counter(each.topic.key for each in self._known.values())

@@ -44,7 +44,7 @@ def revision(wording: Wording) -> str:
 @transaction.atomic
 def add_wording(by: Member, topic: Topic, *, query: str, id: str = "") -> Wording:
     """Adding the same again, as by a double click, gives the wording that is there."""
-    ids, twins = Ids.locked(by.project), topic.wordings.filter(query=query)
+    ids, twins = Ids(by.project), topic.wordings.filter(query=query)
     if twin := (twins.filter(key=id) if id else twins).first():
         return twin
     if topic.wordings.count() >= MOST_OF_A_TOPIC:
@@ -74,7 +74,6 @@ def consequences_of_rewording(by: Member, wording: Wording, **sent: str) -> Cons
 
 @transaction.atomic
 def reword(by: Member, key: str, *, query: str, revision: str = "") -> Wording:
-    Ids.lock(by.project)
     wording = find_wording(by.project, key)
     if _is_change(wording, query=query, revision=revision):
         earlier = {key: {"query": wording.query}}
@@ -98,7 +97,7 @@ def consequences_of_removing(by: Member, wordings: Iterable[Wording]) -> Consequ
 
 @transaction.atomic
 def remove_wordings(by: Member, wordings: Iterable[Wording]) -> None:
-    ids, rows = Ids.locked(by.project), list(wordings)
+    ids, rows = Ids(by.project), list(wordings)
     if not rows:
         return
     # Grades that were uploaded under such an id must not become a topic of their own.

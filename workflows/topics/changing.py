@@ -12,7 +12,6 @@ from judging.staffing.workload import workforce_of
 from projects import topic_writing, topics
 from projects.access import Member
 from projects.consequences import Consequences
-from projects.free_ids import Ids
 from projects.models import Topic, User
 from qrelsmith.wording import count_of, some_of
 from workflows.topics import renaming, uses
@@ -37,7 +36,6 @@ def consequences_of_editing(
 @transaction.atomic
 def edit_topic(by: Member, key: str, *, keep_matching: bool = False, **sent: Any) -> Topic:
     """`sent` is any of the editable fields, and the `revision` that they were edited from."""
-    Ids.lock(by.project)
     # Its row too, since the answer to a question adds to the guidance.
     topic = Topic.objects.select_for_update().get(pk=topics.find_topic(by.project, key).pk)
     changes = topic_writing.changes_to(topic, **sent)

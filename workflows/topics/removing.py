@@ -9,7 +9,6 @@ from projects import audit, jobs, topic_writing, topics, wordings
 from projects.access import Member, Permission
 from projects.consequences import Consequences
 from projects.errors import Conflict
-from projects.free_ids import Ids
 from projects.models import Topic
 from projects.other_ids import ids_of
 from projects.revisions import require_same_row
@@ -60,7 +59,6 @@ def consequences_of_removing(by: Member, topic: Topic) -> Consequences:
 @transaction.atomic
 def remove_topic(by: Member, key: str, *, reason: str = "", revision: str = "") -> str:
     """Says which it came to. That is decided here, since an answer may have come meanwhile."""
-    Ids.lock(by.project)
     topic = topics.find_topic(by.project, key)
     require_same_row(topic.pk, revision)
     # An answer that is being stored is waited for, and a later one finds no assignment.

@@ -49,7 +49,7 @@ def consequences_of_renaming(
 
 def rename(by: Member, topic: Topic, key: str, keep_matching: bool) -> None:
     """Call it in a transaction."""
-    project, old, ids = by.project, topic.key, Ids.locked(by.project)
+    project, old, ids = by.project, topic.key, Ids(by.project)
     _check(ids, topic, key)
     uses.require_no_job(project)
     project.earlier_ids.filter(key=key).delete()

@@ -168,7 +168,7 @@ def _report_twin(job: RunningJob, twin: Run, receipt: Receipt, checks: Checklist
         notes.append("Its team is not changed. An owner can do that on the run's page.")
     if job.arguments["details"]:
         notes.append("Its details are not changed. Set them on the run's page.")
-    with job.finishing(keep_upload=False) as result:
+    with job.finishing(keep_upload=False, concerns_judging=False) as result:
         receipts.close(receipt, Outcome.UNCHANGED, run_name=twin.name, checks=checks.as_list())
         summary = f"This run is already here as {twin.name}; nothing was added."
         result.update(_report(twin, receipt, notes), added=False, summary=summary)

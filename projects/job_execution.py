@@ -19,7 +19,7 @@ from projects.drafts import removing
 from projects.models import Job, JobState, Lane, Unit, Upload
 from projects.outages import Outage, outage_behind
 from projects.prepared import first, prepared
-from projects.topic_turns import beside_judging
+from projects.topic_turns import beside_judging, wait_for_lane
 from qrelsmith.errors import InputError
 
 logger = logging.getLogger("qrelsmith.jobs")
@@ -108,12 +108,13 @@ class RunningJob:
 
 
 def run_job(job_id: int, work: Callable[[RunningJob], None]) -> None:
-    project_in_hand.set(first(_project_of(job_id)) or 0)
+    project, lane = first(_place_of(job_id)) or (0, Lane.CHANGES)
+    project_in_hand.set(project)
     # A claim can wait long for its project's lock, and each sweep sends the job again meanwhile.
     if _claiming.setdefault(job_id, threading.get_ident()) != threading.get_ident():
         return
     try:
-        job = _claim(job_id)
+        job = _claim(job_id, project, lane)
     finally:
         del _claiming[job_id]
     if job is None:
@@ -184,8 +185,8 @@ def _is_behind_another() -> Exists:
 
 
 @prepared
-def _project_of(job_id: int) -> QuerySet[Job, int]:
-    return Job.objects.filter(pk=job_id).values_list("project", flat=True)
+def _place_of(job_id: int) -> QuerySet[Job, tuple[int, str]]:
+    return Job.objects.filter(pk=job_id).values_list("project", "lane")
 
 
 @prepared
@@ -195,7 +196,8 @@ def _silent(lane: str, since: datetime) -> QuerySet[Job, int]:
 
 
 @beside_judging()
-def _claim(job_id: int) -> Job | None:
+def _claim(job_id: int, project: int, lane: str) -> Job | None:
+    wait_for_lane(project, lane)
     job = Job.objects.filter(pk=job_id)
     claimed = job.filter(~_is_behind_another(), state=JobState.QUEUED).update(
         state=JobState.RUNNING, attempts=F("attempts") + 1, heartbeat=timezone.now()
@@ -237,7 +239,7 @@ def _log(job: Job, outcome: str, *, duration_ms: float | None) -> None:
 
 def discard_upload(upload: Upload) -> None:
     discard_staged(upload)
-    with removing(upload.file):
+    with removing(upload.file), beside_judging():
         upload.delete()
 
 

@@ -16,8 +16,8 @@ from django.utils.module_loading import import_string
 from projects.access import Member, Permission
 from projects.drafts import drafting
 from projects.models import Job, JobState, Lane, Project, Upload
-from projects.prepared import prepared, shared
-from projects.topic_turns import beside_judging
+from projects.prepared import prepared
+from projects.topic_turns import beside_judging, hold_lane
 
 WAKE_UPS = {lane: threading.Event() for lane in Lane}
 FAILURES_SHOWN_FOR = timedelta(days=1)
@@ -69,6 +69,8 @@ def announce(project: Project, event: str) -> None:
     """
     followers: tuple[JobKind, ...] = import_string(settings.JOB_TABLE).get(event, ())
     for kind in followers:
+        # Or a job that waits could begin before the change that counts on it is committed.
+        hold_lane(project.pk, kind.lane)
         if _queued(project.pk, kind.name):
             transaction.on_commit(WAKE_UPS[kind.lane].set)  # The burst is not over.
         else:
@@ -95,8 +97,7 @@ def recent(member: Member, *kinds: JobKind) -> list[Job]:
 @prepared
 def _queued(project: int, kind: str) -> QuerySet[Job, int]:
     waiting = Job.objects.filter(project=project, state=JobState.QUEUED, kind=kind)
-    # Held, or the job could begin before the change that counts on it has been committed.
-    return shared(waiting.values_list("pk", flat=True)[:1])
+    return waiting.values_list("pk", flat=True)[:1]
 
 
 def queue(kind: JobKind, project: Project, title: str, **fields: Any) -> Job:

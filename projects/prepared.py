@@ -52,7 +52,6 @@ class _Statement:
         self._definition = ""
         self._known_to: WeakSet[Any] = WeakSet()
         if compiler.connection.vendor == "postgresql":
-            self._sql += " FOR SHARE" if vars(compiler.query).get("is_shared") else ""
             self._define(compiler.connection)
 
     def run(self, values: Values, *, gives_rows: bool = True) -> list[Any]:
@@ -100,12 +99,6 @@ def prepared(
 def prepared_update(build: Callable[Arguments, Update]) -> Callable[Arguments, object]:
     """The same for a change."""
     return _once_a_shape(build, _updating)  # type: ignore[no-any-return]
-
-
-def shared(rows: "QuerySet[Any, Row]") -> "QuerySet[Any, Row]":
-    """For `prepared`: nobody can change these rows until the transaction ends."""
-    vars(rows.query)["is_shared"] = True  # Django has only FOR UPDATE, which readers queue for.
-    return rows
 
 
 def first(rows: list[Row]) -> Row | None:

@@ -8,8 +8,9 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from typing import Any, TypeVar
+from zlib import crc32
 
-from django.db import transaction
+from django.db import connection, transaction
 
 from projects.database import LOCKS, lock_project
 
@@ -43,6 +44,23 @@ def touching(topic: int | None) -> None:
     """Call it before a write to the topic's rows, or with None before one to any others."""
     if (topics := _topics_in_hand.get()) is not None and topic not in topics:
         raise _BeyondTheTopics
+
+
+def hold_lane(project: int, lane: str) -> None:
+    """No job of the lane begins until this transaction ends. Other kinds keep it out anyway."""
+    if _topics_in_hand.get():
+        _lock_lane("pg_advisory_xact_lock_shared", project, lane)
+
+
+def wait_for_lane(project: int, lane: str) -> None:
+    """Unlike a row's lock, this one queues, so a stream of answers cannot keep a job waiting."""
+    _lock_lane("pg_advisory_xact_lock", project, lane)
+
+
+def _lock_lane(function: str, project: int, lane: str) -> None:
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute(f"SELECT {function}(%s, %s)", [crc32(lane.encode()) % 2**31, project])
 
 
 def take_turn(project: int, database: Any) -> None:

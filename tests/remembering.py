@@ -21,7 +21,7 @@ def remembered(build):
 
     That is the rows, the stored files that they name, and a copy of the result. So `build` must
     change nothing else, and its arguments and result must be fit for pickle. A test that has
-    patched something, uses `settings` or `caplog`, or really commits, always builds anew.
+    used `monkeypatch`, uses `settings` or `caplog`, or really commits, always builds anew.
     """
 
     @wraps(build)

@@ -60,7 +60,7 @@ def work_of(project: Project, *, start: str = "", end: str = "") -> list[dict[st
     earlier = standing.filter(assignment=OuterRef("assignment"), pk__lt=OuterRef("pk"))
     corrections = given.filter(Exists(earlier))
     if is_large(project):
-        # Few answers are corrected, and an index alone tells which.
+        # Few answers are corrected, and an index alone tells which, though of every project.
         several = Judgment.objects.values("assignment").annotate(n=Count("*")).filter(n__gt=1)
         corrections = corrections.filter(assignment__in=several.values("assignment"))
     sums = given.values(by=F("assignment__assessor")).annotate(

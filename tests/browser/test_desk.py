@@ -24,6 +24,23 @@ def test_back_shows_the_last_grade_and_a_key_corrects_it(desk, project):
     expect(desk.locator(".document")).to_be_focused()
 
 
+def test_far_from_a_topics_end_the_page_counts_and_soon_hears_of_others_work(sit, office):
+    project = office.project({f"d{number}": TEXT for number in range(60)})
+    desk = sit(project)
+    desk.clock.install()
+    for done in (1, 2):
+        answer(desk, "1")
+        wait_until_saved(desk)
+        expect(desk.locator("#progress")).to_contain_text(f"{done} of 60 done")
+    gone = project.call("POST", "assignments/next/")["id"]
+    office.call("owner", "POST", f"assignments/{gone}/judgment/", json={"grade": 1})
+
+    desk.clock.fast_forward(31_000)
+    answer(desk, "1")
+
+    expect(desk.locator("#progress")).to_contain_text("3 of 59 done")
+
+
 def test_with_checks_on_the_count_left_is_an_upper_bound(desk, project):
     project.call("PATCH", "quality/", check_rate=0.1)
     answer(desk, "1")

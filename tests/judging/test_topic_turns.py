@@ -1,6 +1,7 @@
 """On PostgreSQL, people on different topics judge side by side, and all else waits for them."""
 
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
@@ -88,11 +89,13 @@ def test_items_are_settled_and_runs_imported_beside_an_answer_in_another_topic(c
 
     with in_the_middle_of_an_answer(busy):
         campaign.owner.post(f"{campaign.path}runs/", file=upload(run_text("late", {"t": ["a"]})))
+        for text in (run_text("late", {"t": ["a"]}), "not a run"):
+            campaign.owner.post(f"{campaign.path}runs/", file=upload(text))
         run_jobs()
 
     assert list(Item.objects.filter(status="settled").values_list("topic__key")) == [("u",)]
     assert Run.objects.filter(name="late").exists()
-    assert not Job.objects.exclude(state=JobState.DONE).exists()
+    assert [job.upload for job in Job.objects.exclude(state=JobState.DONE)] == [None]
 
 
 @needs_services
@@ -107,6 +110,38 @@ def test_settling_does_not_begin_beside_an_answer_that_counts_on_it(campaign):
         pytest.raises(OperationalError, match="lock timeout"),
     ):
         run_next(app, Lane.CONSENSUS)
+
+
+@needs_services
+def test_settling_begins_though_answers_never_stop_overlapping(transactional_db):
+    pooled(Campaign(), {"t": ["a"], "u": ["a"]})
+    project, settled = Item.objects.first().project, threading.Event()
+    jobs.announce(project, ITEMS_CHANGED)
+    under_way, both_began = threading.Condition(), threading.Barrier(3)
+
+    def answer():
+        """It ends once the other has been sent, or seems to be held up."""
+        jobs.announce(project, ITEMS_CHANGED)
+        with under_way:
+            under_way.notify()
+            under_way.wait(0.5)
+
+    def keep_answering(topic):
+        project_in_hand.set(project.pk)
+        atomic_in([topic], answer)
+        both_began.wait()
+        given_up = time.monotonic() + 30
+        while not settled.is_set() and time.monotonic() < given_up:
+            atomic_in([topic], answer)
+        connection.close()
+        return settled.is_set()
+
+    with ThreadPoolExecutor(2) as threads:
+        outlasted = threads.map(keep_answering, Item.objects.values_list("topic", flat=True))
+        both_began.wait()
+        run_next(app, Lane.CONSENSUS)
+        settled.set()
+        assert list(outlasted) == [True, True]
 
 
 @needs_services

@@ -9,7 +9,6 @@ from evaluation.standing_grades import standing_grades
 from judging import priorities
 from judging.disputes import open_disputes
 from judging.models.disputes import Ordering
-from pooling.runs import IMPORT_RUN
 from projects import audit, jobs
 from projects.access import Member, Permission
 from projects.job_execution import RunningJob
@@ -31,13 +30,12 @@ def order_disputes(job: RunningJob) -> None:
     """In a large project it then pauses, or a deadline's many runs would keep it going."""
     project, began = job.project, timezone.now()
     ordering = Ordering.objects.filter(project=project)
-    at_first, ahead = priorities.ordering_of(project), _runs_under_way(project)
-    if at_first.is_paused or ahead:
+    at_first, gives_way = priorities.ordering_of(project), _would_hold_up_scores(project)
+    if at_first.is_paused or gives_way:
         with job.finishing() as result:
             # The first vote or ruling to decide an item after the pause then asks again.
             ordering.update(behind=F("items"))
-            # An import asks again when it ends, and a scoring does not.
-            if SCORE_RUNS.name in ahead:
+            if gives_way:
                 jobs.announce(project, priorities.ORDER_OUTDATED)
             result["summary"] = "The disputes keep their order for now."
         return
@@ -73,10 +71,8 @@ def forget_scale(project: Project) -> None:
     Ordering.objects.filter(project=project, measure__contains="(").update(measure=default)
 
 
-def _runs_under_way(project: Project) -> set[str]:
-    """The kinds of job that a long ordering gives way to, or new scores would wait behind it."""
-    pending = jobs.pending(project).filter(kind__in=[IMPORT_RUN.name, SCORE_RUNS.name])
-    return set(pending.values_list("kind", flat=True)) if is_large(project) else set()
+def _would_hold_up_scores(project: Project) -> bool:
+    return jobs.pending(project).filter(kind=SCORE_RUNS.name).exists() and is_large(project)
 
 
 def _batches(project: Project) -> dict[int, int]:

@@ -121,15 +121,25 @@ def test_in_a_large_project_new_runs_wait_out_a_pause_and_the_owner_does_not(dis
     assert "low" not in placed()
 
 
-@pytest.mark.parametrize("is_imported", [False, True])
-def test_in_a_large_project_a_new_run_is_scored_first(disputed, monkeypatch, is_imported):
+def test_in_a_large_project_a_refused_run_does_not_cost_the_new_order(disputed, monkeypatch):
+    monkeypatch.setattr(kept_figures, "LARGE", 5)
+    for text in (run_text("three", {"t": ["unlisted"]}), "not a run\n"):
+        disputed.owner.post(f"{disputed.path}runs/", file=upload(text))
+
+    for lane in (Lane.CHANGES, Lane.FIGURES, Lane.FIGURES):
+        run_next(app, lane)
+    run_jobs()
+
+    assert "unlisted" in placed()
+
+
+def test_in_a_large_project_a_new_run_is_scored_first(disputed, monkeypatch):
     upload_qrels(disputed, "old", "t 0 x0 2\n")
     monkeypatch.setattr(kept_figures, "LARGE", 5)
     disputed.change("outlook/order/", "PUT", measure="nDCG@10")
     run = upload(run_text("three", {"t": ["unlisted"]}))
     disputed.owner.post(f"{disputed.path}runs/", file=run)
-    if is_imported:
-        run_next(app, Lane.CHANGES)
+    run_next(app, Lane.CHANGES)
 
     run_next(app, Lane.FIGURES)
 

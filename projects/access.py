@@ -190,7 +190,7 @@ def visible_projects(user: User) -> QuerySet[Project]:
 
 
 def require_administrator(user: User) -> None:
-    if not user.is_superuser:
+    if not (user.is_superuser and user.is_active):
         raise PermissionDenied("This needs an administrator of the installation.")
 
 

@@ -11,6 +11,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from projects import audit
+from projects.access import require_administrator
 from projects.errors import Conflict, Refusal
 from projects.models import AccessLink, ApiToken, Project, UnconfirmedAddress, User
 from projects.prepared import first, prepared
@@ -59,6 +60,24 @@ def rename(user: User, username: str, *, by: User) -> User:
     # Earlier entries name the person as they were called then.
     record_everywhere(user, by, "account renamed", earlier=earlier)
     return user
+
+
+@transaction.atomic
+def set_standing(
+    user: User, *, by: User, administrator: bool | None = None, suspended: bool | None = None
+) -> None:
+    """Nobody changes their own, so one administrator always remains."""
+    require_administrator(User.objects.get(pk=by.pk))  # Two may depose each other at once.
+    before = (user.is_superuser, user.is_active)
+    user.is_superuser = user.is_superuser if administrator is None else administrator
+    user.is_active = user.is_active if suspended is None else not suspended
+    if before == (user.is_superuser, user.is_active):
+        return
+    if user == by:
+        raise Conflict("Ask another administrator to change your own account.")
+    user.save(update_fields=["is_superuser", "is_active"])
+    if user.is_active != before[1]:
+        record_everywhere(user, by, "account reinstated" if user.is_active else "account suspended")
 
 
 def record_everywhere(user: User, by: User | None, action: str, **detail: str) -> None:

@@ -33,7 +33,7 @@ _ACTIONS = {
     ),
     Kind.ROLE: (
         "roles changed", "team changed", "invitation made", "invitation mailed",
-        "invitation withdrawn",
+        "invitation withdrawn", "account suspended", "account reinstated",
     ),
     Kind.RULING: (
         "ruling changed", "ruling undone", "grade corrected", "reopened for assessors",

@@ -180,7 +180,7 @@ def _still_authorised(link: AccessLink) -> bool:
     """A link is worth no more than its maker's rights today."""
     if link.kind == Kind.FIRST_ADMINISTRATOR:
         return not User.objects.filter(is_superuser=True).exists()
-    if link.user is not None and not link.user.is_active:
+    if any(each and not each.is_active for each in (link.user, link.created_by)):
         return False
     if link.created_by is None:
         return True

@@ -1,6 +1,7 @@
 from typing import Any
 from uuid import UUID
 
+from django.db import transaction
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
@@ -23,10 +24,18 @@ TAGS = ["Accounts"]
 class Account(Shape):
     username = serializers.CharField()
     administrator = serializers.BooleanField(source="is_superuser")
+    suspended = serializers.BooleanField(source="is_suspended")
 
 
 class UsernameInput(Shape):
     username = serializers.CharField(max_length=150, label="New username")
+
+
+class AccountInput(UsernameInput):
+    administrator = serializers.BooleanField()
+    suspended = serializers.BooleanField(
+        help_text="While true, no password, provider, session, token or link of theirs works."
+    )
 
 
 class Token(Shape):
@@ -106,10 +115,16 @@ class Accounts(AdministratorView):
 
 
 class OneAccount(AdministratorView):
-    @extend_schema(summary="Change any username", request=UsernameInput, responses=Account)
+    @extend_schema(
+        summary="Rename, suspend or promote any account", request=AccountInput, responses=Account
+    )
     def patch(self, request: Request, username: str) -> Response:
-        account, asked = get_object_or_404(User, username=username), self.read(UsernameInput)
-        return Response(Account(accounts.rename(account, **asked, by=signed_in(request))).data)
+        asked, by = self.read(AccountInput, partial=True), signed_in(request)
+        with transaction.atomic():
+            account = get_object_or_404(User, username=username)
+            accounts.rename(account, asked.pop("username", username), by=by)
+            accounts.set_standing(account, **asked, by=by)
+        return Response(Account(account).data)
 
 
 class AccountInvitations(AdministratorView):

@@ -11,6 +11,10 @@ class User(AbstractUser):
     invited_by = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
 
     @property
+    def is_suspended(self) -> bool:
+        return not self.is_active
+
+    @property
     def identity(self) -> "Identity | None":
         """At the provider that is configured now."""
         provider = settings.PROVIDER

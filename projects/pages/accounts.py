@@ -22,6 +22,13 @@ from projects.web.forms import Form
 from projects.web.pages import page_of, posted, posted_id, signed_in
 from projects.web.signing_in import SignIn
 
+_STANDINGS = {
+    "suspend": ({"suspended": True}, "is shut out. Their roles and judgments stay"),
+    "reinstate": ({"suspended": False}, "can sign in again"),
+    "promote": ({"administrator": True}, "is now an administrator"),
+    "demote": ({"administrator": False}, "is no longer an administrator"),
+}
+
 sign_in = SignIn.as_view()
 # Or a person whose sign-in has run out would be sent back here, by GET, after the next one.
 sign_out = login_not_required(LogoutView.as_view())
@@ -98,6 +105,11 @@ def all_accounts(request: HttpRequest) -> HttpResponse:
         path = links.invite_to_installation(user)
     if posted(request, "reset"):
         path = links.reset_link(accounts.find_user(request.POST.get("username", "")), by=user)
+    if change := _STANDINGS.get(request.POST.get("action", "")):
+        changed = accounts.find_user(request.POST.get("username", ""))
+        accounts.set_standing(changed, **change[0], by=user)
+        messages.success(request, f"{changed.username} {change[1]}.")
+        return redirect(request.get_full_path())
     name_form = Form(UsernameInput, request, action="rename")
     if name_form.is_valid():
         with name_form.showing_refusals():

@@ -45,7 +45,11 @@ def test_the_first_link_creates_an_administrator_and_signs_them_in(client):
 
     client.post(link, {"action": "redeem", "username": "keeper", "password": PASSWORD})
 
-    assert client.get("/api/v1/me/").json() == {"username": "keeper", "administrator": True}
+    assert client.get("/api/v1/me/").json() == {
+        "username": "keeper",
+        "administrator": True,
+        "suspended": False,
+    }
     assert use(link).status_code == 404
 
 
@@ -68,7 +72,7 @@ def test_an_invitation_makes_one_account_with_the_roles_that_it_offers(campaign)
     first, second = use(link), use(link, "latecomer")
 
     me = Client().get("/api/v1/me/", headers={"Authorization": f"Token {first.json()['token']}"})
-    assert me.json() == {"username": "newcomer", "administrator": False}
+    assert me.json() == {"username": "newcomer", "administrator": False, "suspended": False}
     assert roles_in(campaign)["newcomer"] == ["adjudicator", "assessor"]
     assert second.status_code == 404
 

@@ -89,7 +89,7 @@ def test_user_add_beside_a_server_prints_tokens_that_work(addresses, tokens):
     me = json.loads(fetch(f"{addresses[0]}api/v1/me/", tokens["keeper"]))
 
     assert list(tokens) == ["owner", "keeper"]
-    assert me == {"username": "keeper", "administrator": True}
+    assert me == {"username": "keeper", "administrator": True, "suspended": False}
 
 
 def test_user_add_creates_no_account_if_one_name_is_taken(addresses, tokens, folder):

@@ -12,6 +12,7 @@ from qrelsmith.errors import InputError
 # Django and the like are imported inside the functions, so that file commands start quickly.
 
 _SECRET_KEY = "secret-key"
+SQLITE_FILE = "qrelsmith.sqlite3"
 
 
 def default_folder(name: str = "qrelsmith") -> Path:
@@ -82,7 +83,7 @@ def set_up_django(folder: Path, *, create: bool = True) -> None:
     holds_nothing = os.environ.get("DATABASE_URL") and os.environ.get("QRELSMITH_STORAGE")
     if not (create or holds_nothing or folder.is_dir()):
         raise InputError("there is no such data folder", file=str(folder))
-    if not (create or os.environ.get("DATABASE_URL") or (folder / "qrelsmith.sqlite3").exists()):
+    if not (create or os.environ.get("DATABASE_URL") or (folder / SQLITE_FILE).exists()):
         raise InputError("holds no database, and DATABASE_URL is not set", file=str(folder))
     os.environ["QRELSMITH_DATA"] = str(folder)
     os.environ["DJANGO_SETTINGS_MODULE"] = "qrelsmith_site.settings"
@@ -118,7 +119,16 @@ def told_plainly(folder: Path) -> Iterator[None]:
             raise InputError(f"its database cannot be opened ({cause})", file=str(folder)) from None
         if password := connection.settings_dict["PASSWORD"]:
             cause = cause.replace(password, "***")
+        if "permission denied for schema" in cause:
+            cause = "its role may not create tables; make that role the database's owner"
         raise InputError(f"the database of DATABASE_URL cannot be used ({cause})") from None
+
+
+def database_in_words() -> str:
+    from django.db import connection
+
+    name = connection.settings_dict["NAME"]
+    return str(name) if connection.vendor == "sqlite" else f"the PostgreSQL database {name}"
 
 
 def cause_of(error: Exception) -> str:

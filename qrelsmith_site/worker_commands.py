@@ -41,8 +41,7 @@ def worker(args: Namespace) -> int:
 def beat(args: Namespace) -> None:
     _require_redis()
     print("Sweeping for jobs that wait.", flush=True)
-    # The schedule is in the code, so there is nothing to keep in a file.
-    app.Beat(scheduler="celery.beat:Scheduler", quiet=True).run()
+    app.Beat(scheduler="qrelsmith_site.sweeping:Sweeper", quiet=True).run()
 
 
 def _require_redis() -> None:

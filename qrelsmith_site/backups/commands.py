@@ -1,12 +1,20 @@
 """`qrelsmith backup` and `qrelsmith restore`. Django is imported only when one of them runs."""
 
 import argparse
+import os
 import signal
 import sys
 from pathlib import Path
 
 from qrelsmith.errors import quoted
-from qrelsmith_site.data_folder import default_folder, resolved, set_up_django, told_plainly
+from qrelsmith_site.data_folder import (
+    SQLITE_FILE,
+    database_in_words,
+    default_folder,
+    resolved,
+    set_up_django,
+    told_plainly,
+)
 
 _MOST_NAMED = 10
 
@@ -34,7 +42,7 @@ def _backup(args: argparse.Namespace) -> int:
         from qrelsmith_site.backups.saving import save
 
         manifest, lost = save(file)
-    print(f"Saved {manifest.summary} from {folder} in {args.file}")
+    print(f"Saved {manifest.summary} from {database_in_words()} in {args.file}")
     for name in lost[:_MOST_NAMED]:
         _warn(f"the stored file {quoted(name)} is missing, so the archive lacks it too")
     if len(lost) > _MOST_NAMED:
@@ -52,7 +60,13 @@ def _restore(args: argparse.Namespace) -> None:
         from qrelsmith_site.backups.restoring import restore
 
         warnings = restore(archive)
-    print(f"Restored {archive.manifest.summary}, as of {archive.manifest.made}, in {folder}")
+    restored = f"{archive.manifest.summary}, as of {archive.manifest.made}"
+    print(f"Restored {restored}, in {database_in_words()}")
+    if os.environ.get("DATABASE_URL") and (earlier := folder / SQLITE_FILE).exists():
+        warnings.append(
+            f"delete {earlier} once you have checked the move. Until then, any command that "
+            "lacks DATABASE_URL uses that old database, `backup` too."
+        )
     for warning in warnings:
         _warn(warning)
 

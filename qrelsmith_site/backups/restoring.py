@@ -18,7 +18,7 @@ from qrelsmith_site.backups.archive import SECRET_KEY, Archive, member_of, newer
 from qrelsmith_site.backups.last_ids import go_on_after
 from qrelsmith_site.backups.schema import Schema, is_empty
 from qrelsmith_site.backups.upgrading import migrate, setting_up_alone
-from qrelsmith_site.data_folder import cause_of, keep_secret_key
+from qrelsmith_site.data_folder import cause_of, database_in_words, keep_secret_key
 
 Models = dict[str, type[Model]]
 
@@ -31,7 +31,7 @@ def restore(archive: Archive) -> list[str]:
         models = _tables_of(archive, schema)
         if not is_empty():
             raise _refusal(
-                "is not empty: its database has accounts or projects. "
+                "is not empty: it has accounts or projects. "
                 "Restore into a new data folder or, on PostgreSQL, a new database."
             )
         with _only_connection():
@@ -156,4 +156,4 @@ def _execute(statements: list[str]) -> None:
 
 
 def _refusal(cause: str) -> InputError:
-    return InputError(cause, file=str(settings.DATA_DIR))
+    return InputError(cause, file=database_in_words())

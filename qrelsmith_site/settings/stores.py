@@ -7,7 +7,7 @@ from typing import Any
 import environ
 
 from qrelsmith.errors import InputError
-from qrelsmith_site.data_folder import default_folder
+from qrelsmith_site.data_folder import SQLITE_FILE, default_folder
 
 DATA_DIR = default_folder()
 MEDIA_ROOT = DATA_DIR / "files"
@@ -17,7 +17,7 @@ _WAIT_FOR_LOCK_SECONDS = 60
 def _sqlite() -> dict[str, Any]:
     return {
         "ENGINE": "qrelsmith_site.sqlite",
-        "NAME": DATA_DIR / "qrelsmith.sqlite3",
+        "NAME": DATA_DIR / SQLITE_FILE,
         "OPTIONS": {
             "transaction_mode": "IMMEDIATE",
             "timeout": _WAIT_FOR_LOCK_SECONDS,

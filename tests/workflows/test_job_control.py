@@ -295,3 +295,17 @@ def test_the_page_retries_at_once_and_asks_before_it_cancels(campaign):
     assert shown(campaign, again["id"])["state"] == "queued"
     browser.post(PAGE, cancel | {"confirmed": "yes"})
     assert shown(campaign, again["id"])["cancelled"]
+
+
+def test_the_page_says_when_nothing_takes_up_the_jobs_that_wait(campaign):
+    def is_said():
+        return b"nothing has taken them up" in campaign.owner.browser().get(PAGE).content
+
+    first = ask(campaign, "topics/", file=upload("1\ttides"))
+    ask(campaign, "topics/", file=upload("2\twinds"))
+    said = [is_said()]
+    Job.objects.update(created=timezone.now() - timedelta(minutes=1))
+    said.append(is_said())
+    Job.objects.filter(public_id=first).update(state="running")
+
+    assert [*said, is_said()] == [False, True, False]

@@ -1,6 +1,9 @@
+from datetime import timedelta
+
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
+from django.utils import timezone
 
 from projects.access import Member, Permission
 from projects.errors import Refusal
@@ -9,6 +12,8 @@ from projects.web.confirming import ask_first, is_confirmed
 from projects.web.pages import address_of, go_to, page_of, posted, posted_id, project_page, show
 from workflows.job_control import cancelling, retrying
 from workflows.job_control.rights import has_a_say
+
+_STALLED_AFTER = timedelta(seconds=20)
 
 
 @project_page(get=Permission.SEE_COLLECTION, post=Permission.SEE_COLLECTION)
@@ -25,7 +30,14 @@ def job_list(request: HttpRequest, member: Member) -> HttpResponse:
     page = page_of(request, listed.filter(state=state) if state else listed)
     rows = [(job, _offered(member, job)) for job in page]
     context = {"page": page, "rows": rows, "state": state, "states": JobState.choices}
-    return show(request, member, "workflows/jobs.html", **context)
+    return show(request, member, "workflows/jobs.html", is_stalled=_is_stalled(member), **context)
+
+
+def _is_stalled(member: Member) -> bool:
+    """Jobs wait in a lane in which nothing runs, for any project."""
+    busy = Job.objects.filter(state=JobState.RUNNING).values("lane")
+    waiting = member.project.jobs.filter(state=JobState.QUEUED).exclude(lane__in=busy)
+    return waiting.filter(created__lt=timezone.now() - _STALLED_AFTER).exists()
 
 
 def _offered(member: Member, job: Job) -> list[tuple[str, str]]:

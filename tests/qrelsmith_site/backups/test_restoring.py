@@ -116,8 +116,8 @@ def test_an_installation_moves_to_sqlite_and_back_in_one_folder_unchanged(taken,
 
     small.run("restore", taken.archive)
     small.run("backup", tmp_path / "small.zip")
-    large.run("restore", tmp_path / "small.zip")
-    large.run("backup", tmp_path / "large.zip")
+    assert "qrelsmith.sqlite3 once you have" in large.run("restore", tmp_path / "small.zip")
+    assert "from the PostgreSQL database" in large.run("backup", tmp_path / "large.zip")
 
     first, *later = map(contents, [taken.archive, tmp_path / "small.zip", tmp_path / "large.zip"])
     requeued = {"tables/projects_job.jsonl": b""}

@@ -11,8 +11,7 @@ from kombu.exceptions import OperationalError
 
 from projects.job_execution import due_jobs, requeue_overdue
 from projects.jobs import WAKE_UPS
-from projects.kept_figures import is_large
-from projects.models import Lane
+from projects.models import Job, Lane
 from projects.outages import outage_behind
 from projects.prepared import first
 from projects.recovery import recover_now_and_then
@@ -29,8 +28,8 @@ LONGEST_BURST_SECONDS = 4.0
 MESSAGE_SECONDS = 60
 
 
-Apart = Callable[[str, int], bool]
-"""Runs a job, given by its kind and id, in another process. False if that has died."""
+Apart = Callable[[Job], bool]
+"""May run a job in another process. False if it does not, or if that has died."""
 
 
 def run_next(app: Celery, lane: Lane, apart: Apart | None = None) -> bool:
@@ -38,8 +37,10 @@ def run_next(app: Celery, lane: Lane, apart: Apart | None = None) -> bool:
     requeue_overdue(lane)
     if (job := first(due_jobs(lane))) is None:
         return False
-    # The other lanes write a lot, and only in one process can judging come between their batches.
-    if not (apart and lane == Lane.FIGURES and is_large(job.project) and apart(job.kind, job.pk)):
+    if apart and apart(job):
+        for wake_up in WAKE_UPS.values():  # For its followers.
+            wake_up.set()
+    else:
         # If the other process has died, this finds the job claimed, or else stands in for it.
         app.tasks[job.kind].apply(args=(job.pk,), throw=True)
     return True

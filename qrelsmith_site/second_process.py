@@ -1,6 +1,6 @@
-"""The default mode's second process, for the figures of large projects.
+"""The default mode's further processes, for the figures and the run imports of large projects.
 
-They read every grade in Python. In a thread of the server, each request would queue behind them
+Those keep Python busy for seconds. In a thread of the server, each request would queue behind them
 for the interpreter at every query.
 """
 

@@ -5,15 +5,18 @@ import signal
 import socket
 import sys
 from argparse import Namespace
+from functools import partial
 
 from django.conf import settings
 from django.db import connection, transaction
 from waitress.server import create_server
 
+from pooling.runs import IMPORT_RUN
 from projects import accounts, links
 from projects.job_runner import JobRunner, JobSender
+from projects.kept_figures import is_large
 from projects.mail import sending
-from projects.models import User
+from projects.models import Job, Lane, User
 from qrelsmith.errors import InputError
 from qrelsmith_site.celery import app
 from qrelsmith_site.observing.metrics import shared_counts
@@ -121,11 +124,19 @@ def _run_server(listener: socket.socket, greeting: list[str]) -> None:
     gc.freeze()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     clearing.resume()
-    second = SecondProcess()
-    with second, JobSender(app) if settings.REDIS_URL else JobRunner(app, second.run):
-        if greeting:
-            _greet(greeting)
-        server.run()
+    with SecondProcess() as for_figures, SecondProcess() as for_runs:
+        apart = partial(_run_apart, for_figures, for_runs)
+        with JobSender(app) if settings.REDIS_URL else JobRunner(app, apart):
+            if greeting:
+                _greet(greeting)
+            server.run()
+
+
+def _run_apart(for_figures: SecondProcess, for_runs: SecondProcess, job: Job) -> bool:
+    # Other jobs write a lot, and only in one process can judging come between their batches.
+    if (job.lane != Lane.FIGURES and job.kind != IMPORT_RUN.name) or not is_large(job.project):
+        return False
+    return (for_figures if job.lane == Lane.FIGURES else for_runs).run(job.kind, job.pk)
 
 
 def _greet(lines: list[str]) -> None:

@@ -52,5 +52,10 @@ def test_it_starts_for_a_large_project_is_replaced_and_ends_with_the_server(tmp_
         project.wait_until_idle()
 
         assert len(second_processes(tmp_path)) == 1
+        project.finish(project.send("runs/", ["0 Q0 d0 1 1 late"]))
+        project.wait_until_idle()
+
+        assert len(second_processes(tmp_path)) == 2
+        assert len(project.get("releases/v1/scores/")["results"]) == 2
         assert {job["state"] for job in project.get("jobs/")["results"]} == {"done"}
     until_gone(tmp_path)

@@ -19,6 +19,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from statistics import median, quantiles
 
+import psycopg
+
 from benchmarks.scale.apart import apart
 from benchmarks.scale.load import under_load
 from benchmarks.scale.shape import TOKENS, Shape
@@ -44,6 +46,11 @@ def copy_of(shape: Shape, kept: Path) -> Iterator[Path]:
             restoring = [serving.COMMAND, "restore", archive, "--data", folder]
             subprocess.check_output(restoring, env=serving.environment_for(folder))
             shutil.copy(built / TOKENS, folder)
+            # Or autovacuum would do this beside the measuring.
+            address = serving.environment_for(folder)["DATABASE_URL"]
+            with psycopg.connect(address, autocommit=True) as database:
+                database.execute("VACUUM ANALYZE")
+                database.execute("CHECKPOINT")
         else:
             shutil.copytree(built, folder)
         apart(folder, serving.environment_for(folder), "building.sign_everyone_in")

@@ -202,7 +202,7 @@ def test_the_server_stands_in_for_a_second_process_that_cannot_start(see, make_l
     see("pools/")
     sent = []
 
-    assert run_next(app, Lane.FIGURES, lambda kind, job: sent.append(kind) or False)
+    assert run_next(app, Lane.FIGURES, lambda job: sent.append(job.kind) or False)
 
     assert sent == ["pooling.count_pools"]
     assert "waiting for votes" in see("pools/").text

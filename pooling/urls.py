@@ -3,6 +3,7 @@ from django.urls import path
 from pooling.api import receipts as receipt_api
 from pooling.api import runs as run_api
 from pooling.api import teams as team_api
+from pooling.endpoints import urls as endpoints
 from pooling.pages import receipts, runs, teams
 from projects.web.pages import PROJECT as P
 
@@ -15,6 +16,7 @@ pages = [
     path(f"{P}/teams/<int:id>/", teams.team_detail, name="team"),
     path(f"{P}/receipts/", receipts.receipt_list, name="receipts"),
     path(f"{P}/receipts/<uuid:id>/", receipts.receipt_detail, name="receipt"),
+    *endpoints.pages,
 ]
 
 api = [
@@ -29,4 +31,5 @@ api = [
     path(f"{P}/receipts/", receipt_api.Receipts.as_view()),
     path(f"{P}/receipts/<uuid:id>/", receipt_api.OneReceipt.as_view()),
     path(f"{P}/receipts/<uuid:id>/text/", receipt_api.ReceiptText.as_view()),
+    *endpoints.api,
 ]

@@ -4,15 +4,19 @@ from judging.api import disputes
 from judging.pages import adjudication
 from projects.web.pages import PROJECT as P
 from workflows.api import pools, projects, rubrics, waiting_work
+from workflows.corpora import urls as corpora
 from workflows.demo import entrances
+from workflows.exports import urls as exports
 from workflows.finding import urls as finding
 from workflows.job_control import urls as job_control
+from workflows.moving import urls as moving
 from workflows.pages import pools as pool_pages
 from workflows.pages import projects as project_pages
 from workflows.pages import rubric as rubric_pages
 from workflows.privacy import urls as privacy
 from workflows.topics import urls as topics
 from workflows.undoing import urls as undoing
+from workflows.uploading import urls as uploading
 
 pages = [
     path("", project_pages.home, name="home"),
@@ -26,6 +30,10 @@ pages = [
     path(f"{P}/pools/new/", pool_pages.new_pool, name="new-pool"),
     path(f"{P}/pools/<int:id>/", pool_pages.pool_page, name="pool"),
     path(f"{P}/pools/<int:id>/cancel/", pool_pages.cancel_pool, name="cancel-pool"),
+    *corpora.pages,
+    *exports.pages,
+    *moving.pages,
+    *uploading.pages,
     *finding.pages,
     *job_control.pages,
     *privacy.pages,
@@ -49,6 +57,10 @@ api = [
     path(f"{P}/pools/<int:id>/pause/", pools.PausePool.as_view()),
     path(f"{P}/pools/<int:id>/resume/", pools.ResumePool.as_view()),
     path(f"{P}/pools/<int:id>/overlap/", pools.PoolOverlap.as_view()),
+    *corpora.api,
+    *exports.api,
+    *moving.api,
+    *uploading.api,
     *finding.api,
     *job_control.api,
     *privacy.api,

@@ -1,0 +1,1 @@
+"""Live search engines, which are queried to make runs."""

@@ -1,0 +1,1 @@
+"""Registered corpora, and judgments whose text has changed."""

@@ -1,0 +1,1 @@
+"""Releases and judgments in the forms that other tools read."""

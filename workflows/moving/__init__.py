@@ -1,0 +1,1 @@
+"""Moving a whole project to another installation."""

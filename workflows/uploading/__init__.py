@@ -1,0 +1,1 @@
+"""Answering the question that a refused file raises."""

@@ -2,8 +2,8 @@
 
 import hashlib
 import json
-from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from django.db import transaction
@@ -12,12 +12,13 @@ from django.db.models import Exists, OuterRef, QuerySet, Sum
 from projects.database import batches, insert_rows
 from projects.job_execution import RunningJob, discard_staged
 from projects.jobs import JobKind
-from projects.models import Project, Unit
+from projects.models import Project, Unit, Upload
 from projects.models.imports import Footprint
 from qrelsmith.formats.documents import Document, iter_documents
-from qrelsmith.wording import count_of, some_of
+from qrelsmith.wording import count_of
 
 IMPORT_DOCUMENTS = JobKind("projects.import_documents", "Import documents")
+_MOST_NAMED = 5
 
 
 class Version(NamedTuple):
@@ -25,38 +26,87 @@ class Version(NamedTuple):
     digest: str
 
 
+@dataclass
+class Staged:
+    """What `stage_documents` did."""
+
+    upload: Upload
+    read: int = 0
+    added: int = 0
+    changed: int = 0
+    unchanged: int = 0
+    blank: list[str] = field(default_factory=list)
+    """The first few that have no text."""
+    builds_on: set[int] = field(default_factory=set)
+    """The uploads that hold those that were here already."""
+
+    @property
+    def without_text(self) -> int:
+        return self.read - self.added - self.changed - self.unchanged
+
+    @property
+    def summary(self) -> str:
+        return (
+            f"Read {count_of(self.read, 'document')}: {self.added:,} new, "
+            f"{self.changed:,} changed, {self.unchanged:,} already here."
+        )
+
+    @property
+    def notes(self) -> list[str]:
+        notes = []
+        if self.blank:
+            more = self.without_text - len(self.blank)
+            listed = ", ".join(self.blank) + (f" and {more:,} more" if more else "")
+            notes.append(f"Left out for having no text: {listed}.")
+        if self.changed:
+            notes.append(
+                "Items that nobody has opened will show the new text. Others keep the text that "
+                "was judged."
+            )
+        return notes
+
+    def publish(self) -> None:
+        """Call it inside `job.finishing()`."""
+        published = Upload.objects.filter(pk=self.upload.pk)
+        published.update(published=True, new_documents=self.added)
+
+
 def import_documents(job: RunningJob) -> None:
-    """Stage the file in batches, then make it visible by publishing its upload."""
-    discard_staged(job.upload)
-    counts: Counter[str] = Counter()
-    blank: list[str] = []
-    builds_on: set[int] = set()
     size = job.upload.file.size
     with job.open_upload() as file:
-        for batch in batches(iter_documents(file, name=job.upload.filename)):
-            readable = [document for document in batch if (document.title + document.text).strip()]
-            blank += sorted({each.id for each in batch} - {each.id for each in readable})
-            counts += _stage(job, readable, builds_on) + Counter(read=len(batch))
-            job.report_progress(file.tell() / size)
-    notes = []
-    if blank:
-        notes.append(f"Left out for having no text: {some_of(blank)}.")
-    if counts["changed"]:
-        notes.append(
-            "Items that nobody has opened will show the new text. Others keep the text that "
-            "was judged."
-        )
+        documents = iter_documents(file, name=job.upload.filename)
+        staged = stage_documents(job, job.upload, documents, progress=lambda: file.tell() / size)
     with job.finishing() as result:
-        job.upload.new_documents = counts["added"]
-        job.upload.save(update_fields=["new_documents"])
-        Footprint.objects.create(job=job.row, builds_on=sorted(builds_on))
+        staged.publish()
+        Footprint.objects.create(job=job.row, builds_on=sorted(staged.builds_on))
         result.update(
-            {name: counts[name] for name in ("read", "added", "changed")},
-            without_text=len(blank),
-            notes=notes,
-            summary=f"Read {count_of(counts['read'], 'document')}: {counts['added']:,} new, "
-            f"{counts['changed']:,} changed, {counts['unchanged']:,} already here.",
+            read=staged.read,
+            added=staged.added,
+            changed=staged.changed,
+            without_text=staged.without_text,
+            notes=staged.notes,
+            summary=staged.summary,
         )
+
+
+def stage_documents(
+    job: RunningJob,
+    upload: Upload,
+    documents: Iterable[Document],
+    *,
+    progress: Callable[[], float],
+    replace: bool = True,
+) -> Staged:
+    """Write documents, each id once, in short batches. Nobody sees them until they are published.
+
+    What an earlier attempt staged is dropped. Without `replace`, one that has a text keeps it.
+    """
+    discard_staged(upload)
+    staged = Staged(upload)
+    for batch in batches(documents):
+        _stage(job, batch, staged, replace)
+        job.report_progress(progress())
+    return staged
 
 
 def content_digest(title: str, text: str) -> str:
@@ -111,23 +161,28 @@ def _same(fields: dict[str, Any], others: dict[str, Any]) -> bool:
     return json.dumps(fields, sort_keys=True) == json.dumps(others, sort_keys=True)
 
 
-def _stage(job: RunningJob, documents: list[Document], builds_on: set[int]) -> Counter[str]:
-    """A document that is here already stays another upload's, which joins `builds_on`."""
+def _stage(job: RunningJob, documents: list[Document], staged: Staged, replace: bool) -> None:
     known = current_versions(job.project, [document.id for document in documents])
-    counts: Counter[str] = Counter()
     rows = []
     units = Unit.objects.filter(pk__in=[version.unit_id for version in known.values()])
     here = {row.doc: row for row in units.values_list("doc", "extra_fields", "upload", named=True)}
+    staged.read += len(documents)
     for doc, title, text, fields in documents:
-        digest = content_digest(title, text)
-        if doc in known and known[doc].digest == digest and _same(here[doc].extra_fields, fields):
-            builds_on.add(here[doc].upload)
-            counts["unchanged"] += 1
+        if not (title.strip() or text.strip()):
+            if len(staged.blank) < _MOST_NAMED:
+                staged.blank.append(doc)
             continue
-        counts["changed" if doc in known else "added"] += 1
+        digest = content_digest(title, text)
+        if doc not in known:
+            staged.added += 1
+        elif not replace or (known[doc].digest == digest and _same(here[doc].extra_fields, fields)):
+            staged.builds_on.add(here[doc].upload)
+            staged.unchanged += 1
+            continue
+        else:
+            staged.changed += 1
         rows.append((doc, digest, title, text, json.dumps(fields)))
     with transaction.atomic():
         job.require_still_mine()
         columns = ("doc", "digest", "title", "text", "extra_fields")
-        insert_rows(Unit, columns, rows, project=job.project, upload=job.upload)
-    return counts
+        insert_rows(Unit, columns, rows, project=job.project, upload=staged.upload)

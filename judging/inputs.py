@@ -3,6 +3,7 @@ from rest_framework import serializers
 from judging.judgments import NOTHING
 from judging.leases import HAND
 from judging.models import LabelSource
+from projects.hint_inputs import HintsInput
 from projects.web.api import Shape
 from projects.web.fields import Number, Prose
 
@@ -79,7 +80,7 @@ class FreezeInput(Shape):
     )
 
 
-class QrelsInput(Shape):
+class QrelsInput(HintsInput):
     name = serializers.CharField(max_length=100)
     file = serializers.FileField(
         label="Qrels file",

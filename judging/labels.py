@@ -46,7 +46,7 @@ class Outcome:
 def import_labels(job: RunningJob) -> None:
     project, filename = job.project, job.upload.filename
     with job.open_upload() as file:
-        parsed = parse_labels(file, name=filename)
+        parsed = parse_labels(job.hinted(file), name=filename)
     frame = parsed.frame
     _check_size(frame, filename)
     job.report_progress(0.3)

@@ -26,6 +26,7 @@ from projects.jobs import JobKind
 from projects.models import Job, Project
 from projects.other_ids import under_present_ids
 from projects.rubrics import current_rubric, require_open
+from qrelsmith.formats.hints import Said
 from qrelsmith.wording import count_of, some_of
 
 FREEZE = JobKind("judging.freeze", "Release", Permission.SEE_RESULTS)
@@ -46,6 +47,7 @@ def request_release(
     finished_topics: bool = False,
     file: "File[Any] | None" = None,
     source: str = LabelSource.PEOPLE,
+    hints: Said | None = None,
 ) -> Job:
     """Refuse at once what the job would refuse. The job looks again, in its own snapshot."""
     if not _NAME.fullmatch(name):
@@ -61,8 +63,9 @@ def request_release(
     if file is None and source != LabelSource.PEOPLE:
         raise Refusal("A source can be given only with a file of qrels.", field="source")
     require_free_name(by.project, name)
-    arguments = {"name": name, "provisional": provisional, "source": source}
+    arguments: dict[str, Any] = {"name": name, "provisional": provisional, "source": source}
     if file is not None:
+        arguments["hints"] = hints or {}
         return jobs.request(IMPORT_QRELS, by, subject=name, file=file, arguments=arguments)
     require_open(current_rubric(by.project).rubric)
     if not (provisional or finished_topics):

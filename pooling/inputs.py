@@ -1,6 +1,7 @@
 from rest_framework import serializers
 
 from pooling.run_names import MAX_NAME_LENGTH
+from projects.hint_inputs import HintsInput
 from projects.web.api import Shape
 from projects.web.fields import Number, Prose, Switch, TeamName, UploadedFile
 from qrelsmith.formats.latency import MAX_MILLISECONDS
@@ -38,7 +39,7 @@ class Priority(serializers.IntegerField):
         super().__init__(required=False, min_value=1, max_value=10**6, help_text=help_text)
 
 
-class ReplacementInput(DetailsInput):
+class ReplacementInput(DetailsInput, HintsInput):
     file = UploadedFile(label="New run file")
 
 
@@ -64,7 +65,7 @@ class RunPageInput(DetailsInput):
     shown_to_all = Switch(required=False)
 
 
-class RunsInput(DetailsInput):
+class RunsInput(DetailsInput, HintsInput):
     file = serializers.ListField(
         child=UploadedFile(),
         allow_empty=False,

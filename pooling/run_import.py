@@ -46,7 +46,7 @@ def _import(job: RunningJob, receipt: Receipt, checks: Checklist) -> None:
         members.as_member(job.project, job.user),
     )
     with checks.checking("format"), job.open_upload() as file:
-        parsed = parse_run(file, name=filename)
+        parsed = parse_run(job.hinted(file), name=filename)
     job.report_progress(0.6)
     topics = set(parsed.ranking["topic"].unique())
     with checks.checking("common_topic"):

@@ -26,6 +26,7 @@ from projects.jobs import JobKind
 from projects.members import team_called
 from projects.models import Lane, Project
 from qrelsmith.errors import quoted
+from qrelsmith.formats.hints import Said
 from qrelsmith.formats.ranked import read_ranked
 from qrelsmith.wording import count_of
 
@@ -43,6 +44,7 @@ def submit_runs(
     teams: Sequence[str] = (),
     name: str = "",
     latency_file: "File[Any] | None" = None,
+    hints: Said | None = None,
     **details: Any,
 ) -> list[Receipt]:
     """One job and one receipt a file, so that a broken run holds up no other."""
@@ -65,11 +67,15 @@ def submit_runs(
         receipt = receipts.open_receipt(
             by, file, received=received, terms=terms, team=team, new_team=new_team
         )
-        queued.append(_queue(by, file, receipt, new_team=new_team, name=name, details=details))
+        queued.append(
+            _queue(by, file, receipt, hints, new_team=new_team, name=name, details=details)
+        )
     return queued
 
 
-def replace_run(by: Member, run: Run, *, file: "File[Any]", **details: Any) -> Receipt:
+def replace_run(
+    by: Member, run: Run, *, file: "File[Any]", hints: Said | None = None, **details: Any
+) -> Receipt:
     """The run stays as it is until the file has passed its checks."""
     received, terms = now(), terms_of(by.project)
     run_rights.require_own(by, run, terms)
@@ -81,7 +87,7 @@ def replace_run(by: Member, run: Run, *, file: "File[Any]", **details: Any) -> R
         # Whoever missed by seconds can still show what they sent, and when.
         receipts.close(receipt, Outcome.REFUSED, refusal=why)
         raise Conflict(why, receipt=str(receipt.public_id))
-    return _queue(by, file, receipt, details=details)
+    return _queue(by, file, receipt, hints, details=details)
 
 
 def recheck_runs(job: RunningJob) -> None:
@@ -146,8 +152,10 @@ def discard(run: Run) -> None:
     upload.delete()
 
 
-def _queue(by: Member, file: "File[Any]", receipt: Receipt, **arguments: Any) -> Receipt:
-    arguments["receipt"] = receipt.pk
+def _queue(
+    by: Member, file: "File[Any]", receipt: Receipt, hints: Said | None, **arguments: Any
+) -> Receipt:
+    arguments.update(receipt=receipt.pk, hints=hints or {})
     stored = partial(receipts.hand_to_job, receipt)
     jobs.request(IMPORT_RUN, by, file=file, arguments=arguments, along_with=stored)
     return receipt

@@ -2,6 +2,7 @@
 
 from rest_framework import serializers
 
+from projects.hint_inputs import HintsInput
 from projects.models import Consensus, OnTie, Role
 from projects.web.api import Shape
 from projects.web.fields import Number, Password, Prose, Seed, Switch, TeamName, UploadedFile
@@ -16,7 +17,7 @@ NEW_PASSWORD = "At least 8 characters, and not a common one."
 MOST_FOLDS = 100
 
 
-class FileInput(Shape):
+class FileInput(HintsInput):
     file = UploadedFile()
 
 

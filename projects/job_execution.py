@@ -21,6 +21,7 @@ from projects.outages import Outage, outage_behind
 from projects.prepared import first, prepared
 from projects.topic_turns import beside_judging, wait_for_lane
 from qrelsmith.errors import InputError
+from qrelsmith.formats.hints import Hinted, Hints, Unclear
 
 logger = logging.getLogger("qrelsmith.jobs")
 
@@ -61,6 +62,14 @@ class RunningJob:
     def open_upload(self) -> Iterator[BinaryIO]:
         with self.upload.file.open("rb") as stored:
             yield cast(BinaryIO, stored.file)
+
+    @property
+    def hints(self) -> Hints:
+        """What was said of the upload, when it was sent or in answer to a question."""
+        return Hints(**self.arguments.get("hints", {}))
+
+    def hinted(self, file: BinaryIO) -> Hinted:
+        return Hinted(file, self.hints)
 
     def report_progress(self, share: float) -> None:
         """Also the point at which a cancelled job, or a worker given up for dead, stops."""
@@ -129,7 +138,8 @@ def run_job(job_id: int, work: Callable[[RunningJob], None]) -> None:
         logger.warning("Job %s was taken over by another worker", job.public_id)
     except InputError as error:
         outcome = "cancelled" if str(error) == CANCELLED else "refused"
-        _end(running, str(error), retryable=False)
+        question = error.question if isinstance(error, Unclear) and job.upload_id else None
+        _end(running, str(error), question=question)
     except Exception as error:
         outage, cause = outage_behind(error), f"{type(error).__name__}: {error}"
         if outage in (Outage.DATABASE_AWAY, Outage.DATABASE_BUSY):
@@ -205,20 +215,27 @@ def _claim(job_id: int, project: int, lane: str) -> Job | None:
     return job.select_related("project").get() if claimed else None
 
 
-def _end(job: RunningJob, message: str, *, retryable: bool) -> None:
+def _end(job: RunningJob, message: str, **way_on: Any) -> None:
     try:
-        _fail(job.still_mine(), message, retryable=retryable)
+        _fail(job.still_mine(), message, **way_on)
     except Exception as error:
         if outage_behind(error) is None:
             raise
         logger.warning("Job %s runs again if its failure could not be recorded", job.row.public_id)
 
 
-def _fail(failing: QuerySet[Job], message: str, *, retryable: bool = False) -> None:
-    """Where the fault is not the file's, the file is kept for a retry."""
+def _fail(
+    failing: QuerySet[Job],
+    message: str,
+    *,
+    retryable: bool = False,
+    question: dict[str, Any] | None = None,
+) -> None:
+    """The file is kept for a retry where the fault is not its own, or an answer would end it."""
     for job in failing.select_related("upload"):
-        keep = retryable and not job.cancelled
-        ended = {"state": JobState.FAILED, "error": message, "retryable": keep}
+        keep = (retryable or question is not None) and not job.cancelled
+        ended: dict[str, Any] = {"state": JobState.FAILED, "error": message}
+        ended |= {"retryable": retryable, "question": question} if keep else {}
         if failing.filter(pk=job.pk).update(**ended) and job.upload is not None:
             (discard_staged if keep else discard_upload)(job.upload)
 

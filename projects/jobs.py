@@ -62,6 +62,11 @@ def request(
     return job
 
 
+def request_import(kind: JobKind, by: Member, *, file: "File[Any]", **arguments: Any) -> Job:
+    """For what an upload form gives: a file, perhaps `hints`, and the import's own options."""
+    return request(kind, by, file=file, arguments=arguments)
+
+
 def announce(project: Project, event: str) -> None:
     """Queue the jobs that follow an event or a job. Call it in the transaction of the change.
 

@@ -16,6 +16,7 @@ from projects.models import Job, JobState
 from projects.outages import Outage
 
 FILES_KEPT_FOR = timedelta(days=7)
+_KEEPS_ITS_FILE = Q(retryable=True) | Q(question__isnull=False)
 
 _next_time = 0.0
 
@@ -35,7 +36,7 @@ def recover() -> None:
     failed = Job.objects.filter(state=JobState.FAILED, project__deleted=False)
     _end_overdue_retries()
     # Also where a crash came between the job's end and the discarding of its file.
-    for job in failed.filter(retryable=False, upload__published=False).select_related("upload"):
+    for job in failed.filter(~_KEEPS_ITS_FILE, upload__published=False).select_related("upload"):
         assert job.upload is not None
         project_in_hand.set(job.project_id)
         discard_upload(job.upload)
@@ -52,8 +53,8 @@ def recover() -> None:
 
 
 def _end_overdue_retries() -> None:
-    """A file that is kept for a retry may be confidential, and forgotten."""
-    waiting = Job.objects.filter(state=JobState.FAILED, retryable=True, upload__isnull=False)
+    """A file that is kept for a retry or an answer may be confidential, and forgotten."""
+    waiting = Job.objects.filter(_KEEPS_ITS_FILE, state=JobState.FAILED, upload__isnull=False)
     # A job's last beat is when it failed, to within seconds.
     overdue = waiting.alias(ended=Coalesce("heartbeat", "created")).filter(
         ended__lt=timezone.now() - FILES_KEPT_FOR
@@ -62,4 +63,4 @@ def _end_overdue_retries() -> None:
         project_in_hand.set(job.project_id)
         told = f"{job.error} Its file was discarded after {FILES_KEPT_FOR.days} days."
         with transaction.atomic():  # So that a retry comes wholly before this, or is refused.
-            overdue.filter(pk=job.pk).update(retryable=False, error=told)
+            overdue.filter(pk=job.pk).update(retryable=False, question=None, error=told)

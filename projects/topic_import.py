@@ -15,7 +15,7 @@ IMPORT_TOPICS = JobKind("projects.import_topics", "Import topics")
 
 def import_topics(job: RunningJob) -> None:
     with job.open_upload() as file:
-        parsed = parse_topics(file, name=job.upload.filename)
+        parsed = parse_topics(job.hinted(file), name=job.upload.filename)
     rows = [row | parsed.advice[row["id"]] for row in parsed.frame.to_dicts()]
     texts = (*WORDING, *ADVICE)
     with job.finishing() as result, footprints.on_topics(job) as named:

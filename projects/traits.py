@@ -22,7 +22,7 @@ TRAITS = ("segments", "split", "fold", "date")
 
 def import_traits(job: RunningJob) -> None:
     with job.open_upload() as file:
-        traits = parse_traits(file, name=job.upload.filename)
+        traits = parse_traits(job.hinted(file), name=job.upload.filename)
     with job.finishing() as result, footprints.on_topics(job) as named:
         refuse_other_ids(job.project, traits.frame["topic"], file=job.upload.filename)
         strangers = _adopt(job, set(traits.frame["topic"]))

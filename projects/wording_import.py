@@ -22,7 +22,7 @@ _IF_A_WORDING = ". If that is the wording's own id, give three columns headed to
 
 def import_wordings(job: RunningJob) -> None:
     with job.open_upload() as file:
-        rows = read_wordings(file, name=job.upload.filename)
+        rows = read_wordings(job.hinted(file), name=job.upload.filename)
     with job.finishing() as result:
         sorting = _Sorting(job)
         # The file's own ids first, so that none that is made up can take one of them.

@@ -101,8 +101,5 @@ class Labels(ProjectView):
 
     @extend_schema(summary="Import labels as votes", request=LabelsInput, responses={202: Accepted})
     def post(self, request: Request, slug: str) -> Response:
-        options = self.read(LabelsInput)
-        file = options.pop("file")
-        return accepted(
-            jobs.request(labels.IMPORT_LABELS, self.member, file=file, arguments=options)
-        )
+        asked = self.read(LabelsInput)
+        return accepted(jobs.request_import(labels.IMPORT_LABELS, self.member, **asked))

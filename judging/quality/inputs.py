@@ -3,6 +3,7 @@ from rest_framework import serializers
 from judging.models.quality import Use
 from judging.quality.known import MAX_KNOWN_ANSWERS
 from judging.quality.standing import RECENT_CHECKS
+from projects.hint_inputs import HintsInput
 from projects.web.api import Shape
 from projects.web.fields import Number, Prose, Seed, UploadedFile
 
@@ -39,7 +40,7 @@ class UseInput(Shape):
     use = serializers.ChoiceField(Use.choices, label="Use them for")
 
 
-class AnswersFileInput(UseInput):
+class AnswersFileInput(UseInput, HintsInput):
     file = UploadedFile(
         label="File",
         help_text="TREC qrels, or CSV, TSV or JSON Lines with topic, doc, grade and explanation.",

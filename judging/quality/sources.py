@@ -40,8 +40,8 @@ _SCHEMA = pl.Schema(
 )
 
 
-def request_upload(by: Member, *, file: "File[Any]", use: str) -> Job:
-    return jobs.request(UPLOAD, by, file=file, arguments={"use": use})
+def request_upload(by: Member, *, file: "File[Any]", **arguments: Any) -> Job:
+    return jobs.request_import(UPLOAD, by, file=file, **arguments)
 
 
 def request_take(

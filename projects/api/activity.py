@@ -25,6 +25,10 @@ class Job(Shape):
     result = serializers.JSONField(allow_null=True, help_text="Has `summary` and `notes` to read.")
     error = serializers.SerializerMethodField()
     retryable = serializers.BooleanField(help_text="It failed through the server's fault.")
+    question = serializers.JSONField(
+        allow_null=True,
+        help_text="What must be said of its file: `about` names the hint to send to `answer/`.",
+    )
     cancelled = serializers.BooleanField(help_text="If so, it ends as `failed`.")
     created_by = serializers.CharField(source="created_by.username", allow_null=True)
     created = serializers.DateTimeField()

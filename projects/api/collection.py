@@ -89,10 +89,7 @@ class Topics(ProjectView):
             topic = topic_writing.write_topic(self.member, **self.read(NewTopicInput))
             return Response(ListedTopic(topics.as_listed(topic)).data, status=201)
         asked = self.read(TopicsInput)
-        file = asked.pop("file")
-        return accepted(
-            jobs.request(topic_import.IMPORT_TOPICS, self.member, file=file, arguments=asked)
-        )
+        return accepted(jobs.request_import(topic_import.IMPORT_TOPICS, self.member, **asked))
 
 
 @extend_schema(tags=TAGS)
@@ -109,5 +106,4 @@ class Traits(ProjectView):
     @extend_schema(summary="Upload a traits file", request=TraitsInput, responses={202: Accepted})
     def post(self, request: Request, slug: str) -> Response:
         asked = self.read(TraitsInput)
-        file = asked.pop("file")
-        return accepted(jobs.request(traits.IMPORT_TRAITS, self.member, file=file, arguments=asked))
+        return accepted(jobs.request_import(traits.IMPORT_TRAITS, self.member, **asked))

@@ -38,5 +38,5 @@ class Documents(ProjectView):
     @extend_schema(summary="Upload documents", request=FileInput, responses={202: Accepted})
     def post(self, request: Request, slug: str) -> Response:
         return accepted(
-            jobs.request(documents.IMPORT_DOCUMENTS, self.member, **self.read(FileInput))
+            jobs.request_import(documents.IMPORT_DOCUMENTS, self.member, **self.read(FileInput))
         )

@@ -40,6 +40,8 @@ class Job(models.Model):
     error = models.TextField(blank=True)
     # It failed through the server's fault and has not been retried. Its upload is kept meanwhile.
     retryable = models.BooleanField(default=False)
+    # What has to be said of its file, which is kept until that is answered. See `Unclear`.
+    question = models.JSONField(null=True)
     # A running job stops at its next report. A cancelled job ends as failed.
     cancelled = models.BooleanField(default=False)
     created = models.DateTimeField(auto_now_add=True)

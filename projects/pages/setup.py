@@ -58,9 +58,8 @@ def upload_page(
     """A page that takes files for one kind of job. Its template is in the job's app."""
     form = Form(inputs, request)
     if form.is_valid():
-        options = {option: value for option, value in form.values.items() if option != "file"}
         for file in request.FILES.getlist("file"):
-            jobs.request(kind, member, file=file, arguments=options)
+            jobs.request_import(kind, member, **form.values | {"file": file})
         return go_to(name, member)
     template = f"{kind.name.partition('.')[0]}/{name}.html"
     return show(request, member, template, form=form, jobs=jobs.recent(member, kind), **context)

@@ -1,7 +1,7 @@
 """The page for segments, splits, folds and the seal."""
 
 from collections.abc import Callable
-from typing import Any
+from functools import partial
 
 from django.contrib import messages
 from django.db.models import Count, Max, Min
@@ -18,15 +18,11 @@ from projects.web.pages import go_to, page_of, project_page, show
 MOST_SEGMENTS_SHOWN = 100
 
 
-def _upload(by: Member, *, file: Any, **options: Any) -> None:
-    jobs.request(traits.IMPORT_TRAITS, by, file=file, arguments=options)
-
-
 def _open(by: Member, *, confirm: bool, reason: str) -> None:
     splits.open_test_split(by, reason=reason)
 
 
-ACTIONS: dict[str, tuple[type[Shape], Callable[..., None], str]] = {
+ACTIONS: dict[str, tuple[type[Shape], Callable[..., object], str]] = {
     "random": (RandomSplitInput, splits.split_at_random, "The topics are split."),
     "date": (DateSplitInput, splits.split_by_date, "The topics are split."),
     "unsplit": (Shape, splits.remove_split, "The split is removed."),
@@ -34,7 +30,7 @@ ACTIONS: dict[str, tuple[type[Shape], Callable[..., None], str]] = {
     "undeal": (Shape, splits.remove_folds, "The folds are removed."),
     "seal": (Shape, splits.seal_test_split, "The test split is sealed."),
     "open": (OpeningInput, _open, "The test split is open."),
-    "upload": (TraitsInput, _upload, ""),
+    "upload": (TraitsInput, partial(jobs.request_import, traits.IMPORT_TRAITS), ""),
 }
 
 

@@ -113,8 +113,7 @@ class Wordings(_WordingsView):
     def post(self, request: Request, slug: str) -> Response:
         if is_upload(request):
             asked = self.read(topic_inputs.WordingsFileInput)
-            file = asked.pop("file")
-            return accepted(jobs.request(IMPORT_WORDINGS, self.member, file=file, arguments=asked))
+            return accepted(jobs.request_import(IMPORT_WORDINGS, self.member, **asked))
         asked = self.read(topic_inputs.NewWordingInput)
         topic = topics.find_topic(self.project, asked.pop("topic"))
         return Response(Wording(wordings.add_wording(self.member, topic, **asked)).data, status=201)

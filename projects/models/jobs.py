@@ -20,6 +20,7 @@ class Lane(models.TextChoices):
     CHANGES = "changes"
     CONSENSUS = "consensus"
     FIGURES = "figures"
+    CALLS = "calls"  # What waits for other hosts.
 
 
 class Job(models.Model):

@@ -74,8 +74,14 @@ class Staged:
 def import_documents(job: RunningJob) -> None:
     size = job.upload.file.size
     with job.open_upload() as file:
-        documents = iter_documents(file, name=job.upload.filename)
-        staged = stage_documents(job, job.upload, documents, progress=lambda: file.tell() / size)
+        documents = iter_documents(job.hinted(file), name=job.upload.filename)
+        staged = stage_documents(
+            job,
+            job.upload,
+            documents,
+            progress=lambda: file.tell() / size,
+            replace=job.arguments.get("replace", True),
+        )
     with job.finishing() as result:
         staged.publish()
         Footprint.objects.create(job=job.row, builds_on=sorted(staged.builds_on))

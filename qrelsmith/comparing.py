@@ -100,11 +100,12 @@ def compare(
     draws: int = Method.draws,
     without_relevant: Literal["zero", "omit"] = "zero",
     wanted_difference: float | None = None,
+    match_topics: bool = False,
 ) -> pl.DataFrame:
     """Test each run against the first, or `all_pairs`, as a frame with a row for each comparison.
 
-    `qrels`, `runs` and `measures` are as for `evaluate`. `test` is "randomization", "t",
-    "wilcoxon", "bootstrap" or "tukey". `correction` is "holm", "fdr" or "none", and applies
+    `qrels`, `runs`, `measures` and `match_topics` are as for `evaluate`. `test` is "randomization",
+    "t", "wilcoxon", "bootstrap" or "tukey". `correction` is "holm", "fdr" or "none", and applies
     within each measure. With `wanted_difference`, the column `topics_needed` says how many topics
     find such a difference four times in five.
 
@@ -119,6 +120,7 @@ def compare(
         all_pairs=all_pairs,
         without_relevant=without_relevant,
         wanted_difference=wanted_difference,
+        match_topics=match_topics,
     )
     for message in study.warnings:
         warnings.warn(message, stacklevel=2)
@@ -134,13 +136,16 @@ def compare_runs(
     all_pairs: bool,
     without_relevant: str,
     wanted_difference: float | None,
+    match_topics: bool = False,
 ) -> Study:
     measures = parse_measures(spellings)
     _check_wanted(wanted_difference)
     for spelling, measure in measures.items():
         _check_is_mean(spelling, measure)
         require_possible(wanted_difference, measure)
-    evaluation = evaluate_runs(qrels, runs, list(measures), without_relevant=without_relevant)
+    evaluation = evaluate_runs(
+        qrels, runs, list(measures), without_relevant=without_relevant, match_topics=match_topics
+    )
     if len(evaluation.runs) < 2:
         raise InputError("a comparison needs at least two runs: the baseline, and then the others")
     comparisons = {}

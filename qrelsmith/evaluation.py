@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from qrelsmith.batch_scoring import score_runs
+from qrelsmith.batch_scoring import offer_to_match, score_runs
 from qrelsmith.errors import InputError, quoted
+from qrelsmith.formats.topic_matching import some_pairs
 from qrelsmith.inputs import load_qrels
 from qrelsmith.measures import Measure, parse_measure
 from qrelsmith.score_warnings import about_run, nothing_relevant
@@ -77,14 +78,19 @@ def parse_measures(spellings: object) -> dict[str, Measure]:
 
 
 def evaluate_runs(
-    qrels: object, runs: object, spellings: object, *, without_relevant: str = "zero"
+    qrels: object,
+    runs: object,
+    spellings: object,
+    *,
+    without_relevant: str = "zero",
+    match_topics: bool = False,
 ) -> Evaluation:
     if without_relevant not in ("zero", "omit"):
         cause = f"without_relevant must be 'zero' or 'omit', not {quoted(without_relevant)}"
         raise InputError(cause)
     measures = parse_measures(spellings)
     scorer = Scorer(load_qrels(qrels))
-    by_name = score_runs(scorer, runs, list(measures.values()))
+    by_name = score_runs(scorer, runs, list(measures.values()), match_topics=match_topics)
     levels = sorted({measure.relevance_level for measure in measures.values()})
     has_relevant = {level: scorer.has_relevant(level) for level in levels}
     for level in levels if without_relevant == "omit" else []:
@@ -125,3 +131,8 @@ def _about_runs(evaluation: Evaluation) -> Iterator[str]:
         yield from about_run(
             name, scores, fate_of_missing=fate if above_zero else "and scores 0 there"
         )
+        answered = [topic for topic in evaluation.topics if topic not in missing]
+        if scores.read_as:
+            yield f"{name} has its topic ids matched to the qrels': {some_pairs(scores.read_as)}"
+        elif offer := offer_to_match([*answered, *scores.extra_topics], evaluation.topics):
+            yield f"{name} seems to spell some topic ids otherwise than the qrels; {offer}"

@@ -23,19 +23,22 @@ def evaluate(
     *,
     per_topic: bool = False,
     without_relevant: Literal["zero", "omit"] = "zero",
+    match_topics: bool = False,
 ) -> pl.DataFrame:
     """Score runs, as a frame of run, measure, value, judged (a share) and the conventions used.
 
     `qrels` is a path, a frame or `{topic: {doc: grade}}`. `runs` is one run, a list of runs or a
-    dict of them by name, where a run is a path, a frame or `{topic: {doc: score}}`. `measures`
-    are spelled like "nDCG@10" or "AP(rel=2)".
+    dict of them by name, where a run is a path, a frame or `{topic: {doc: score}}`. A zip or
+    a tar stands for the runs in it. `measures` are spelled like "nDCG@10" or "AP(rel=2)".
 
     A value is the mean over every topic in the qrels (geometric for GMAP, and a sum for counts).
     `without_relevant="omit"` leaves out the topics that have no relevant document. With
     `per_topic` there is a row for each topic instead, and a `topic` column. Topics that only one
-    side has give a `UserWarning`.
+    side has give a `UserWarning`. `match_topics` reads a run's `051` or `MB051` as the qrels' `51`.
     """
-    evaluation = evaluate_runs(qrels, runs, measures, without_relevant=without_relevant)
+    evaluation = evaluate_runs(
+        qrels, runs, measures, without_relevant=without_relevant, match_topics=match_topics
+    )
     for message in evaluation.warnings:
         warnings.warn(message, stacklevel=2)
     rows = evaluation.results(per_topic=per_topic, summaries=not per_topic)

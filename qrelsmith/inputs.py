@@ -11,6 +11,7 @@ from typing import Any, TypeGuard, TypeVar
 import polars as pl
 
 from qrelsmith.errors import InputError
+from qrelsmith.formats.archives import is_archive, members
 from qrelsmith.formats.in_memory import is_frame, is_named_tuple, may_be_named_tuples, read_rows
 from qrelsmith.formats.labels import Labels, checked_labels, parse_labels
 from qrelsmith.formats.pairs import check_ids, parse_scores, refuse_repeated_pairs
@@ -39,14 +40,25 @@ class GivenRun:
     name: str
     is_named: bool = False
     """Whether the caller chose the name. If not, a file's own names are better."""
+    file_name: str | None = None
+    """For a file that has no name of its own."""
 
     @property
     def is_path(self) -> bool:
         return isinstance(self.run, str | os.PathLike)
 
+    def unpacked(self) -> Iterator["GivenRun"]:
+        """Each run of an archive, to be read before the next is taken. Or else just this one."""
+        if not (is_file(self.run) and is_archive(self.run)):
+            yield self
+            return
+        archive = source_name(self.run, None)
+        for path, file in members(self.run):
+            yield GivenRun(file, f"{self.name}/{path}", self.is_named, f"{archive}/{path}")
+
     def load(self) -> LoadedRun:
-        if _is_file(self.run):
-            parsed = parse_run(self.run)
+        if is_file(self.run):
+            parsed = parse_run(self.run, name=self.file_name)
             return LoadedRun(parsed.ranking, self._names(self.run, parsed.tag))
         rows, origin = read_rows(self.run, (TOPIC, DOC, SCORE), self.name)
         check_ids(rows, origin)
@@ -56,25 +68,25 @@ class GivenRun:
 
     def map(self, work: Callable[[pl.DataFrame], Result]) -> tuple[tuple[str, ...], list[Result]]:
         """The run's names, and what `work` makes of its ranking, some whole topics at a time."""
-        if not _is_file(self.run):
+        if not is_file(self.run):
             loaded = self.load()
             return loaded.names, [work(loaded.ranking)]
-        tag, results = map_run(self.run, work)
+        tag, results = map_run(self.run, work, name=self.file_name)
         return self._names(self.run, tag), results
 
     def _names(self, file: Source, tag: str) -> tuple[str, ...]:
-        path = source_name(file, None)
+        path = source_name(file, self.file_name)
         return (self.name,) if self.is_named else (tag, Path(path).name, path)
 
 
 def load_qrels(qrels: object) -> pl.DataFrame:
-    if _is_file(qrels):
+    if is_file(qrels):
         return read_qrels(qrels)
     return checked_qrels(*read_rows(qrels, (TOPIC, DOC, GRADE), "qrels"))
 
 
 def load_labels(labels: object) -> Labels:
-    if _is_file(labels):
+    if is_file(labels):
         return parse_labels(labels)
     rows, origin = read_rows(labels, (ASSESSOR, TOPIC, DOC, GRADE), "labels")
     is_gap = pl.col("grade").cast(pl.Float64, strict=False).is_nan()
@@ -84,7 +96,7 @@ def load_labels(labels: object) -> Labels:
 
 def load_runs(runs: Any) -> Iterator[LoadedRun]:
     """Only one is in memory at a time."""
-    return (run.load() for run in given_runs(runs))
+    return (run.load() for given in given_runs(runs) for run in given.unpacked())
 
 
 def given_runs(runs: Any) -> Iterator[GivenRun]:
@@ -92,7 +104,7 @@ def given_runs(runs: Any) -> Iterator[GivenRun]:
     if isinstance(runs, Mapping) and _is_keyed_by_name(runs):
         for name, run in runs.items():
             yield GivenRun(run, str(name), is_named=True)
-    elif _is_file(runs) or is_frame(runs) or isinstance(runs, Mapping):
+    elif is_file(runs) or is_frame(runs) or isinstance(runs, Mapping):
         yield GivenRun(runs, "run")
     elif isinstance(runs, Iterable):
         position, rest = 0, iter(runs)
@@ -119,7 +131,7 @@ def distinct_names(choices: Sequence[tuple[str, ...]]) -> list[str]:
             names[:] = names[1:] or [f"{names[0]} ({position})"]
 
 
-def _is_file(value: object) -> TypeGuard[Source]:
+def is_file(value: object) -> TypeGuard[Source]:
     # A pandas frame has an attribute for each of its columns.
     return isinstance(value, str | os.PathLike) or (hasattr(value, "read") and not is_frame(value))
 
@@ -129,6 +141,6 @@ def _is_keyed_by_name(runs: Mapping[Any, Any]) -> bool:
     return any(
         isinstance(next(iter(value.values()), None), Mapping)
         if isinstance(value, Mapping)
-        else _is_file(value) or is_frame(value) or may_be_named_tuples(value)
+        else is_file(value) or is_frame(value) or may_be_named_tuples(value)
         for value in runs.values()
     )

@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import polars as pl
@@ -34,6 +34,8 @@ class RunScores:
     """Topics that only the run has. They are left out."""
     looks_reversed: bool
     """Whether the relevant results gather at the end of the lists."""
+    read_as: dict[str, str] = field(default_factory=dict)
+    """The run's topic ids that were matched to others of the qrels, when that was asked for."""
 
 
 @dataclass(frozen=True, eq=False)

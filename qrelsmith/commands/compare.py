@@ -34,6 +34,7 @@ def run(args: argparse.Namespace) -> None:
         all_pairs=args.all_pairs,
         without_relevant=args.without_relevant,
         wanted_difference=args.wanted_difference,
+        match_topics=args.match_topics,
     )
     for message in study.warnings:
         warn(message)

@@ -19,7 +19,11 @@ _ALL = "all"
 
 def run(args: argparse.Namespace) -> None:
     evaluation = evaluate_runs(
-        args.qrels, args.runs, args.measures, without_relevant=args.without_relevant
+        args.qrels,
+        args.runs,
+        args.measures,
+        without_relevant=args.without_relevant,
+        match_topics=args.match_topics,
     )
     for message in evaluation.warnings:
         warn(message)

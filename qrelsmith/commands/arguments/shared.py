@@ -8,10 +8,12 @@ from typing import TypeAlias
 Subparsers: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
 QRELS = argparse.ArgumentParser(add_help=False)
-QRELS.add_argument("qrels", metavar="QRELS", help="TREC qrels, plain or gzipped")
+QRELS.add_argument("qrels", metavar="QRELS", help="TREC, BEIR or other qrels, plain or gzipped")
 
 RUNS = argparse.ArgumentParser(add_help=False)
-RUNS.add_argument("runs", nargs="+", metavar="RUN", help="a TREC run, plain or gzipped")
+RUNS.add_argument(
+    "runs", nargs="+", metavar="RUN", help="a run, plain or gzipped, or a zip or tar of runs"
+)
 
 MEASURES = argparse.ArgumentParser(add_help=False)
 MEASURES.add_argument(
@@ -28,6 +30,11 @@ MEASURES.add_argument(
     choices=("zero", "omit"),
     default="zero",
     help="whether topics with no relevant document count (the default), or are left out",
+)
+MEASURES.add_argument(
+    "--match-topics",
+    action="store_true",
+    help="match topic ids that a run spells otherwise than the qrels, such as 051 and 51",
 )
 
 FORMAT = argparse.ArgumentParser(add_help=False)

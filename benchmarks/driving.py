@@ -37,6 +37,9 @@ class Project:
     def get(self, path: str) -> Any:
         return self._http.get(f"projects/p/{path}").raise_for_status().json()
 
+    def download(self, path: str) -> bytes:
+        return self._http.get(f"projects/p/{path}").raise_for_status().content
+
     def send(self, path: str, lines: list[str], **fields: str) -> Any:
         files = {"file": "\n".join(lines).encode()}
         sent = self._http.post(f"projects/p/{path}", data=fields, files=files)

@@ -1,9 +1,6 @@
 """A release's files, as pages and API hand them over."""
 
-import shutil
-import tempfile
-import zipfile
-from typing import IO, Any
+from typing import Any, NamedTuple
 
 from django.core.exceptions import PermissionDenied
 from django.core.files import File
@@ -23,16 +20,21 @@ CONTENT_TYPES = {
     "chunk-qrels": "text/plain; charset=utf-8",
     "chunks": "application/jsonl",
     "wording-qrels": "text/plain; charset=utf-8",
-    "bundle": "application/zip",
 }
 PARTIAL_HEADER = "Qrelsmith-Partial"
-_FILENAMES = {
+FILENAMES = {
     "qrels": "qrels.txt",
     "manifest": "manifest.json",
     "provenance": "provenance.jsonl",
     "chunk-qrels": "chunk-qrels.txt",
     "chunks": "chunks.jsonl",
 }
+
+
+class Handed(NamedTuple):
+    files: "dict[str, File[Any]]"
+    """By part."""
+    is_cut: bool
 
 
 def download(member: Member, release: Release, part: str) -> FileResponse:
@@ -45,33 +47,46 @@ def note_taken(member: Member, release: Release, part: str) -> None:
     audit.record_daily(member.project, member.user, audit.TAKEN, release=release.name, part=part)
 
 
-def _response(member: Member, release: Release, part: str) -> FileResponse:
+def unsealed(member: Member, release: Release) -> Release:
+    """As `seen_by`, for a download."""
     seen = seen_by(member, release)
     if not seen.counts["lines"] and seen.sealed_topics:
         raise PermissionDenied("All topics of this release are sealed, until an owner opens them.")
+    return seen
+
+
+def files_for(member: Member, seen: Release, *parts: str) -> Handed:
+    """Those of the stored files that the release has: all, unless some are named."""
+    stored = {
+        part: file for part in parts or FILENAMES if (file := getattr(seen, part.replace("-", "_")))
+    }
+    cut = _cut_files(member, seen, list(stored))
+    return Handed(stored | cut, is_cut=bool(cut))
+
+
+def _response(member: Member, release: Release, part: str) -> FileResponse:
+    seen = unsealed(member, release)
     if part == "wording-qrels":
         return _wording_qrels(member, seen)
-    stored = {
-        name: file for name in _FILENAMES if (file := getattr(release, name.replace("-", "_")))
-    }
-    if part not in (*stored, "bundle"):
+    files, is_cut = files_for(member, seen, part)
+    if not files:
         raise Http404("This release has no chunks.")
-    wanted = list(stored) if part == "bundle" else [part]
-    cut = _cut_files(member, seen, wanted)
-    files = {name: cut.get(name, stored[name]) for name in wanted}
     return FileResponse(
-        _archive(release, files) if part == "bundle" else files[part].open("rb"),
+        files[part].open("rb"),
         as_attachment=True,
-        filename=filename_of(seen, part, is_cut=bool(cut)),
+        filename=filename_of(seen, part, is_cut=is_cut),
         content_type=CONTENT_TYPES[part],
-        headers={PARTIAL_HEADER: "true"} if cut else {},
+        headers={PARTIAL_HEADER: "true"} if is_cut else {},
     )
 
 
-def filename_of(seen: Release, part: str, *, is_cut: bool = False) -> str:
+def stem_of(seen: Release, *, is_cut: bool = False) -> str:
     mark = "dev-only" if seen.sealed_topics else "partial" if is_cut else ""
-    stem = "-".join(filter(None, [seen.project.slug, seen.name, mark]))
-    return f"{stem}.zip" if part == "bundle" else f"{stem}-{_FILENAMES.get(part, part + '.txt')}"
+    return "-".join(filter(None, [seen.project.slug, seen.name, mark]))
+
+
+def filename_of(seen: Release, part: str, *, is_cut: bool = False) -> str:
+    return f"{stem_of(seen, is_cut=is_cut)}-{FILENAMES.get(part, part + '.txt')}"
 
 
 def _wording_qrels(member: Member, seen: Release) -> FileResponse:
@@ -94,17 +109,3 @@ def _cut_files(member: Member, seen: Release, wanted: list[str]) -> "dict[str, F
     if "manifest" in wanted and (manifest := partial_manifest(member, seen, part)):
         cut["manifest"] = manifest
     return {name: ContentFile(cut[name]) for name in wanted if name in cut}
-
-
-def _archive(release: Release, files: "dict[str, File[Any]]") -> IO[bytes]:
-    archive = tempfile.TemporaryFile()  # noqa: SIM115 - the response closes it
-    with zipfile.ZipFile(archive, "w") as bundle:
-        for name, file in files.items():
-            # Dated like the release, so that the same name gives the same bytes.
-            entry = zipfile.ZipInfo(_FILENAMES[name], release.created.timetuple()[:6])
-            entry.compress_type, entry.file_size = zipfile.ZIP_DEFLATED, file.size
-            entry.external_attr = 0o644 << 16
-            with file.open("rb"), bundle.open(entry, "w") as target:
-                shutil.copyfileobj(file, target)
-    archive.seek(0)
-    return archive

@@ -48,7 +48,12 @@ def pairs_among(
 
 
 def insert_rows(
-    model: type[models.Model], columns: Sequence[str], rows: Iterable[Sequence[Any]], **same: Any
+    model: type[models.Model],
+    columns: Sequence[str],
+    rows: Iterable[Sequence[Any]],
+    *,
+    ignore_conflicts: bool = False,
+    **same: Any,
 ) -> None:
     """Insert rows of plain values, several times faster than `bulk_create`.
 
@@ -64,6 +69,7 @@ def insert_rows(
         field.get_db_prep_save(field.pre_save(blank, add=True), connection) for field in others
     ]
     statement = _insertion(model, (*columns, *(field.attname for field in others)))
+    statement += " ON CONFLICT DO NOTHING" * ignore_conflicts
     with connection.cursor() as cursor:
         cursor.executemany(statement, [(*row, *constants) for row in rows])
 

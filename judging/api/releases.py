@@ -109,5 +109,4 @@ FILES = {
     "chunk-qrels": file_view("chunk-qrels", "TREC qrels of chunks, if any were judged"),
     "chunks": file_view("chunks", "Each judged chunk's document, offsets, votes and ruling"),
     "wording-qrels": file_view("wording-qrels", "The qrels again under each wording's id"),
-    "bundle": file_view("bundle", "All the files in a ZIP archive"),
 }

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from judging.models import Assessor, Assignment, Dispute, Judgment, Purpose
@@ -9,7 +10,7 @@ from judging.models.corrections import CorrectedPair, Kind, Sighting
 from judging.release_lines import lines_in
 from pooling.models import Item
 from projects.access import Member, Permission
-from projects.database import batches, pairs_among
+from projects.database import batches, insert_rows, pairs_among
 from projects.models import Exemplar, Membership, Role
 from projects.narrowing import tested
 from projects.other_ids import ids_of
@@ -26,9 +27,10 @@ def note_pairs_seen(member: Member, pairs: set[Pair]) -> None:
     """Whatever their roles are now. Call it outside a snapshot; it writes only what is new."""
     theirs = Sighting.objects.filter(tested(Q(user=member.user))).values_list("topic", "doc")
     known = set(theirs.filter(pairs_among(Sighting, "topic_id", "doc", list(pairs))))
-    for batch in batches(pairs - known):
-        rows = [Sighting(user=member.user, topic_id=topic, doc=doc) for topic, doc in batch]
-        Sighting.objects.bulk_create(rows, ignore_conflicts=True)
+    for batch in batches(sorted(pairs - known)):
+        with transaction.atomic():
+            columns = ("topic_id", "doc")
+            insert_rows(Sighting, columns, batch, ignore_conflicts=True, user=member.user)
 
 
 def with_history(assignments: QuerySet[Assignment]) -> QuerySet[Assignment]:

@@ -17,7 +17,7 @@ class LabelSource(models.TextChoices):
 
 
 class Release(models.Model):
-    """Frozen qrels. Once the row exists, only whether it is extended or withdrawn changes."""
+    """Frozen qrels. Once the row exists, only its terms, and its use or withdrawal, change."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="releases")
     name = models.CharField(max_length=100)
@@ -40,6 +40,8 @@ class Release(models.Model):
     withdrawn_because = models.TextField(blank=True)
     # While it is withdrawn: the scale on which it was extended, if it was.
     was_base_on = models.ForeignKey(Rubric, models.SET_NULL, null=True, related_name="+")
+    # The `licence` and `restrictions` for its data card. Null: those of the release before.
+    terms = models.JSONField(null=True)
 
     # Not stored: how many topics a copy made for one member leaves out.
     sealed_topics = 0

@@ -87,10 +87,10 @@ def test_the_checksums_are_those_of_the_files(campaign, ruled):
     assert manifest["provenance_sha256"] == sha256(file_of(campaign, "v1", "provenance"))
 
 
-def test_the_bundle_holds_the_three_files(campaign, ruled):
+def test_the_bundle_begins_with_the_three_files(campaign, ruled):
     bundle = zipfile.ZipFile(io.BytesIO(file_of(campaign, "v1", "bundle")))
 
-    assert {name: bundle.read(name) for name in bundle.namelist()} == {
+    assert {name: bundle.read(name) for name in bundle.namelist()[:3]} == {
         name: file_of(campaign, "v1", name.split(".")[0])
         for name in ("qrels.txt", "manifest.json", "provenance.jsonl")
     }

@@ -49,6 +49,11 @@ class Cover:
         """The member's answer to the pair is still to come, or can be changed."""
         return Q(Exists(_same_pair(path).filter(self._could_judge() | self._could_change())))
 
+    def pairs_at_stake(self, items: QuerySet[Item]) -> set[Pair]:
+        """As `at_stake`, for many at once. Give it every item of their topics."""
+        at_stake = items.filter(tested(self._could_judge() | self._could_change()))
+        return set(at_stake.values_list("topic", "doc")) if self.applies else set()
+
     def hides(self, path: str = "") -> Q:
         """At stake, and there is something to hide."""
         return self.answered_by_others(path) & self.at_stake(path)

@@ -1,0 +1,189 @@
+"""A bundle's data card. It says only what the release's own files say, and the owner's terms."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import polars as pl
+
+from judging.models import LabelSource
+from projects.models import Consensus, OnTie
+from projects.web.templating import figure, in_words, percent
+from qrelsmith.stats.agreement_bootstrap import Patterns
+from qrelsmith.stats.agreement_parts import group_figures
+from qrelsmith.wording import count_of
+from workflows.exports.released import Released
+from workflows.exports.terms import terms_of
+
+_MARKS = re.compile(r"[\\`*\[\]<>&|~]|(?<![^\W_])_|_(?![^\W_])")
+_PURPOSE = {"users": "Users", "task": "Task", "relevance": "What counts as relevant"}
+_LOADING = """\
+In the unpacked folder:
+
+    from beir.datasets.data_loader import GenericDataLoader
+    corpus, queries, qrels = GenericDataLoader(".").load(split="{split}")
+
+    import ir_datasets
+    dataset = ir_datasets.create_dataset("docs.tsv", "queries.tsv", "qrels.txt")
+
+`docs.tsv` has each title and text on one line; `corpus.jsonl` has them as they were. The corpus
+holds only the documents of these qrels, so a search of it is far easier than one of the whole
+collection. A pair that has no line was not judged, and may be relevant."""
+
+
+class DataCard:
+    def __init__(
+        self, released: Released, corpus: pl.DataFrame, *, other_versions: int, with_text: bool
+    ) -> None:
+        with released.handed.files["manifest"].open("rb") as file:
+            manifest = json.load(file.file)
+        has_test = any(topic["split"] != "dev" for topic in released.topics.values())
+        sections = {
+            "Access": _access(terms_of(released.release), manifest, with_text),
+            "Counts": _counts(released, corpus, other_versions),
+            "Label sources": _sources(manifest),
+            "Protocol": _protocol(manifest, released.levels),
+            "Agreement": _agreement(released.vote_patterns()),
+            "Loading": [_LOADING.format(split="test" if has_test else "dev")],
+        }
+        self._blocks = [
+            f"# {_plain(manifest['project'])}, release {_plain(manifest['name'])}",
+            f"Frozen at {released.release.created:%Y-%m-%d %H:%M} UTC with qrelsmith.",
+            *filter(None, [manifest["note"]]),
+            *(block for name, blocks in sections.items() for block in (f"## {name}", *blocks)),
+        ]
+
+    def text(self, checksums: list[str]) -> str:
+        how = "SHA-256. `sha256sum -c SHA256SUMS` checks them."
+        return "\n\n".join([*self._blocks, "## Checksums", how, _verbatim(checksums)]) + "\n"
+
+
+def _access(terms: dict[str, str], manifest: dict[str, Any], with_text: bool) -> Iterator[str]:
+    for name, label in (("licence", "Licence"), ("restrictions", "Access restrictions")):
+        stated = _verbatim(terms[name].splitlines())
+        yield f"{label}:\n\n{stated}" if stated else f"{label}: the owner has stated none."
+    if manifest["splits"]["sealed"] and "partial" not in manifest:
+        yield "The test split was sealed when this was frozen, and this copy is whole."
+    yield from (f"This copy is partial. {reason}" for reason in manifest.get("partial", []))
+    if not with_text:
+        yield (
+            "This copy has no document text, though the rubric's examples in `manifest.json` may "
+            "quote some. To check a text of your own, compare `content_sha256` in `corpus.jsonl` "
+            "with the SHA-256 of its title, a NUL byte and its text."
+        )
+
+
+def _counts(released: Released, corpus: pl.DataFrame, other_versions: int) -> Iterator[str]:
+    counts, topics = released.release.counts, released.topics.values()
+    has_text = corpus["unit"].is_not_null()
+    rare = {
+        "Topics in the dev split": sum(topic["split"] == "dev" for topic in topics),
+        "Topics without a query": sum(not topic["query"] for topic in topics),
+        "Documents whose text the project lacks": (~has_text).sum(),
+        "Documents whose judged version is not on record, with the text at the time of release": (
+            has_text & corpus["content_sha256"].is_null()
+        ).sum(),
+        "Earlier versions that were judged too (`other-versions.jsonl`)": other_versions,
+        "Grades of chunks": counts.get("chunks", {}).get("lines"),
+        "Grades not made blind": counts.get("not_blind"),
+        "Excluded topics": counts.get("excluded_topics"),
+        "Excluded single documents": counts.get("excluded_documents"),
+    }
+    rows = {"Topics": counts["topics"], "Documents": corpus.height, "Grades": counts["lines"]}
+    rows |= {
+        f"Grade {grade}": counts["grades"][grade] for grade in sorted(counts["grades"], key=int)
+    }
+    rows |= {name: number for name, number in rare.items() if number}
+    yield _listed(f"{name}: {number:,}" for name, number in rows.items())
+    if any(int(grade) < 0 for grade in counts["grades"]):
+        yield "trec_eval takes a negative grade to mean pooled, but not judged."
+
+
+def _sources(manifest: dict[str, Any]) -> Iterator[str]:
+    sources = ", ".join(LabelSource(each).label.lower() for each in manifest["sources"])
+    bases = sorted(manifest["counts"]["basis"].items())
+    assessors = len(manifest.get("assessors", []))
+    yield _listed(
+        [
+            f"Labels from: {sources}",
+            assessors and f"Assessors and adjudicators: {assessors:,}, each under a random key",
+            *(f"Decided by {in_words(basis)}: {count_of(n, 'grade')}" for basis, n in bases),
+            *(
+                f"Extends the qrels {_plain(base['release'])}"
+                for base in manifest.get("extends", [])
+            ),
+        ]
+    )
+
+
+def _protocol(manifest: dict[str, Any], levels: list[dict[str, Any]]) -> Iterator[str]:
+    if "policy" not in manifest:
+        yield "These qrels were uploaded as they are. How they were made is not on record."
+        return
+    policy, quality, purpose = manifest["policy"], manifest["quality"], manifest["purpose"]
+    qualifying, checks = quality["qualifying_items"], quality["check_rate"]
+    yield _listed(
+        [
+            *(f"{_PURPOSE[name]}: {_plain(text)}" for name, text in purpose.items() if text),
+            *map(_pool, manifest["pools"]),
+            f"Consensus: {Consensus(policy['consensus']).label}",
+            f"A dispute: disagreement above {policy['disagreement_threshold']:g}",
+            f"On a tie: {OnTie(policy['on_tie']).label.lower()}",
+            policy["strict"] and "Strict: those who judge see no runs, nor rule on their own votes",
+            quality["training"] and "Assessors were trained on known answers",
+            qualifying and f"Assessors qualified on {count_of(qualifying, 'known answer')}",
+            checks and f"Hidden checks: {percent(checks)} of items",
+        ]
+    )
+    yield "The rubric, in its last wording:"
+    yield _listed(
+        f"Grade {level['grade']}, {_plain(level['name'])}: {_plain(level['definition'])}"
+        for level in levels
+    )
+    yield "`manifest.json` has every setting, and `provenance.jsonl` the votes behind each grade."
+
+
+def _pool(pool: dict[str, Any]) -> str:
+    if pool.get("by_hand"):
+        return f"Pool {pool['id']}: items picked one by one"
+    votes = count_of(pool["judgments_per_item"], "vote")
+    chunks = ", in chunks" * bool(pool.get("chunks"))
+    cancelled = " (cancelled)" * (pool["state"] == "cancelled")
+    return f"Pool {pool['id']}: depth {pool['depth']:,}, {votes} an item{chunks}{cancelled}"
+
+
+def _agreement(patterns: Patterns) -> Iterator[str]:
+    if not patterns:
+        yield "Not measured: no item in this release has two votes."
+        return
+    figures = group_figures(patterns, sorted({grade for each in patterns for grade in each}))
+    names = {
+        "percent": "Share of pairs of votes that agree",
+        "alpha": "Krippendorff's ordinal alpha",
+    }
+    yield f"Before any ruling, on the {count_of(figures['items'], 'item')} with two or more votes:"
+    yield _listed(
+        f"{name}: {_estimate(figures[key], figures['intervals'][key])}"
+        for key, name in names.items()
+    )
+
+
+def _estimate(value: float | None, interval: list[float] | None) -> str:
+    if value is None:
+        return "undefined, as all votes are the same"
+    bounds = f" (95% interval: {' to '.join(map(figure, interval))})" if interval else ""
+    return f"{figure(value)}{bounds}"
+
+
+def _listed(entries: Any) -> str:
+    return "\n".join(f"- {entry}" for entry in entries if entry)
+
+
+def _plain(text: str) -> str:
+    """People's words on one line, with nothing that Markdown would act on."""
+    return _MARKS.sub(r"\\\g<0>", " ".join(text.split()))
+
+
+def _verbatim(lines: list[str]) -> str:
+    return "\n".join(f"    {line}".rstrip() for line in lines)

@@ -1,0 +1,25 @@
+"""The licence and the access restrictions that an owner states for a release."""
+
+from django.db import transaction
+
+from judging.models import Release
+from projects import audit
+from projects.access import Member
+
+NONE_STATED = {"licence": "", "restrictions": ""}
+
+
+def terms_of(release: Release) -> dict[str, str]:
+    """They carry over from release to release, so that a new one does not lose a restriction."""
+    stated = release.project.releases.filter(pk__lte=release.pk, terms__isnull=False)
+    return NONE_STATED | (stated.order_by("pk").values_list("terms", flat=True).last() or {})
+
+
+@transaction.atomic
+def state_terms(by: Member, release: Release, **stated: str) -> dict[str, str]:
+    before = terms_of(release)
+    terms = before | stated
+    Release.objects.filter(pk=release.pk).update(terms=terms)
+    if changes := audit.changes(before, terms):
+        audit.record(by.project, by.user, "release terms stated", release=release.name, **changes)
+    return terms

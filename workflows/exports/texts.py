@@ -1,0 +1,66 @@
+"""The versions of documents that a release's grades are about."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from judging.models import Release
+from projects.database import batches
+from projects.models import Unit
+from projects.narrowing import listed
+
+_TEXTS_AT_ONCE = 200
+
+
+class Text(NamedTuple):
+    title: str
+    text: str
+    fields: dict[str, Any]
+
+    def as_fields(self) -> dict[str, Any]:
+        own = {"title": self.title, "text": self.text}
+        return self.fields | {name: text for name, text in own.items() if text}
+
+
+NO_TEXT = Text("", "", {})
+
+
+def with_units(release: Release, lines: pl.DataFrame) -> pl.DataFrame:
+    """Add each line's `unit`, or null, by its doc and content_sha256.
+
+    A line with no hash, such as an uploaded grade, gets the version that the project had when the
+    release was made. So nothing that is imported later changes a download.
+    """
+    project = release.project
+    later = project.jobs.filter(heartbeat__gt=release.created, upload__isnull=False)
+    earlier = project.uploads.filter(created__lte=release.created)
+    published = dict(earlier.exclude(pk__in=later.values("upload")).values_list("pk", "published"))
+    units: list[int | None] = []
+    versions = lines.select("doc", "content_sha256").unique().sort("doc")
+    for batch in batches(versions.iter_rows()):
+        stored = project.units.filter(doc__in={doc for doc, _ in batch})
+        found: dict[tuple[str, str | None], int] = {}
+        for pk, doc, digest, upload in sorted(stored.values_list("pk", "doc", "digest", "upload")):
+            if upload in published or (doc, digest) not in found:
+                found[doc, digest] = pk
+            if published.get(upload):
+                found[doc, None] = pk
+        units += map(found.get, batch)
+    versions = versions.with_columns(unit=pl.Series(units, dtype=pl.Int64))
+    return lines.join(
+        versions, on=["doc", "content_sha256"], how="left", nulls_equal=True, maintain_order="left"
+    )
+
+
+def texts_of(units: pl.Series, manifest: dict[str, Any]) -> Iterator[Text]:
+    """One for each. Of the extra fields, only those that assessors were shown."""
+    shown = [field["name"] for field in manifest.get("display", {}).get("extra_fields", [])]
+    columns = ("pk", "title", "text", "extra_fields") if shown else ("pk", "title", "text")
+    for batch in batches(units, _TEXTS_AT_ONCE):
+        rows = Unit.objects.filter(pk__in=listed(list(filter(None, batch)))).values_list(*columns)
+        found = {
+            pk: Text(title, text, {name: extra[0][name] for name in shown if name in extra[0]})
+            for pk, title, text, *extra in rows
+        }
+        yield from (found.get(unit, NO_TEXT) for unit in batch)

@@ -83,9 +83,7 @@ def main(judgments: int) -> None:
             slowest = max(slowest, *times) if path.startswith(ALL) else slowest
             print(f"{title} | {times[0]:.3f} | {median(times[1:]):.3f} | {len(body) / 1e6:.1f}")
     if judgments == AT_JUDGMENTS:
-        print(
-            f"The slowest export of all judgments: {slowest:.3f} s; the target is {TARGET_SECONDS} s."
-        )
+        print(f"All judgments, at the slowest: {slowest:.3f} s; the target is {TARGET_SECONDS} s.")
 
 
 if __name__ == "__main__":

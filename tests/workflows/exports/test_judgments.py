@@ -23,7 +23,7 @@ def rows_of(person, *columns, path="projects/trial/"):
 
 
 def stop_judging(campaign):
-    campaign.change(f"members/{campaign.owner.name}/", roles=["owner", "adjudicator"])
+    campaign.change(f"members/{campaign.owner.name}/", "PUT", roles=["owner", "adjudicator"])
 
 
 @pytest.fixture
@@ -78,7 +78,7 @@ def test_in_csv_no_cell_is_a_formula(busy):
 def test_after_another_round_or_scale_each_assessor_still_has_one_grade(campaign):
     [ann] = pooled(campaign, people=["ann"])
     vote(campaign, ann, 3)
-    campaign.do("pools/", depth=1, rejudge=True)
+    campaign.do("reopenings/", topic="t", reason="again")
     vote(campaign, ann, 1)
     assert rows_of(campaign.owner, "round", "status", "grade") == [
         (1, "earlier round", None),

@@ -65,7 +65,15 @@ class Release(models.Model):
     @property
     def note(self) -> str | None:
         notes = (self._provisional_note(), self._topic_note(), self._chunk_note())
-        return " ".join(filter(None, notes)) or None
+        return " ".join(filter(None, [*notes, self._stale_note()])) or None
+
+    def _stale_note(self) -> str | None:
+        if not (stale := self.counts.get("stale")):
+            return None
+        return (
+            f"Stale: {count_of(stale, 'grade')} for a text that has changed since it was judged. "
+            "The provenance marks each."
+        )
 
     def _topic_note(self) -> str | None:
         if not (unfinished := self.counts.get("unfinished_topics")):

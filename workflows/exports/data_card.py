@@ -63,6 +63,8 @@ def _access(terms: dict[str, str], manifest: dict[str, Any], with_text: bool) ->
     for name, label in (("licence", "Licence"), ("restrictions", "Access restrictions")):
         stated = _verbatim(terms[name].splitlines())
         yield f"{label}:\n\n{stated}" if stated else f"{label}: the owner has stated none."
+    if corpus := manifest.get("documents", {}).get("corpus"):
+        yield f"Documents come from the corpus {_plain(corpus)}, whose own terms apply."
     if manifest["splits"]["sealed"] and "partial" not in manifest:
         yield "The test split was sealed when this was frozen, and this copy is whole."
     yield from (f"This copy is partial. {reason}" for reason in manifest.get("partial", []))
@@ -87,6 +89,7 @@ def _counts(released: Released, corpus: pl.DataFrame, other_versions: int) -> It
         "Earlier versions that were judged too (`other-versions.jsonl`)": other_versions,
         "Grades of chunks": counts.get("chunks", {}).get("lines"),
         "Grades not made blind": counts.get("not_blind"),
+        "Grades kept for a text that has changed since": counts.get("stale_kept"),
         "Excluded topics": counts.get("excluded_topics"),
         "Excluded single documents": counts.get("excluded_documents"),
     }

@@ -13,12 +13,19 @@ from judging import fitting, releases
 from judging.consensus import Rule
 from judging.evidence import rule_of
 from judging.models import Release
-from judging.provenance import PROVISIONAL, UPLOADED, Contents, settle_everything
+from judging.provenance import (
+    PROVISIONAL,
+    UPLOADED,
+    Contents,
+    changed_text_counts,
+    settle_everything,
+)
 from judging.quality import policy as quality
 from judging.rolling_up import chunk_files, chunk_lines
 from pooling import submissions
 from pooling.pools import pools_of
 from projects import audit, splits
+from projects.corpora.attached import corpus_of
 from projects.database import snapshot
 from projects.display import display_of
 from projects.drafts import Drafts, drafting
@@ -30,6 +37,7 @@ from projects.other_ids import note_on_other_ids, other_ids
 from projects.rubrics import current_rubric
 from projects.topics import manifest_entry as topic_entries
 from projects.topics import topic_ids
+from projects.versions import ignored_fields
 from qrelsmith.formats.qrels import format_qrels, read_qrels
 from qrelsmith.wording import count_of, some_of
 
@@ -114,11 +122,13 @@ def _publish_uploaded(job: RunningJob, release: Release, topics: list[str]) -> N
 
 def _circumstances(project: Project, rule: Rule) -> dict[str, Any]:
     rubric, display = current_rubric(project).rubric, display_of(project)
+    corpus = corpus_of(project)
     versions = rubric.versions.order_by("number").values("number", "levels")
     return {
         "purpose": {name: getattr(project, name) for name in PURPOSE},
         "policy": {name: getattr(project, name) for name in POLICY},
         "display": {"markup": display.markup, "extra_fields": display.extra_fields},
+        "documents": {"corpus": corpus and corpus.name, "ignored_fields": ignored_fields(project)},
         "queue_seed": project.seed,
         "rubric": {
             "scale": rubric.scale,
@@ -171,6 +181,7 @@ def _write(
             "open_by_lower_median": bases[PROVISIONAL],
             "unjudged_left_out": len(contents.unjudged - contents.lines.keys()),
             "not_blind": sum(not line.blind for line in lines),
+            **changed_text_counts(line.changed_text for line in lines),
             **left_out,
         },
     )

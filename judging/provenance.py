@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from statistics import median_low
@@ -14,13 +14,16 @@ from judging.consensus import Rule, decide
 from judging.evidence import gather
 from judging.models import Dispute, Judgment, LabelSource, State
 from judging.rolling_up import ROLLED_UP, ChunkSet, chunk_id
+from pooling.changed_text import Change, changes_among
 from pooling.items import items_in_force
 from pooling.models import ItemStatus
 from projects.database import batches
-from projects.models import Project
+from projects.models import Project, Unit
+from projects.narrowing import listed
 
 PROVISIONAL = "provisional"
 UPLOADED = "uploaded"
+STALE, KEPT = "stale", "kept"
 _COLUMNS: tuple[str, ...] = ("pk", "asked", "topic__key", "doc", "round", "unit__digest")
 _COLUMNS += ("start", "end", "chunk_count", "roll_up")
 
@@ -33,6 +36,8 @@ class Line(NamedTuple):
     round: int
     """0 for an uploaded grade."""
     blind: bool
+    changed_text: str | None
+    """`STALE` or `KEPT`, if its document has changed since it was judged."""
 
 
 @dataclass
@@ -57,9 +62,8 @@ class Contents:
             return
         whole = {"topic": topic, "doc": doc, "grade": grade, "basis": basis, **account}
         line = json.dumps(whole, ensure_ascii=False)
-        self.lines[topic, doc] = Line(
-            grade, basis, line, account.get("round", 0), account.get("blind", True)
-        )
+        facts = (account.get("round", 0), account.get("blind", True), account.get("changed_text"))
+        self.lines[topic, doc] = Line(grade, basis, line, *facts)
 
     def leave_out(self, is_out: Callable[[str, str], object]) -> None:
         """`is_out` takes a topic and a document, or "" for the whole topic."""
@@ -107,8 +111,10 @@ def _graded_items(
     """Items with their accounts, by round and in reading order. `contents` counts the rest."""
     people = {each.pk: each for each in project.assessors.all()}
     items = items_in_force(project).order_by("round", "start", "pk")
+    changes = {change.item: change for change in changes_among(project, items.order_by())}
     for batch in batches(list(items.values_list(*_COLUMNS, named=True))):
         ids = [item.pk for item in batch]
+        changed = _accounts_of([changes[pk] for pk in ids if pk in changes])
         evidence, given = gather(ids), circumstances_of_votes(ids)
         ruled = Dispute.objects.filter(item__in=ids, ruling__isnull=False)
         rulings = {d.item_id: d.ruling for d in ruled.select_related("ruling__rubric_version")}
@@ -130,6 +136,7 @@ def _graded_items(
             if verdict.confidence is not None:
                 account["confidence"] = verdict.confidence
             account |= {"round": item.round, "content_sha256": item.unit__digest}
+            account |= changed.get(pk, {})
             account["votes"] = [
                 {"assessor": people[by].key, "grade": votes[by], **given[pk, by]}
                 for by in sorted(votes, key=lambda by: people[by].key)
@@ -150,6 +157,26 @@ def _graded_items(
                 for e in involved
             )
             yield item, account
+
+
+def _accounts_of(changes: list[Change]) -> dict[int, dict[str, Any]]:
+    current = Unit.objects.filter(pk__in=listed([change.current for change in changes]))
+    digests = dict(current.values_list("pk", "digest"))
+    return {
+        change.item: {
+            "changed_text": KEPT if change.kept else STALE,
+            "changed_fields": change.fields,
+            "current_sha256": digests[change.current],
+        }
+        for change in changes
+    }
+
+
+def changed_text_counts(states: Iterable[str | None]) -> dict[str, int]:
+    """Of a release's lines. A count that would be 0 is left out."""
+    counts = Counter(states)
+    named = {"stale": counts[STALE], "stale_kept": counts[KEPT]}
+    return {name: count for name, count in named.items() if count}
 
 
 def circumstances_of_votes(item_ids: list[int]) -> dict[tuple[int, int], dict[str, Any]]:

@@ -42,9 +42,11 @@ class ChunkSet(NamedTuple):
     def summary(self) -> dict[str, Any]:
         """For the document's line of provenance."""
         shown = ("chunk", "start", "end", "grade", "basis")
+        # The chunks share their text, and are kept together.
+        about_text = ("content_sha256", "changed_text", "changed_fields", "current_sha256")
         return {
             "round": self.round,
-            "content_sha256": self.accounts[0]["content_sha256"],
+            **{name: self.accounts[0][name] for name in about_text if name in self.accounts[0]},
             "votes": [],
             "ruling": None,
             "blind": all(chunk["blind"] for chunk in self.accounts),

@@ -8,6 +8,8 @@ from django.db.models import Count, Q, QuerySet
 
 from pooling.chunking import Pin
 from pooling.models import KNOWN_ANSWER_ROUND, Item, ItemStatus
+from projects import jobs
+from projects.corpora.attached import corpus_of
 from projects.database import insert_rows, pairs_among, update_rows
 from projects.documents import current_versions
 from projects.exclusions import excluded_in
@@ -16,6 +18,8 @@ from projects.models import Project, Rubric, Topic
 from projects.rubrics import current_rubric
 
 ATTACH_TEXT = JobKind("pooling.attach_text", "Give items their text")
+FETCH_TEXT = JobKind("pooling.fetch_text", "Fetch text from the corpus")
+TEXT_WANTED = "pooling.text_wanted"
 
 
 class Key(NamedTuple):
@@ -74,7 +78,16 @@ def ensure_items(
         rows.append((*key, *pin, place, asks[key], is_out, status))
     columns = (*Key._fields, *Pin._fields, "shuffle", "asked", "excluded", "status")
     insert_rows(Item, columns, rows, project=project, rubric=rubric)
-    return known | find_items(rubric, new)
+    made = find_items(rubric, new)
+    if any(item.unit_id is None for item in made.values()):
+        ask_for_text(project)
+    return known | made
+
+
+def ask_for_text(project: Project) -> None:
+    """Have the corpus, if there is one, searched for what items lack. Call it in a transaction."""
+    if corpus_of(project) and project.items.filter(unit=None).exists():
+        jobs.announce(project, TEXT_WANTED)
 
 
 def raise_target(item: Item, asked: int) -> bool:

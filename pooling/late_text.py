@@ -6,8 +6,12 @@ from copy import copy
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
+from pooling.changed_text import follow_minor_changes
 from pooling.chunking import Cut, cut_documents
-from pooling.models import KNOWN_ANSWER_ROUND, Item, PoolItem
+from pooling.items import ask_for_text
+from pooling.models import KNOWN_ANSWER_ROUND, Item, ItemStatus, PoolItem
+from projects.corpora.attached import warning_about
+from projects.corpora.fetching import fetch
 from projects.database import BATCH_SIZE, batches, update_rows
 from projects.documents import Version, current_versions
 from projects.job_execution import RunningJob
@@ -19,7 +23,33 @@ _DOCUMENTS_AT_ONCE = 20
 
 def attach_text(job: RunningJob) -> None:
     """Point items at their document's newest text, unless someone has seen an older one."""
-    candidates = job.project.items.filter(Q(unit=None) | Q(shown=False))
+    attached = _attach(job, job.project.items.filter(Q(unit=None) | Q(shown=False)))
+    attached += follow_minor_changes(job)
+    with job.finishing() as result:
+        ask_for_text(job.project)  # An undo may have taken some away.
+        result["summary"] = f"{count_of(attached, 'item')} got new text."
+
+
+def fetch_text(job: RunningJob) -> None:
+    """From the project's corpus, for the items that have none."""
+    waiting = job.project.items.filter(unit=None)
+    is_in_use = ~Q(status=ItemStatus.DROPPED) | Q(round=KNOWN_ANSWER_ROUND)
+    fetched = fetch(job, waiting.filter(is_in_use).values_list("doc", flat=True))
+    attached, warning = _attach(job, waiting), warning_about(job.project)
+    summary = (
+        f"Fetched {count_of(fetched.count, 'document')} from the corpus {fetched.corpus}, "
+        f"and {count_of(attached, 'item')} got text."
+    )
+    with job.finishing() as result:
+        result.update(
+            fetched=fetched.count,
+            lacking=len(fetched.lacking),
+            notes=[*fetched.notes, *filter(None, [warning])],
+            summary=summary if fetched.corpus else "The project has no corpus to fetch from.",
+        )
+
+
+def _attach(job: RunningJob, candidates: QuerySet[Item]) -> int:
     attached = _attach_whole(job, candidates.filter(end=0))
     firsts = candidates.filter(chunk_number=1).exclude(round=KNOWN_ANSWER_ROUND)
     for batch in batches(firsts.order_by("doc").values_list("pk", "doc", "unit_id")):
@@ -28,8 +58,7 @@ def attach_text(job: RunningJob) -> None:
         for some in batches(newer, _DOCUMENTS_AT_ONCE):
             attached += _cut_again(job, list(Item.objects.filter(pk__in=some)))
             job.report_progress(1)
-    with job.finishing() as result:
-        result["summary"] = f"{count_of(attached, 'item')} got new text."
+    return attached
 
 
 def _attach_whole(job: RunningJob, candidates: QuerySet[Item]) -> int:
@@ -41,7 +70,8 @@ def _attach_whole(job: RunningJob, candidates: QuerySet[Item]) -> int:
             items = list(candidates.filter(pk__in=newer))
             for item in items:
                 item.unit_id = _unit_of(texts, item.doc)
-            update_rows(items, ["unit_id"])
+                item.first_unit_id = item.kept_for_id = None
+            update_rows(items, ["unit_id", "first_unit_id", "kept_for_id"])
         attached += len(items)
         job.report_progress(done * BATCH_SIZE / len(rows))
     return attached
@@ -75,7 +105,7 @@ def _replace(first: Item, cut: Cut) -> int:
         chunk = copy(first)
         chunk.pk, chunk.start, chunk.end = None, start, end
         chunk.shuffle += pin.chunk_number - 1
-        vars(chunk).update(pin._asdict())
+        vars(chunk).update(pin._asdict(), first_unit_id=None, kept_for_id=None)
         new.append(chunk)
     Item.objects.bulk_create(new)
     PoolItem.objects.bulk_create(

@@ -19,6 +19,11 @@ def attach_text(job_id: int) -> None:
     run_job(job_id, late_text.attach_text)
 
 
+@shared_task(name=items.FETCH_TEXT.name)
+def fetch_text(job_id: int) -> None:
+    run_job(job_id, late_text.fetch_text)
+
+
 @shared_task(name=pools.COUNTS.kind.name)
 def count_pools(job_id: int) -> None:
     run_job(job_id, pools.COUNTS.keep)

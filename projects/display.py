@@ -56,7 +56,7 @@ def shown_fields(unit: Unit, display: Display) -> list[ShownField]:
     for field in display.extra_fields:
         label, values = (
             field["label"] or field["name"],
-            _texts(unit.extra_fields.get(field["name"])),
+            texts_of(unit.extra_fields.get(field["name"])),
         )
         addresses = [] if field["shown_as"] == FieldKind.TEXT else [*filter(_is_address, values)]
         shown += [ShownField(label, field["shown_as"], each) for each in addresses[:MOST_VALUES]]
@@ -77,11 +77,11 @@ def field_samples(project: Project) -> dict[str, str]:
     sampled = Unit.objects.filter(firsts).order_by("-upload", "pk")
     for fields in sampled.values_list("extra_fields", flat=True):
         for name, value in fields.items():
-            samples[name] = samples.get(name) or ", ".join(_texts(value))[:200]
+            samples[name] = samples.get(name) or ", ".join(texts_of(value))[:200]
     return samples
 
 
-def _texts(value: Any) -> list[str]:
+def texts_of(value: Any) -> list[str]:
     parts = [part for part in (value if isinstance(value, list) else [value]) if part is not None]
     texts = (p.strip() if isinstance(p, str) else json.dumps(p, ensure_ascii=False) for p in parts)
     return [text for text in texts if text]

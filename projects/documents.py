@@ -2,14 +2,14 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet, Sum
 
-from projects.database import batches, insert_rows
+from projects.database import BATCH_SIZE, batches, insert_rows
 from projects.job_execution import RunningJob, discard_staged
 from projects.jobs import JobKind
 from projects.models import Project, Unit, Upload
@@ -19,6 +19,7 @@ from qrelsmith.wording import count_of
 
 IMPORT_DOCUMENTS = JobKind("projects.import_documents", "Import documents")
 _MOST_NAMED = 5
+_CHARACTERS_AT_ONCE = 4_000_000
 
 
 class Version(NamedTuple):
@@ -61,14 +62,15 @@ class Staged:
         if self.changed:
             notes.append(
                 "Items that nobody has opened will show the new text. Others keep the text that "
-                "was judged."
+                "was judged, and their judgments are stale unless the change is in a field that "
+                "does not count: see Set up > Changed texts."
             )
         return notes
 
     def publish(self) -> None:
         """Call it inside `job.finishing()`."""
         published = Upload.objects.filter(pk=self.upload.pk)
-        published.update(published=True, new_documents=self.added)
+        published.update(published=True, new_documents=self.added, supersedes=self.changed > 0)
 
 
 def import_documents(job: RunningJob) -> None:
@@ -109,7 +111,7 @@ def stage_documents(
     """
     discard_staged(upload)
     staged = Staged(upload)
-    for batch in batches(documents):
+    for batch in _batches_of(documents):
         _stage(job, batch, staged, replace)
         job.report_progress(progress())
     return staged
@@ -165,6 +167,19 @@ def _published(project: Project) -> QuerySet[Unit]:
 
 def _same(fields: dict[str, Any], others: dict[str, Any]) -> bool:
     return json.dumps(fields, sort_keys=True) == json.dumps(others, sort_keys=True)
+
+
+def _batches_of(documents: Iterable[Document]) -> Iterator[list[Document]]:
+    """Long documents make short batches, for the sake of memory and of the write lock."""
+    batch, size = [], 0
+    for document in documents:
+        batch.append(document)
+        size += len(document.text) + (len(str(document.fields)) if document.fields else 0)
+        if len(batch) == BATCH_SIZE or size > _CHARACTERS_AT_ONCE:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
 
 
 def _stage(job: RunningJob, documents: list[Document], staged: Staged, replace: bool) -> None:

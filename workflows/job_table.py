@@ -8,8 +8,9 @@ from judging.leases import ITEMS_CHANGED
 from judging.priorities import ORDER_OUTDATED
 from judging.releases import FREEZE, IMPORT_QRELS
 from judging.settling import APPLY_ROLES, APPLY_RULE, SETTLE
-from pooling.items import ATTACH_TEXT
+from pooling.items import ATTACH_TEXT, FETCH_TEXT, TEXT_WANTED
 from pooling.runs import IMPORT_RUN, RECHECK_RUNS, RUN_REMOVED
+from projects.corpora.fetching import UPDATE_TEXTS
 from projects.documents import IMPORT_DOCUMENTS
 from projects.jobs import JobKind
 from projects.members import ROLES_CHANGED
@@ -18,6 +19,8 @@ from projects.policy import CONSENSUS_RULE_CHANGED
 from projects.topic_import import IMPORT_TOPICS
 from projects.traits import IMPORT_TRAITS
 from projects.wordings import WORDINGS_CHANGED
+from workflows.corpora.attaching import CORPUS_DETACHED
+from workflows.corpora.counted_fields import FIELDS_CHANGED
 from workflows.pool_changes import CANCEL_POOL, CHANGE_OVERLAP
 from workflows.pool_jobs import BUILD_POOL
 
@@ -27,6 +30,11 @@ FOLLOWERS: dict[str, tuple[JobKind, ...]] = {
     IMPORT_TRAITS.name: (APPLY_ROLES,),
     TOPICS_ADOPTED: (RECHECK_RUNS,),
     IMPORT_DOCUMENTS.name: (ATTACH_TEXT, RECHECK_RUNS),
+    UPDATE_TEXTS.name: (ATTACH_TEXT, RECHECK_RUNS),
+    FIELDS_CHANGED: (ATTACH_TEXT,),
+    CORPUS_DETACHED: (RECHECK_RUNS,),
+    TEXT_WANTED: (FETCH_TEXT,),
+    FETCH_TEXT.name: (RECHECK_RUNS,),
     IMPORT_RUN.name: (SCORE_RUNS, ORDER_DISPUTES),
     RUN_REMOVED: (ORDER_DISPUTES,),
     BUILD_POOL.name: (SETTLE,),

@@ -17,6 +17,7 @@ from pooling.models import ItemStatus, PoolState
 from pooling.runs import visible_runs
 from projects import jobs
 from projects.access import Member, Permission
+from projects.corpora.attached import corpus_of
 from projects.database import snapshot
 from projects.documents import document_count
 from projects.members import holders_of
@@ -98,7 +99,8 @@ def _setting_up(member: Member, counts: Counts) -> Step | None:
         if not counts.topics:
             return Step("The project has no topics yet.", "Upload topics", "topics")
         # Imported labels can settle every item without any text.
-        if not counts.documents and (not counts.items or counts.settled_items != counts.items):
+        needs_text = not counts.items or counts.settled_items != counts.items
+        if not counts.documents and needs_text and not corpus_of(member.project):
             why = "Assessors need the text of the documents that they judge."
             return Step(why, "Upload documents", "documents")
     if not counts.items and (step := _collecting_runs(member, counts)):

@@ -6,10 +6,13 @@ from typing import Any
 
 from pooling import pools
 from pooling.chunking import Pin
-from pooling.items import Key
+from pooling.items import Key, ask_for_text
 from pooling.models import Item, Pool, PoolItem, PoolState
 from projects import audit, jobs
 from projects.access import Member, Permission
+from projects.corpora.attached import warning_about
+from projects.corpora.fetching import Fetched, fetch
+from projects.corpora.source import Unavailable
 from projects.database import BATCH_SIZE, refresh_statistics
 from projects.job_execution import RunningJob
 from projects.jobs import JobKind
@@ -35,7 +38,15 @@ def request_pool(by: Member, choice: PoolChoice) -> Job:
 def build_pool(job: RunningJob) -> None:
     project = job.project
     plan = plan_pool(project, PoolChoice(**job.arguments))
-    preview = preview_of(project, plan)
+    try:
+        fetched = fetch(job, plan.items["doc"].unique())
+        about_text = fetched.notes
+    except Unavailable as fault:
+        # The pool is made all the same. Its items wait, as for any text.
+        fetched, about_text = Fetched(), [] if warning_about(project) else [str(fault)]
+    if fetched.count and plan.choice.chunks:
+        plan = plan_pool(project, plan.choice)
+    preview = preview_of(project, plan, has_fetched=True)
     pool = pools.start_pool(job.row, job.arguments, plan.runs)
     topics, rubric, done = topic_ids(project), current_rubric(project).rubric, 0
     for batch in _batches_of(plan):
@@ -51,19 +62,23 @@ def build_pool(job: RunningJob) -> None:
         job.report_progress(done / plan.items.height)
     if done >= BATCH_SIZE:
         refresh_statistics(Item, PoolItem, Topic, Unit)
-    notes = list(preview.warnings)
+    notes = [*preview.warnings, *about_text]
+    if fetched.count:
+        notes.append(f"Fetched from the corpus {fetched.corpus}: {fetched.count:,}.")
     if plan.already_graded:
         notes.append(f"Not queued, as uploaded qrels grade them: {plan.already_graded:,}.")
     if preview.items_without_text:
         notes.append(f"Waiting for their document's text: {preview.items_without_text:,}.")
     with job.finishing() as result:
         Pool.objects.filter(pk=pool.pk).update(state=PoolState.OPEN)
+        ask_for_text(project)  # For earlier items that the corpus could not serve then.
         audit.record(project, job.user, "pool made", pool=pool.number, items=plan.size)
         result.update(
             pool=str(pool.number),
             items=plan.size,
             new_items=plan.new_items,
             already_graded=plan.already_graded,
+            fetched=fetched.count,
             without_text=preview.items_without_text,
             notes=notes,
             summary=f"Pool {pool.number} has {count_of(plan.size, 'item')}, "

@@ -6,6 +6,7 @@ import polars as pl
 
 from judging.staffing.pace import typical_seconds
 from pooling.submissions import LATE, OVER_LIMIT, now, terms_of
+from projects.corpora.attached import out_of_reach, warning_about
 from projects.documents import without_text
 from projects.members import holders_of
 from projects.models import Project, Role
@@ -34,14 +35,16 @@ class Preview:
     items_without_text: int
     documents_without_text: int
     lacking_text: list[str]
+    documents_to_fetch: int
     largest_topic: int
     warnings: list[str]
 
 
-def preview_of(project: Project, plan: Plan) -> Preview:
+def preview_of(project: Project, plan: Plan, *, has_fetched: bool = False) -> Preview:
     items = plan.items.with_columns(added=(pl.col("asks") - pl.col("target")).clip(0))
     work = items.filter(pl.col("added") > 0)
-    lacking = sorted(without_text(project, work["doc"].unique()))
+    absent = without_text(project, work["doc"].unique())
+    lacking = sorted(absent if has_fetched else out_of_reach(project, absent))
     measured, judgments = typical_seconds(project), int(work["added"].sum())
     seconds = measured or ASSUMED_SECONDS
     assessors = len(holders_of(project, Role.ASSESSOR))
@@ -60,11 +63,13 @@ def preview_of(project: Project, plan: Plan) -> Preview:
         items_without_text=work.filter(pl.col("doc").is_in(lacking)).height,
         documents_without_text=len(lacking),
         lacking_text=lacking[:MOST_LISTED],
+        documents_to_fetch=len(absent) - len(lacking),
         largest_topic=max(items["topic"].unique_counts(), default=0),
         warnings=[
             *_submission_warnings(project, plan),
             *_warnings(project, work, assessors, judgments * seconds / 3600),
             *_chunk_warnings(plan),
+            *filter(None, [warning_about(project)]),
         ],
     )
 

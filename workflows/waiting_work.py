@@ -13,6 +13,7 @@ from judging import disputes, queue
 from judging.quality import review
 from judging.questions import asking
 from judging.staffing.shortages import stranded_by_allocation
+from judging.stale import any_is_stale
 from pooling import submissions
 from pooling.models import Item, Pool, PoolState
 from projects.access import Member, Permission, member_of, visible_projects
@@ -32,6 +33,7 @@ class Kind(StrEnum):
     ANSWERS = "answers"
     DISPUTES = "disputes"
     RUNS = "runs"
+    STALE = "stale"
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,7 @@ def everywhere(memberships: Iterable[Member]) -> list[Work]:
 
 def in_project(member: Member) -> Iterator[Work]:
     """What keeps other people waiting comes first. Each is looked for only when it is asked for."""
-    kinds = (_review, _allocate, _questions, _judge, _disputes, runs_to_submit, _answers)
+    kinds = (_review, _allocate, _questions, _judge, _disputes, runs_to_submit, _answers, _stale)
     return filter(None, (kind(member) for kind in kinds))
 
 
@@ -142,6 +144,13 @@ def _disputes(member: Member) -> Work | None:
     return Work(
         member.project, Kind.DISPUTES, f"You can rule on {amount}.", "Adjudicate", "disputes", *due
     )
+
+
+def _stale(member: Member) -> Work | None:
+    if not member.can(Permission.POOL) or not any_is_stale(member.project):
+        return None
+    what = "Some judgments are stale: their documents have changed."
+    return Work(member.project, Kind.STALE, what, "See what changed", "stale")
 
 
 def _first_due(project: Project, items: list[QuerySet[Item]]) -> tuple[datetime | None, str]:

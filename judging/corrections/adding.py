@@ -12,9 +12,9 @@ from judging.excerpts import excerpt
 from judging.models.corrections import Correction, Kind
 from projects.access import Member
 from projects.consequences import Consequences
+from projects.corpora.attached import out_of_reach
 from projects.database import batches
 from projects.display import display_of
-from projects.documents import without_text
 from projects.errors import Refusal
 from projects.models import Project, Topic, Unit
 from projects.rubrics import current_rubric, require_on_scale
@@ -63,9 +63,10 @@ def candidates(topic: Topic, units: Sequence[Unit], words: str) -> list[Candidat
 def ids_in(project: Project, pasted: str) -> list[str]:
     """Split at white space, and at commas and quotes unless a document's id holds them."""
     words = pasted.replace("\ufeff", "").split()
-    odd = without_text(project, [word for word in words if _PUNCTUATION.search(word)])
+    punctuated = [word for word in words if _PUNCTUATION.search(word)]
+    odd = out_of_reach(project, punctuated, hopeful=False)
     trimmed = {word: word.strip(",;") for word in odd}
-    strange = without_text(project, trimmed.values())
+    strange = out_of_reach(project, trimmed.values(), hopeful=False)
     ids: list[str] = []
     for word in words:
         word = trimmed.get(word, word)
@@ -142,7 +143,7 @@ def _checked(
         require_on_scale(grade, current_rubric(by.project).rubric)
     standing.require_included(topic)
     pairs = standing.standings(topic, docs, standing.uploaded_grades(topic))
-    unknown = without_text(by.project, [each.doc for each in pairs if each.stands == Stands.ABSENT])
+    unknown = out_of_reach(by.project, [each.doc for each in pairs if each.stands == Stands.ABSENT])
     if unknown and not wait_for_text:
         ids = [doc for doc in docs if doc in unknown]
         raise UnknownIds(

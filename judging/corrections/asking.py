@@ -13,8 +13,9 @@ from pooling.chunking import Pin, cut_documents
 from pooling.items import Key
 from pooling.models import PoolItem, PoolState
 from projects import jobs
+from projects.corpora.attached import out_of_reach
 from projects.database import batches
-from projects.documents import without_text
+from projects.documents import current_versions
 from projects.members import holders_of
 from projects.models import Role, Topic
 from projects.rubrics import current_rubric
@@ -54,7 +55,17 @@ def request_for(topic: Topic, pairs: Sequence[Standing]) -> Request:
     }
     fresh = [doc for doc, items in earlier.items() if not items]
     usual = usual_manner(topic) if fresh else Manner()
-    cuts = cut_documents(topic.project, fresh, usual.chunk_size) if usual.chunk_size else {}
+    anew = dict.fromkeys(fresh, usual)
+    split = [doc for doc, items in earlier.items() if items and all(e.is_chunk for e in items)]
+    for doc, text in current_versions(topic.project, split).items():
+        # Its chunks would show a text that has been replaced.
+        if (first := earlier[doc][0]).unit_id != text.unit_id:
+            votes = pooled.get(first.pk, first.asked)
+            anew[doc], earlier[doc] = Manner(votes, first.chunk_size, first.roll_up), []
+    cuts = {
+        size: cut_documents(topic.project, [d for d in anew if anew[d].chunk_size == size], size)
+        for size in {manner.chunk_size for manner in anew.values()} - {0}
+    }
     for each in pairs:
         whole = Key(topic.pk or 0, each.doc, each.next_round)
         before = [item for item in earlier[each.doc] if not item.is_chunk] or earlier[each.doc]
@@ -63,12 +74,14 @@ def request_for(topic: Topic, pairs: Sequence[Standing]) -> Request:
             request.asks[key] = min(pooled.get(item.pk, item.asked), people)
             if item.is_chunk:
                 request.pins[key] = Pin(*(getattr(item, name) for name in Pin._fields))
-        if each.doc in cuts:
-            for (start, end), pin in cuts[each.doc].pins(usual.chunk_size, usual.roll_up).items():
-                key = whole._replace(start=start, end=end)
-                request.asks[key], request.pins[key] = min(usual.votes, people), pin
-        elif not before:
-            request.asks[whole] = min(usual.votes, people)
+        if before:
+            continue
+        votes, size, rule = anew[each.doc]
+        if not size:
+            request.asks[whole] = min(votes, people)
+        for (start, end), pin in cuts[size][each.doc].pins(size, rule).items() if size else ():
+            key = whole._replace(start=start, end=end)
+            request.asks[key], request.pins[key] = min(votes, people), pin
     return request
 
 
@@ -95,7 +108,7 @@ def usual_manner(topic: Topic) -> Manner:
 def what_is_missing(topic: Topic, docs: Sequence[str]) -> list[str]:
     """Sentences on what nobody could read yet."""
     sentences = [] if topic.query else ["Nobody can read it until the topic has a query."]
-    if missing := without_text(topic.project, docs):
+    if missing := out_of_reach(topic.project, docs):
         sentences.append(
             f"Waiting for a text to be uploaded: {count_of(len(missing), 'document')}."
         )

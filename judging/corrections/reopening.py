@@ -95,7 +95,7 @@ def reopen(by: Member, topic: Topic, doc: str, *, way: Kind, reason: str) -> Cor
         if found.stands == Stands.WAITING:
             return None
         correction = records.record(by, way, topic, doc, reason)
-        _reopen(correction, [found])
+        reopen_pairs(correction, [found])
     return correction
 
 
@@ -126,7 +126,7 @@ def reopen_topic(job: RunningJob) -> None:
     for number, batch in enumerate(batches(docs, DOCUMENTS_AT_ONCE), 1):
         with transaction.atomic():
             if pairs := _graded(standing.standings(standing.locked(topic), batch, uploaded)):
-                _reopen(correction, pairs)
+                reopen_pairs(correction, pairs)
         job.report_progress(number * DOCUMENTS_AT_ONCE / len(docs))
     with job.finishing() as result:
         result["correction"] = str(correction.public_id)
@@ -138,7 +138,7 @@ def _graded(pairs: list[Standing]) -> list[Standing]:
     return [each for each in pairs if each.stands == Stands.GRADED]
 
 
-def _reopen(correction: Correction, pairs: Sequence[Standing]) -> None:
+def reopen_pairs(correction: Correction, pairs: Sequence[Standing]) -> None:
     topic = correction.topic
     deciding = [item for each in pairs for item in each.deciding]
     precedents.withdraw_examples(topic.project, deciding, correction.made_by)

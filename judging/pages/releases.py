@@ -5,6 +5,7 @@ from judging.inputs import FreezeInput, QrelsInput
 from judging.partial_releases import releases_seen_by, seen_by
 from judging.release_downloads import download
 from judging.release_wordings import has_wordings
+from judging.stale import any_is_stale
 from judging.totals import TOTALS, before_counting
 from projects import jobs
 from projects.access import Member, Permission
@@ -35,6 +36,7 @@ def release_list(request: HttpRequest, member: Member) -> HttpResponse:
         releases=releases_seen_by(member),
         statuses=(totals.content or before_counting(project))["statuses"],
         totals=totals,
+        has_stale=member.can(Permission.RELEASE) and any_is_stale(project),
         topics=releases.finished_and_all_topics(project),
         jobs=jobs.recent(member, releases.FREEZE, releases.IMPORT_QRELS),
     )

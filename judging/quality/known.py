@@ -16,6 +16,7 @@ from judging.models.quality import KnownAnswer, Use
 from judging.quality import draws, eligible
 from judging.quality.accuracy import Marker, marker_for
 from judging.quality.standing import Remarked, mark_everyone
+from pooling.items import ask_for_text
 from pooling.models import KNOWN_ANSWER_ROUND, Item, ItemStatus
 from projects import audit
 from projects.access import Member
@@ -210,7 +211,7 @@ def change(known: KnownAnswer, **values: Any) -> list[str]:
 def _make_items(project: Project, rubric: Rubric, answers: Sequence[NewAnswer]) -> list[Item]:
     texts = current_versions(project, {answer.place.doc for answer in answers})
     newest = {doc: version.unit_id for doc, version in texts.items()}
-    return Item.objects.bulk_create(
+    made = Item.objects.bulk_create(
         Item(
             **answer.place._asdict(),
             project=project,
@@ -226,3 +227,5 @@ def _make_items(project: Project, rubric: Rubric, answers: Sequence[NewAnswer]) 
         )
         for answer in answers
     )
+    ask_for_text(project)
+    return made

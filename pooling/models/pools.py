@@ -55,6 +55,12 @@ class Item(models.Model):
     topic = models.ForeignKey(Topic, models.CASCADE, related_name="items", db_index=False)
     doc = models.CharField(max_length=255)
     unit = models.ForeignKey(Unit, models.PROTECT, null=True, related_name="+")  # Null: no text.
+    # The version first shown, once `unit` has followed a change in fields that do not count.
+    first_unit = models.ForeignKey(
+        Unit, models.PROTECT, null=True, related_name="+", db_index=False
+    )
+    # The later version for which an owner has said that its judgments still hold.
+    kept_for = models.ForeignKey(Unit, models.SET_NULL, null=True, related_name="+", db_index=False)
     # The chunk to be judged, as characters of the unit's text. Both are 0 for the whole.
     start = models.PositiveIntegerField(default=0)
     end = models.PositiveIntegerField(default=0)
@@ -107,6 +113,13 @@ class Item(models.Model):
             models.Index(fields=["project"], condition=Q(changed=True), name="item_changed"),
             # No wider than `item_by_status`, or SQLite would take that and read every item.
             models.Index(fields=["project"], condition=Q(unit=None), name="item_without_text"),
+            # Deleting a unit looks for these. Few items have either.
+            models.Index(
+                fields=["first_unit"], condition=Q(first_unit__isnull=False), name="item_moved"
+            ),
+            models.Index(
+                fields=["kept_for"], condition=Q(kept_for__isnull=False), name="item_kept"
+            ),
             # Tells at once the most votes that any open item of a topic needs.
             models.Index(
                 F("topic"), F("asked") + F("extra"), condition=Q(status="open"), name="item_open"

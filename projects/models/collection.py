@@ -19,6 +19,8 @@ class Upload(models.Model):
     filename = models.CharField(max_length=255)
     published = models.BooleanField(default=False)
     new_documents = models.PositiveIntegerField(default=0)
+    supersedes = models.BooleanField(default=False)  # It has new versions of documents.
+    fetched = models.BooleanField(default=False)  # From a corpus, which its file only names.
     created = models.DateTimeField(auto_now_add=True)
 
 

@@ -67,6 +67,7 @@ class Preview(Shape):
     lacking_text = serializers.ListField(
         child=serializers.CharField(), help_text=f"The first {MOST_LISTED:,} of their ids."
     )
+    documents_to_fetch = serializers.IntegerField(help_text="From the project's corpus.")
     warnings = serializers.ListField(child=serializers.CharField())
     seed = serializers.IntegerField(help_text="Send it with the pool to get this very draw.")
 

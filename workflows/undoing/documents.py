@@ -31,7 +31,8 @@ def plan(by: Member, imported: Job) -> Plan:
     heirs = list(project.uploads.filter(pk__gt=upload.pk, published=True)) if replaced_since else []
     for heir in heirs:
         heir.new_documents = heir.units.filter(~earlier).count()
-    items = Item.objects.filter(unit__upload=upload)
+    # Those that only followed a minor change follow it back.
+    items = Item.objects.filter(unit__upload=upload, first_unit=None)
     unread = _shown_to_nobody(items)
     unopened = items.filter(shown=False).count() + unread.count()
     opened = items.count() - unopened
@@ -48,6 +49,7 @@ def plan(by: Member, imported: Job) -> Plan:
         [
             showing - back and f"What it added is removed: {count_of(showing - back, 'document')}.",
             back and f"The earlier text comes back for {count_of(back, 'document')}.",
+            back and "Judgments that only its texts had made stale are fresh again.",
             unopened
             and f"Nobody has opened {count_of(unopened, 'item')} with its texts. Each gets the "
             "earlier text, or waits for one, also where it has imported labels.",
@@ -64,7 +66,8 @@ def plan(by: Member, imported: Job) -> Plan:
 def discard_texts(job: RunningJob) -> None:
     """Those that no item shows. It runs after the job that takes them from items."""
     units = Unit.objects.filter(upload=job.arguments["upload"], upload__published=False)
-    unused = units.filter(~Exists(Item.objects.filter(unit=OuterRef("pk")))).only("pk")
+    uses = (Item.objects.filter(**{name: OuterRef("pk")}) for name in ("unit", "first_unit"))
+    unused = units.filter(*(~Exists(items) for items in uses)).only("pk")
     total, gone, last = units.count(), 0, 0
     while ids := list(units.filter(pk__gt=last).order_by("pk").values_list("pk")[:BATCH_SIZE]):
         with transaction.atomic():

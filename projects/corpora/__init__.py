@@ -1,0 +1,1 @@
+"""Registered corpora, and taking from them the texts that a project needs."""

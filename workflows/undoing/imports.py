@@ -19,6 +19,7 @@ from pooling.runs import IMPORT_RUN
 from projects import audit, jobs, members
 from projects.access import Member, Permission
 from projects.consequences import Consequences
+from projects.corpora.fetching import UPDATE_TEXTS
 from projects.documents import IMPORT_DOCUMENTS
 from projects.errors import Conflict
 from projects.job_execution import RunningJob
@@ -49,6 +50,7 @@ KINDS = {
     IMPORT_DOCUMENTS.name: Kind(
         "documents", documents.plan, built_on_by="has some of the same documents, unchanged"
     ),
+    UPDATE_TEXTS.name: Kind("documents", documents.plan, built_on_by="has the same documents"),
     IMPORT_LABELS.name: Kind(
         "labels", labels.plan, built_on_by="repeats or corrects some of its labels"
     ),
@@ -131,7 +133,7 @@ def undo(job: RunningJob) -> None:
         raise Conflict("Whoever asked for this is no longer an owner. Nothing was undone.")
     imported = Import(_as_imports(job.project.jobs.all()).get(public_id=job.arguments["import"]))
     # A collection can take seconds to count, and judging must not wait for that.
-    ahead = _plan(by, imported) if imported.job.kind == IMPORT_DOCUMENTS.name else None
+    ahead = _plan(by, imported) if imported.kind == "documents" else None
     with job.finishing() as result:
         plan, file = ahead or _plan(by, imported), imported.file
         plan.carry_out()

@@ -7,6 +7,7 @@ from typing import Any
 import polars as pl
 
 from projects import documents
+from projects.corpora.attached import corpus_of, out_of_reach
 from projects.models import NamedTopics, Project
 from projects.named_topics import ids_in_use
 from projects.other_ids import other_ids, wording_ids
@@ -21,7 +22,7 @@ def coverage_findings(project: Project, ranking: pl.DataFrame) -> list[dict[str,
     findings = run_checks.check_coverage(
         ranking,
         topics=expected_topics(project),
-        without_text=partial(documents.without_text, project),
+        without_text=partial(out_of_reach, project),
         depth=DEFAULT_DEPTH,
         wordings=wording_ids(project),
     )
@@ -40,7 +41,7 @@ def expected_topics(project: Project) -> list[str]:
 
 def needs_text(project: Project) -> bool:
     """Someone who brings only qrels and runs, in either order, has no use for documents."""
-    if documents.document_count(project):
+    if documents.document_count(project) or corpus_of(project):
         return True
     has_qrels = NamedTopics.ids_in(project, graded=True, standing=True)
     return not has_qrels and project.topics.exclude(query="").exists()

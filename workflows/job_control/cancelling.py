@@ -5,10 +5,13 @@ from django.db import transaction
 from judging.labels import IMPORT_LABELS
 from judging.quality import sources
 from judging.releases import FREEZE, IMPORT_QRELS
+from judging.stale import DECIDE
+from pooling.items import FETCH_TEXT
 from pooling.runs import IMPORT_RUN
 from projects import audit, jobs
 from projects.access import Member
 from projects.consequences import Consequences
+from projects.corpora.fetching import UPDATE_TEXTS
 from projects.documents import IMPORT_DOCUMENTS
 from projects.errors import Conflict
 from projects.job_execution import CANCELLED, discard_upload
@@ -28,9 +31,12 @@ _AT_ANY_TIME = {
     for kind in (
         *(IMPORT_TOPICS, IMPORT_TRAITS, IMPORT_WORDINGS, IMPORT_DOCUMENTS, IMPORT_RUN),
         *(IMPORT_LABELS, IMPORT_QRELS, sources.UPLOAD, sources.TAKE, FREEZE, UNDO, BUILD_POOL),
+        *(FETCH_TEXT, UPDATE_TEXTS),
     )
 }
-_UNTIL_BEGUN = {kind.name for kind in (CANCEL_POOL, PAUSE_POOL, RESUME_POOL, CHANGE_OVERLAP)}
+_UNTIL_BEGUN = {
+    kind.name for kind in (CANCEL_POOL, PAUSE_POOL, RESUME_POOL, CHANGE_OVERLAP, DECIDE)
+}
 
 
 def why_not(job: Job) -> str:

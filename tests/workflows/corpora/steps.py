@@ -24,8 +24,13 @@ def submit(campaign, ranked, tag="system"):
     return campaign.do("runs/", file=upload(run_text(tag, ranked)))
 
 
+def ask_to_register(person, name="shelf", **values):
+    body = {"name": name, "projects": ["trial"], **values}
+    return person.client.post("/api/v1/corpora/", body, "application/json")
+
+
 def register(admin, name="shelf", **values):
-    made = admin.post("corpora/", name=name, **{"projects": ["trial"], **values})
+    made = ask_to_register(admin, name, **values)
     assert made.status_code == 201, made.content
     return made.json()
 

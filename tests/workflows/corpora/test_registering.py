@@ -10,7 +10,14 @@ from projects.models import Project
 from projects.models.corpora import Corpus
 from qrelsmith_site.cli import main
 from tests.campaign import Campaign, run_jobs
-from tests.workflows.corpora.steps import attach, lines_of, register, submit, texts_in
+from tests.workflows.corpora.steps import (
+    ask_to_register,
+    attach,
+    lines_of,
+    register,
+    submit,
+    texts_in,
+)
 
 
 def pooled_texts(campaign, docs):
@@ -24,7 +31,7 @@ def test_only_an_administrator_names_or_sees_a_path(attached, shelf):
     shelf.unlink()
 
     answers = [
-        owner.post("corpora/", name="mine", path=str(shelf)),
+        ask_to_register(owner, "mine", path=str(shelf)),
         owner.get("corpora/"),
         owner.get("corpora/shelf/"),
         owner.send("PATCH", "corpora/shelf/", all_projects=True),
@@ -111,7 +118,7 @@ def test_bad_registrations_say_what_is_wrong_and_store_nothing(campaign, admin, 
     }
 
     for cause, values in cases.items():
-        assert cause in admin.post("corpora/", **{"name": "new", **values}).json()["detail"]
+        assert cause in ask_to_register(admin, **values).json()["detail"]
 
     assert [each.name for each in Corpus.objects.all()] == ["taken"]
 
@@ -151,7 +158,7 @@ def test_files_that_disagree_on_a_document_are_named(campaign, admin, tmp_path):
 def test_hints_say_how_its_files_are_read(campaign, admin, tmp_path):
     file = tmp_path / "shop.csv"
     file.write_bytes("sku;blurb\na;thé vert\n".encode("cp1252"))
-    assert "UTF-8" in admin.post("corpora/", name="shelf", path=str(file)).json()["detail"]
+    assert "UTF-8" in ask_to_register(admin, path=str(file)).json()["detail"]
 
     register(admin, path=str(file), encoding="cp1252", columns={"id": "sku", "text": "blurb"})
     attach(campaign)

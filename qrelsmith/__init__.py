@@ -1,4 +1,4 @@
-"""Pool, score and compare without a server. `__all__` is the whole public library."""
+"""Pool, score and compare, with or without a server. `__all__` is the whole public library."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -6,7 +6,14 @@ from typing import TYPE_CHECKING
 from qrelsmith.errors import InputError
 
 __all__ = [
+    "Client",
+    "ClientError",
     "InputError",
+    "JobFailed",
+    "NotAllowed",
+    "NotFound",
+    "Refused",
+    "Unavailable",
     "agreement",
     "compare",
     "evaluate",
@@ -20,6 +27,11 @@ __all__ = [
 
 # Loaded on first use, so that `qrelsmith --help` does not wait for Polars.
 _MODULES = {
+    "Client": "client",
+    **dict.fromkeys(
+        ("ClientError", "JobFailed", "NotAllowed", "NotFound", "Refused", "Unavailable"),
+        "client.errors",
+    ),
     "agreement": "functions",
     "compare": "comparing",
     "evaluate": "functions",
@@ -32,6 +44,15 @@ _MODULES = {
 }
 
 if TYPE_CHECKING:
+    from qrelsmith.client import Client
+    from qrelsmith.client.errors import (
+        ClientError,
+        JobFailed,
+        NotAllowed,
+        NotFound,
+        Refused,
+        Unavailable,
+    )
     from qrelsmith.comparing import compare
     from qrelsmith.formats.documents import read_documents
     from qrelsmith.formats.labels import read_labels

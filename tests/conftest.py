@@ -10,6 +10,7 @@ import pytest
 # left with a long file at the end.
 SLOW = (
     "browser/",
+    "test_installing.py",
     "real_data/",
     "qrelsmith_site/backups/",
     "qrelsmith_site/test_access.py",
@@ -19,6 +20,7 @@ SLOW = (
     "qrelsmith_site/test_schemathesis.py",
     "qrelsmith_site/test_scaled_out.py",
     "qrelsmith_site/test_commands.py",
+    "qrelsmith_site/test_client.py",
     "qrelsmith_site/test_second_process.py",
     "qrelsmith_site/test_odd_values.py",
     "workflows/at_random/",

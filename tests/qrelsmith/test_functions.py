@@ -41,7 +41,8 @@ def test_the_public_names_all_load_and_need_no_heavy_package():
 
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
     assert sorted(qrelsmith.__all__) == [
-        "InputError",
+        *("Client", "ClientError", "InputError", "JobFailed"),
+        *("NotAllowed", "NotFound", "Refused", "Unavailable"),
         "agreement",
         "compare",
         "evaluate",

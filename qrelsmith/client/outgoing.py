@@ -4,11 +4,12 @@ import io
 import json
 import os
 import re
+import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import IO, Any
+from typing import IO, Any, cast
 
 import polars as pl
 
@@ -31,13 +32,18 @@ def as_file(value: Any, kind: str, text_key: str = "") -> Iterator[Named]:
             yield Path(value).name, file
     elif isinstance(value, io.TextIOBase):
         raise InputError("open the file in binary mode", file=kind)
-    elif is_file(value):
-        yield Path(str(getattr(value, "name", kind))).name, value  # type: ignore[misc]
     else:
-        with TemporaryFile() as lines:
-            for record in _records(value, kind, text_key):
-                lines.write(json.dumps(record, default=_plain).encode() + b"\n")
-            yield f"{kind}.jsonl", lines
+        # An open file is copied too: its length must be known, and it may be a pipe or packed.
+        with TemporaryFile() as copy:
+            if is_file(value):
+                shutil.copyfileobj(cast(IO[bytes], value), copy)
+                name = Path(str(getattr(value, "name", kind))).name
+            else:
+                for record in _records(value, kind, text_key):
+                    copy.write(json.dumps(record, default=_plain).encode() + b"\n")
+                name = f"{kind}.jsonl"
+            copy.seek(0)
+            yield name, copy
 
 
 def run_file(run: GivenRun) -> Any:

@@ -1,5 +1,6 @@
 """`qrelsmith.Client`, against a real server."""
 
+import gzip
 import re
 import subprocess
 from collections import namedtuple
@@ -81,11 +82,12 @@ def test_the_manuals_campaign_runs_as_it_is_printed(served, ann, monkeypatch, ca
 
 def test_things_are_taken_in_the_shapes_that_notebooks_have_them(client, tmp_path):
     project, doc = client.create_project("shapes"), namedtuple("Doc", "doc_id text")
-    (tmp_path / "latin.tsv").write_text("4\tmarée", encoding="latin-1")
+    (tmp_path / "latin.gz").write_bytes(gzip.compress("4\tmarée".encode("latin-1")))
 
     project.upload_topics(pd.DataFrame({"id": [1], "query": ["one"]}).set_index("id"))
     project.upload_topics({np.int64(2): "two", "3": {"query": "three"}})
-    project.upload_topics(tmp_path / "latin.tsv", encoding="latin-1")
+    with gzip.open(tmp_path / "latin.gz") as file:
+        project.upload_topics(file, encoding="latin-1")
     project.upload_documents(doc(name, "text") for name in "ab")
     project.upload_labels({"first": {"1": {"a": 2}}})
     labels = {"topic": [2, 2], "doc": ["a", "b"], "assessor": "first", "grade": [1, np.nan]}

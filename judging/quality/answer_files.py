@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from itertools import islice
-from typing import BinaryIO
 
 import polars as pl
 
@@ -13,7 +12,7 @@ from qrelsmith.formats.pairs import Origin
 from qrelsmith.formats.qrels import checked_qrels
 from qrelsmith.formats.records import read_records
 from qrelsmith.formats.roles import DOC, GRADE, TOPIC, Layout, Role
-from qrelsmith.formats.sources import Line, read_lines
+from qrelsmith.formats.sources import Source, open_content
 from qrelsmith.formats.trec_columns import read_columns
 
 MAX_BYTES = 16 * MIB
@@ -25,8 +24,7 @@ _EXPLANATION = Role(
 _LAYOUT = Layout(
     "known answers",
     roles=(TOPIC, DOC, GRADE, _EXPLANATION),
-    shapes="TREC qrels, CSV or TSV under the header topic, doc, grade, explanation, or JSON Lines",
-    delimiters="\t,;",
+    shapes="TREC qrels, a table under the header topic, doc, grade, explanation, or JSON",
 )
 _SCHEMA = pl.Schema(
     {**dict.fromkeys(("topic", "doc", "grade", "explanation"), pl.String), "line": pl.Int64}
@@ -34,10 +32,10 @@ _SCHEMA = pl.Schema(
 _QRELS_LINE = re.compile(r"\s*[^\s{]\S*\s+(Q0|[\d.]+)\s+\S+\s+[-+]?[\d.]+\s*")
 
 
-def read_answers(file: BinaryIO, name: str, *, most: int) -> pl.DataFrame:
+def read_answers(file: Source, name: str, *, most: int) -> pl.DataFrame:
     """Topic, doc, grade, explanation and line. As in qrels, a negative grade stands for none."""
-    is_qrels = _starts_as_qrels(read_lines(file, name, limit=MAX_BYTES))
-    file.seek(0)
+    with open_content(file, name, limit=MAX_BYTES) as content:
+        is_qrels = content.kind == "text" and _starts_as_qrels(content.opening)
     if is_qrels:
         rows = pl.concat(read_columns(file, name, "qrels")).with_columns(explanation=pl.lit(""))
     else:
@@ -48,13 +46,14 @@ def read_answers(file: BinaryIO, name: str, *, most: int) -> pl.DataFrame:
     return checked_qrels(rows, Origin(name)).with_columns(rows["explanation"], rows["line"])
 
 
-def _starts_as_qrels(lines: Iterator[Line]) -> bool:
-    content = (text for _, text in lines if text.strip() and not text.lstrip().startswith("#"))
+def _starts_as_qrels(opening: str) -> bool:
+    lines = opening.split("\n")
+    content = (text for text in lines if text.strip() and not text.lstrip().startswith("#"))
     return bool(_QRELS_LINE.fullmatch(next(content, "")))
 
 
-def _table(file: BinaryIO, name: str) -> Iterator[tuple[str, str, str, str, int]]:
-    for record in read_records(read_lines(file, name, limit=MAX_BYTES), name, _LAYOUT):
+def _table(file: Source, name: str) -> Iterator[tuple[str, str, str, str, int]]:
+    for record in read_records(file, name, _LAYOUT, limit=MAX_BYTES):
         explanation = record.text("explanation").strip()
         if len(explanation) > MAX_EXPLANATION:
             raise record.error(f"the explanation has more than {MAX_EXPLANATION:,} characters")

@@ -17,14 +17,14 @@ _LONGEST = 60
 _ADVICE = "write dates as year-month-day, like 2024-01-31"
 
 
-def parse_dates(texts: Mapping[int, str], name: str) -> dict[int, date]:
-    """The date on each line. One 31/01/2024 settles how the file's 01/02/2024 is read."""
+def parse_dates(texts: Mapping[str, int], name: str) -> dict[str, date]:
+    """The date of each text, given with its line. One 31/01/2024 settles what 01/02/2024 is."""
     # Timestamps all differ, but few of their days do, and reading one is slow.
-    days = {text: _TIME.sub("", text) for text in texts.values() if len(text) <= _LONGEST}
+    days = {text: _TIME.sub("", text) for text in texts if len(text) <= _LONGEST}
     readings = {day: _readings(day) for day in set(days.values())}
     known = {text: readings[day] for text, day in days.items()}
     orders = {_DAY_FIRST, _MONTH_FIRST}
-    for line, text in texts.items():
+    for text, line in texts.items():
         if not known.get(text):
             raise InputError(f"{quoted(text)} is not a date; {_ADVICE}", file=name, line=line)
         orders &= known[text].keys()
@@ -32,8 +32,8 @@ def parse_dates(texts: Mapping[int, str], name: str) -> dict[int, date]:
             cause = f"{quoted(text)} has day and month in another order than an earlier date"
             raise InputError(f"{cause}; {_ADVICE}", file=name, line=line)
     dates = {}
-    for line, text in texts.items():
-        dates[line], *others = {known[text][order] for order in orders}
+    for text, line in texts.items():
+        dates[text], *others = {known[text][order] for order in orders}
         if others:
             cause = f"{quoted(text)} could have the day or the month first; {_ADVICE}"
             raise InputError(cause, file=name, line=line)

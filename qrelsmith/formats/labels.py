@@ -8,11 +8,11 @@ from itertools import islice
 import polars as pl
 
 from qrelsmith.errors import quoted
-from qrelsmith.formats.limits import MAX_ID_LENGTH, MAX_TABLE_BYTES
+from qrelsmith.formats.limits import MAX_ID_LENGTH
 from qrelsmith.formats.pairs import Origin, check_ids, first_row, parse_grades
 from qrelsmith.formats.records import Record, read_records
 from qrelsmith.formats.roles import ASSESSOR, DOC, GRADE, TOPIC, Layout, Role
-from qrelsmith.formats.sources import Source, read_lines, source_name
+from qrelsmith.formats.sources import Source, source_name
 from qrelsmith.wording import count_of
 
 LABEL_COLUMNS = ("topic", "doc", "assessor", "grade")
@@ -24,7 +24,6 @@ _LAYOUT = Layout(
     "labels",
     roles=(TOPIC, DOC, ASSESSOR, GRADE, _COMMENT, _SECONDS, _TIME),
     shapes="CSV or TSV under the header topic, doc, assessor, grade, or from JSON Lines",
-    delimiters="\t,;",
 )
 _TEXTS = (*LABEL_COLUMNS, "comment", "seconds", "time")
 _SCHEMA = pl.Schema({**dict.fromkeys(_TEXTS, pl.String), "line": pl.Int64})
@@ -56,7 +55,7 @@ def read_labels(source: Source, *, name: str | None = None) -> pl.DataFrame:
 
 def parse_labels(source: Source, *, name: str | None = None) -> Labels:
     name = source_name(source, name)
-    rows = map(_row, read_records(read_lines(source, name, limit=MAX_TABLE_BYTES), name, _LAYOUT))
+    rows = map(_row, read_records(source, name, _LAYOUT))
     parts = []
     while batch := list(islice(rows, 50_000)):
         parts.append(pl.DataFrame(batch, schema=_SCHEMA, orient="row"))

@@ -1,4 +1,4 @@
-"""How long a run took on each topic, from CSV, TSV or JSON Lines."""
+"""How long a run took on each topic, from a table or JSON."""
 
 import re
 from collections.abc import Iterable
@@ -6,10 +6,9 @@ from decimal import Decimal
 from statistics import median
 
 from qrelsmith.errors import InputError, quoted
-from qrelsmith.formats.limits import MAX_TABLE_BYTES
 from qrelsmith.formats.records import Record, read_records
 from qrelsmith.formats.roles import Layout, Role
-from qrelsmith.formats.sources import Source, read_lines, source_name
+from qrelsmith.formats.sources import Source, source_name
 from qrelsmith.formats.topic_traits import TOPIC_ID
 
 MAX_MILLISECONDS = 86_400_000
@@ -52,8 +51,8 @@ _LAYOUT = Layout(
         *(_Timing(kind, (), omissible=True) for kind in _KINDS),
         Role("unit", ("unit units latency_unit time_unit",), omissible=True),
     ),
-    shapes="CSV or TSV under the header topic, latency_ms, or from JSON Lines",
-    delimiters="\t;,",
+    shapes="a table under the header topic, latency_ms, or from JSON",
+    topic="topic",
     columns_without_header=lambda cells: ("topic", "latency") if len(cells) == 2 else None,
 )
 
@@ -64,7 +63,7 @@ def read_latency(source: Source, *, name: str | None = None) -> dict[str, float]
     seen: dict[str, tuple[int, float]] = {}
     cells: dict[str, int] = {}
     without_unit: list[float] = []
-    for record in read_records(read_lines(source, name, limit=MAX_TABLE_BYTES), name, _LAYOUT):
+    for record in read_records(source, name, _LAYOUT):
         topic, timing = record.id("topic", "topic"), _milliseconds(record)
         if timing is None:
             continue

@@ -10,3 +10,8 @@ MAX_COLUMNS = 20_000
 MAX_ID_LENGTH = 255
 MAX_GRADE = 1_000_000
 MAX_JSON_DEPTH = 64
+MAX_TOPICS = 1_000_000
+MAX_WORKBOOK_MEMORY = 1024 * MIB
+# A corpus may have any size, but real text packs about 4 to 1, and a bomb 1,000 to 1.
+MAX_PACKING_RATIO = 500
+ANY_RATIO_BYTES = 64 * MIB

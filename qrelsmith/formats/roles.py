@@ -1,8 +1,10 @@
 """The names under which people's files and frames give each thing that we need."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
+
+_IGNORED = re.compile(r"[\s_.-]")
 
 
 @dataclass(frozen=True)
@@ -18,9 +20,9 @@ class Role:
 
     def find(self, names: Iterable[str]) -> list[str]:
         """Those of the names that are the best spelling present."""
-        plain = {name: _plain(name) for name in names}
+        plain = {name: plain_name(name) for name in names}
         for rank in self.spellings:
-            wanted = {_plain(spelling) for spelling in rank.split()}
+            wanted = {plain_name(spelling) for spelling in rank.split()}
             if found := [name for name in plain if plain[name] in wanted]:
                 return found
         return []
@@ -40,13 +42,37 @@ class Layout:
     roles: tuple[Role, ...]
     shapes: str
     """The accepted shapes, in the words of a refusal."""
-    delimiters: str = "\t"
     columns_without_header: Callable[[list[str]], tuple[str, ...] | None] | None = None
     """Names the columns, if a row leaves no doubt. Without it, a header is required."""
+    one_of: tuple[str, ...] = ()
+    """Roles of which a file needs at least one, the usual one first."""
+    open_ended: bool = False
+    """Whether one known name among others is enough to tell a header from a title."""
+    topic: str = ""
+    """The role to which the reader of records is to apply `Hints.topic_ids`."""
+
+    def find(self, names: Iterable[str], chosen: Mapping[str, str] = {}) -> dict[str, list[str]]:
+        """The names of each role that is present. No name serves two roles."""
+        free = dict.fromkeys(names)
+        found = {role: [name] for role, name in chosen.items() if name in free}
+        for name in chosen.values():
+            free.pop(name, None)
+        for role in self.roles:
+            if role.name not in chosen and (own := role.find(free)):
+                found[role.name] = own
+                for name in own:
+                    del free[name]
+        return found
+
+    def lacking(self, found: Collection[str]) -> Role | None:
+        """A role that is needed, and is not among those found."""
+        wanted = self.one_of[:1] if set(self.one_of).isdisjoint(found) else ()
+        needed = (role for role in self.roles if role.required or role.name in wanted)
+        return next((role for role in needed if role.name not in found), None)
 
 
-def _plain(name: str) -> str:
-    return re.sub(r"[\s_.-]", "", name).lower()
+def plain_name(name: str) -> str:
+    return _IGNORED.sub("", name).lower()
 
 
 TOPIC = Role("topic", ("topic_id query_id qid", "topic"), required=True)

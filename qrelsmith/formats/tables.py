@@ -1,106 +1,159 @@
-"""Rows of cells to named values: where a table's header is, and what its columns are."""
+"""Rows of cells, from text or a workbook, to named values."""
 
-from collections.abc import Iterator
-from itertools import chain, islice
+import re
+from collections.abc import Callable, Iterator
+from itertools import chain, dropwhile, islice
 
 from qrelsmith.errors import InputError, quoted
-from qrelsmith.formats.delimited import Row
-from qrelsmith.formats.limits import MAX_COLUMNS
+from qrelsmith.formats import headers
+from qrelsmith.formats.column_questions import ROWS_SHOWN, ask_for_columns, chosen_columns
+from qrelsmith.formats.delimited import Row, split_loosely, split_rows
+from qrelsmith.formats.headers import ROWS_SEARCHED, has_digit
+from qrelsmith.formats.hints import Unclear
+from qrelsmith.formats.limits import MIB
 from qrelsmith.formats.roles import Layout
-from qrelsmith.formats.sources import Line
+from qrelsmith.formats.sources import Content, Line
 
-_LINES_SEARCHED_FOR_A_HEADER = 20
+Named = Iterator[tuple[int, dict[str, str]]]
+Untabled = Callable[[list[Line], Iterator[Line]], Iterator[Line] | None]
+"""Given the first lines and all of them: the same as TSV, if they are in no CSV."""
+
 _NUMBERED_ROWS_THAT_MAKE_A_RULE = 3
+_is_content = re.compile(r'(?!\W?sep=.\W*$)[\s,;"]*+.').match
 
 
-def skip_title(lines: Iterator[Line], name: str, layout: Layout) -> Iterator[Line]:
-    """The lines from the header on, where a title, comments or Excel's `sep=` stand above it."""
-    opening = list(islice(lines, _LINES_SEARCHED_FOR_A_HEADER))
-    first_row = None
-    for position, (line, text) in enumerate(opening):
-        if text.lstrip().startswith("{"):
+def read_text_table(content: Content, layout: Layout, untabled: Untabled | None = None) -> Named:
+    name, hints = content.name, content.hints
+    lines: Iterator[Line] = dropwhile(lambda line: not _is_content(line[1]), content.lines())
+    start = _first_few(lines)
+    lines, opening = chain(start, lines), [each for each in start if _is_content(each[1])]
+    if not opening:
+        raise InputError(f"the {layout.kind} file is empty", file=name)
+    opening = opening[:ROWS_SEARCHED]
+    delimiter = headers.header_delimiter(opening, layout, hints)
+    if not delimiter and headers.has_tabs(opening):
+        delimiter = "\t"
+    if not delimiter and untabled and (tabbed := untabled(opening, lines)):
+        start = _first_few(tabbed)
+        delimiter, opening, lines = "\t", start, chain(start, tabbed)
+    line, first = opening[0]
+    delimiter = delimiter or (None if first.startswith("<") else headers.usual_delimiter(opening))
+    if not delimiter or not (rows := split_loosely(opening, delimiter)):
+        cause = f"{quoted(first)} is neither a header nor a row of columns"
+        raise InputError(
+            f"{cause}; {layout.kind} are read from {layout.shapes}", file=name, line=line
+        )
+    header = headers.find_header(rows, layout, hints, name)
+    # A title is not split, since its quotes need not be a table's.
+    lines = dropwhile(lambda each: each[0] < (header or 0), lines)
+    rest = split_rows(lines, delimiter, name)
+    return _named(rest, content, layout, has_header=bool(header), is_csv=delimiter != "\t")
+
+
+def read_sheet(rows: Iterator[Row], content: Content, layout: Layout) -> Named:
+    opening = list(islice(rows, ROWS_SEARCHED))
+    if not opening:
+        raise InputError(f"the {layout.kind} file is empty", file=content.name)
+    header = headers.find_header(opening, layout, content.hints, content.name)
+    rest = dropwhile(lambda row: row[0] < (header or 0), chain(opening, rows))
+    return _named(rest, content, layout, has_header=bool(header), is_csv=False)
+
+
+def _first_few(lines: Iterator[Line]) -> list[Line]:
+    few, size = [], 0
+    for line in islice(lines, 2 * ROWS_SEARCHED):
+        few.append(line)
+        if (size := size + len(line[1])) > MIB:
             break
-        parts = text.split(max(layout.delimiters, key=text.count), MAX_COLUMNS)
-        cells = [cell for part in parts if (cell := part.strip(' "'))]
-        if not _names_every_needed_column(cells, layout):
-            if len(cells) > 1 and not text.startswith("#"):
-                first_row = first_row or line
-        elif first_row:
-            cause = f"this row is above the header on line {line}; remove it, or move it below"
-            raise InputError(cause, file=name, line=first_row)
-        else:
-            return chain(opening[position:], lines)
-    return chain(opening, lines)
+    return few
 
 
-def read_table(
-    rows: Iterator[Row], name: str, layout: Layout
-) -> Iterator[tuple[int, dict[str, str]]]:
-    opening = list(islice(rows, 1 + _NUMBERED_ROWS_THAT_MAKE_A_RULE))
+def _named(
+    rows: Iterator[Row], content: Content, layout: Layout, *, has_header: bool, is_csv: bool
+) -> Named:
+    opening = list(islice(rows, ROWS_SHOWN + 2))
     if not opening:
         return
     first_line, first = opening[0]
-    if layout.columns_without_header is None or _is_header(first, layout):
-        header = _trimmed(first)
-        columns = _header_columns(header, name, first_line, layout)
-        fewest = _fewest_cells(columns, layout)
-    else:
-        header, cells = [], first[: max(2, len(_trimmed(first)))]
-        columns = list(layout.columns_without_header(cells) or ())
-        if doubt := _doubt_about_first_row(opening, columns):
-            names = ", ".join(role.name for role in layout.roles)
-            cause = f"{doubt}; start with a header that names the columns ({names})"
-            raise InputError(cause, file=name, line=first_line)
-        fewest = len(columns)
+    header = _trimmed(first) if has_header else []
+    columns, fewest = _columns(opening, header, content, layout, is_csv)
+    width = len(columns)
     for line, cells in chain(opening, rows):
         # Concatenated files repeat their header.
         if header and cells[0] == header[0] and _trimmed(cells) == header:
             continue
-        if len(cells) < fewest or any(cells[len(columns) :]):
-            raise InputError(
-                f"{len(columns)} columns expected, as on line {first_line}, "
-                f"but found {len(_trimmed(cells))}",
-                file=name,
-                line=line,
-            )
-        cells += [""] * (len(columns) - len(cells))
+        if len(cells) != width:
+            if len(cells) < fewest or any(cells[width:]):
+                cause = f"{width} columns expected, as on line {first_line}"
+                found = f"but found {len(_trimmed(cells))}"
+                raise InputError(f"{cause}, {found}", file=content.name, line=line)
+            cells += [""] * (width - len(cells))
         yield line, dict(zip(columns, cells, strict=False))
 
 
-def _names_every_needed_column(cells: list[str], layout: Layout) -> bool:
-    words = [cell for cell in cells if len(cell) < 50]
-    found = [role for role in layout.roles if role.find(words)]
-    return len(found) > 1 and all(role in found for role in layout.roles if role.required)
+def _columns(
+    opening: list[Row], header: list[str], content: Content, layout: Layout, is_csv: bool
+) -> tuple[list[str], int]:
+    """Their names, and how many of them a row must reach."""
+    hints, line = content.hints, opening[0][0]
+    rows = [cells for _, cells in headers.without_title(opening)]
+
+    def question(cause: str) -> InputError:
+        return ask_for_columns(cause, rows, layout, content.name, line)
+
+    names = header or [""] * max(len(_trimmed(cells)) for cells in rows)
+    columns = [name or f"column {place}" for place, name in enumerate(names, 1)]
+    firsts = {column: place for place, column in reversed([*enumerate(columns, 1)])}
+    columns = [c if firsts[c] == place else f"{c} ({place})" for place, c in enumerate(columns, 1)]
+    if not header:
+        doubt = _doubt_about_first_row(rows, is_csv) if hints.header is None else None
+        if not hints.columns:
+            first = opening[0][1][: max(len(_trimmed(opening[0][1])), min(2, len(columns)))]
+            known = layout.columns_without_header and layout.columns_without_header(first)
+            if not known or (len(first) < min(2, len(_trimmed(rows[0]))) and _is_table(opening)):
+                doubt = (
+                    f"there are {len(_trimmed(rows[0]))} columns, and nothing says which is which"
+                )
+            columns = list(known or columns)
+        if doubt:
+            roles = ", ".join(role.name for role in layout.roles)
+            raise question(f"{doubt}; start with a header that names the columns ({roles})")
+    try:
+        chosen = chosen_columns([columns], hints, layout, content.name, line)
+    except Unclear as unclear:
+        raise question(unclear.cause) from None
+    found = layout.find(columns, chosen)
+    if role := layout.lacking(found):
+        raise question(
+            role.missing_from(header or columns, "the header" if header else "the table")
+        )
+    if not header:
+        return columns, len(columns)
+    if len(firsts) < len(columns) and not hints.columns:
+        raise question("the header gives two columns the same name")
+    needed = [
+        key for role in layout.roles if not role.omissible for key in found.get(role.name, [])
+    ]
+    return columns, max(min(2, len(columns)), 1 + max(map(columns.index, needed), default=0))
 
 
-def _doubt_about_first_row(opening: list[Row], columns: list[str]) -> str | None:
-    first, *others = (cells for _, cells in opening)
-    if not columns:
-        return f"there are {len(_trimmed(first))} columns, and nothing says which is which"
-    numbered = sum(cells[0].isdigit() for cells in others) == _NUMBERED_ROWS_THAT_MAKE_A_RULE
-    if numbered and first[0] and not any(map(str.isdigit, first[0])):
+def _is_table(opening: list[Row]) -> bool:
+    """Unlike a list with a stray tab in it."""
+    return 2 * sum(len(_trimmed(cells)) > 1 for _, cells in opening) >= len(opening)
+
+
+def _doubt_about_first_row(rows: list[list[str]], is_csv: bool) -> str | None:
+    first, *others = rows[: 1 + _NUMBERED_ROWS_THAT_MAKE_A_RULE]
+    if len(_trimmed(first)) < 2 or not first[0] or has_digit(first[0]):
+        return None
+    numbered = [re.fullmatch(r"(\D*)\d+", cells[0]) for cells in others]
+    prefixes = [found[1] for found in numbered if found]
+    if len(prefixes) == _NUMBERED_ROWS_THAT_MAKE_A_RULE and len(set(prefixes)) == 1:
         return f"{quoted(first[0])} stands above numbers, so it may be an id or a column's name"
+    # Unlike a tab, a comma may just be part of a sentence.
+    if is_csv and not first[1][:1].isdigit():
+        return f"{quoted(first[0])} may be an id, a column's name or the start of a text"
     return None
-
-
-def _is_header(cells: list[str], layout: Layout) -> bool:
-    looks_like_an_id = any(character.isdigit() for character in cells[0])
-    return not looks_like_an_id and any(role.find(cells) for role in layout.roles)
-
-
-def _header_columns(header: list[str], name: str, line: int, layout: Layout) -> list[str]:
-    for role in layout.roles:
-        if role.required and not role.find(header):
-            raise InputError(role.missing_from(header, "the header"), file=name, line=line)
-    columns = dict.fromkeys(cell or f"column {number}" for number, cell in enumerate(header, 1))
-    if len(columns) < len(header):
-        raise InputError("the header gives two columns the same name", file=name, line=line)
-    return list(columns)
-
-
-def _fewest_cells(columns: list[str], layout: Layout) -> int:
-    needed = [key for role in layout.roles if not role.omissible for key in role.find(columns)]
-    return max(min(2, len(columns)), 1 + max(map(columns.index, needed)))
 
 
 def _trimmed(cells: list[str]) -> list[str]:

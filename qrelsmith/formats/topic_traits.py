@@ -5,19 +5,18 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import polars as pl
 
 from qrelsmith.errors import InputError, quoted
 from qrelsmith.formats.dates import parse_dates
-from qrelsmith.formats.limits import MAX_ID_LENGTH, MAX_TABLE_BYTES
+from qrelsmith.formats.limits import MAX_ID_LENGTH
 from qrelsmith.formats.records import Record, read_records
 from qrelsmith.formats.roles import Layout, Role
 from qrelsmith.formats.segment_checks import notes_on_case, why_no_segments
-from qrelsmith.formats.sources import Source, read_lines, source_name
-from qrelsmith.formats.tables import skip_title
+from qrelsmith.formats.sources import Source, source_name
 
 MAX_SEGMENTS_OF_A_TOPIC = 100
 MAX_FOLD = 1000
@@ -33,8 +32,8 @@ _WORDING = Role(
     ),
 )
 # What pandas and R write for the numbers of a frame's rows.
-_ROW_NUMBERS = ("column 1", "Unnamed: 0")
-_LAYOUT = Layout(
+ROW_NUMBERS = ("column 1", "Unnamed: 0")
+LAYOUT = Layout(
     "traits",
     roles=(
         TOPIC_ID,
@@ -42,8 +41,9 @@ _LAYOUT = Layout(
         Role("fold", ("fold",), omissible=True),
         _DATE,
     ),
-    shapes="CSV or TSV under a header such as topic, language, split, or from JSON Lines",
-    delimiters="\t;,",
+    shapes="a table under a header such as topic, language, split, or from JSON",
+    open_ended=True,
+    topic="topic",
 )
 _LISTED_TAG = re.compile(r""""(?:[^"\\]|\\.)*+"|'[^']*+'|[^\s,;|][^,;|\n]*+""")
 _SPLITS = {"": None, "test": "test"} | dict.fromkeys(
@@ -58,16 +58,6 @@ _SCHEMA = pl.Schema(
         "date": pl.Date(),
     }
 )
-
-
-class _AnyTrait(Role):
-    """Lets a header be told from a title, although its columns may have any name."""
-
-    def find(self, names: Iterable[str]) -> list[str]:
-        return [name for name in names if not TOPIC_ID.find([name])]
-
-
-_HEADER = replace(_LAYOUT, roles=(TOPIC_ID, _AnyTrait("trait", ())))
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,13 +85,16 @@ def read_traits(source: Source, *, name: str | None = None) -> pl.DataFrame:
 
 def parse_traits(source: Source, *, name: str | None = None) -> Traits:
     name = source_name(source, name)
-    lines = skip_title(read_lines(source, name, limit=MAX_TABLE_BYTES), name, _HEADER)
+    return traits_of(read_records(source, name, LAYOUT), name)
+
+
+def traits_of(records: Iterable[Record], name: str) -> Traits:
     rows: dict[str, tuple[int, _Row]] = {}
     tags: dict[str, set[str]] = defaultdict(set)
     columns: set[str] = set()
-    for record in read_records(lines, name, _LAYOUT):
+    for record in records:
         topic = record.id("topic", "topic")
-        for key in (*_WORDING.find(record.others), *_DATE.find(record.others), *_ROW_NUMBERS):
+        for key in (*_WORDING.find(record.others), *_DATE.find(record.others), *ROW_NUMBERS):
             record.others.pop(key, None)
         columns.update(record.values, ["segments"] if record.others else [])
         # A topic may take a row for each of its tags.
@@ -117,7 +110,10 @@ def parse_traits(source: Source, *, name: str | None = None) -> Traits:
     if not columns:
         cause = "there are no traits here; add a column such as language, tags, split, fold or date"
         raise InputError(cause, file=name)
-    dates = parse_dates({line: row.date for line, row in rows.values() if row.date}, name)
+    days: dict[str, int] = {}
+    for line, row in rows.values():
+        days.setdefault(row.date, line)
+    dates = parse_dates({day: line for day, line in days.items() if day}, name)
     left_out = _columns_to_leave_out(row for _, row in rows.values())
     listed = {
         topic: sorted(tags[topic].union(s for column, s in row.valued if column not in left_out))
@@ -126,8 +122,8 @@ def parse_traits(source: Source, *, name: str | None = None) -> Traits:
     }
     notes = (*left_out.values(), *notes_on_case(s for each in listed.values() for s in each))
     table = [
-        (topic, listed.get(topic), row.split, row.fold, dates.get(line))
-        for topic, (line, row) in rows.items()
+        (topic, listed.get(topic), row.split, row.fold, dates.get(row.date))
+        for topic, (_, row) in rows.items()
     ]
     return Traits(pl.DataFrame(table, schema=_SCHEMA, orient="row"), frozenset(columns), notes)
 

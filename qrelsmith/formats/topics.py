@@ -1,43 +1,25 @@
-"""Topics from TSV, JSON Lines or classic TREC."""
+"""Topics from a table, JSON, TREC's and NTCIR's markup, or a list of queries."""
 
-import json
+import hashlib
+import unicodedata
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
-from io import BytesIO
+from dataclasses import dataclass
+from typing import Unpack
 
 import polars as pl
 
 from qrelsmith.errors import quoted
-from qrelsmith.formats.limits import MAX_TABLE_BYTES
-from qrelsmith.formats.records import Record, read_records, skip_to_content
-from qrelsmith.formats.roles import Layout, Role
-from qrelsmith.formats.sources import Source, read_lines, source_name
-from qrelsmith.formats.topic_traits import TOPIC_ID, Traits, parse_traits
-from qrelsmith.formats.trec_topics import read_trec_topics
+from qrelsmith.formats.hints import Said, hinted
+from qrelsmith.formats.limits import MAX_TABLE_BYTES, MAX_TOPICS
+from qrelsmith.formats.records import Record
+from qrelsmith.formats.sources import Source, open_content, source_name
+from qrelsmith.formats.topic_columns import OtherColumns
+from qrelsmith.formats.topic_shapes import topic_records
+from qrelsmith.formats.topic_traits import Traits
+from qrelsmith.wording import count_of
 
 _COLUMNS = ("id", "query", "description", "narrative")
 LONGEST_ADVICE = {"guidance": 10_000, "warning": 1000}
-_LAYOUT = Layout(
-    "topics",
-    roles=(
-        replace(TOPIC_ID, name="id"),
-        Role("query", ("query", "query_text", "title", "text", "question", "contents")),
-        Role("description", ("description desc",), omissible=True),
-        Role("narrative", ("narrative narr",), omissible=True),
-        Role("guidance", ("guidance",), omissible=True),
-        Role("warning", ("warning content_warning",), omissible=True),
-    ),
-    shapes="TSV (id, a tab, the query), JSON Lines or classic TREC",
-    columns_without_header=lambda cells: _COLUMNS[:2] if len(cells) == 2 else None,
-)
-# Unlike a traits file, a topics file has many other fields, such as answers, that are no segments.
-_TRAITS = Role(
-    "trait",
-    (
-        "segments segment tags tag split fold date timestamp language lang locale class "
-        "query_class category type query_type intent domain difficulty",
-    ),
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,30 +27,78 @@ class TopicsFile:
     frame: pl.DataFrame
     traits: Traits | None
     unread: list[str]
-    """Other columns that hold text."""
+    """Other columns that are neither traits nor parameters."""
     advice: dict[str, dict[str, str]]
     """Each topic's guidance and warning, blank where the file gives none."""
+    generated: list[str]
+    """The ids that the file did not give."""
+    parameters: dict[str, dict[str, str]]
+    """For each topic that has any, the values of its other columns."""
+    notes: list[str]
+    """What was made of missing ids and other columns."""
 
 
-def read_topics(source: Source, *, name: str | None = None) -> pl.DataFrame:
+def id_for_query(query: str) -> str:
+    """Stored projects depend on this: the same words must give the same id for ever."""
+    return f"q{hashlib.sha256(_words(query).encode()).hexdigest()[:12]}"
+
+
+def read_topics(source: Source, *, name: str | None = None, **said: Unpack[Said]) -> pl.DataFrame:
     """Read topics as a frame of id, query, description and narrative, in the file's order."""
-    return _frame(_records(source, source_name(source, name)))
+    return _frame(_records(hinted(source, said), source_name(source, name), {}))
 
 
 def parse_topics(source: Source, *, name: str | None = None) -> TopicsFile:
-    """Read topics with the segments, splits, folds and dates that their file gives."""
+    """Read topics with all else that their file gives."""
     name = source_name(source, name)
-    records = list(_records(source, name))
-    frame = _frame(records)
-    known = set(_TRAITS.find({column for record in records for column in record.others}))
-    unread = {
-        column
-        for record in records
-        for column, value in record.others.items()
-        if column not in known and isinstance(value, str) and value
-    }
-    traits = _traits(records, known, name) if known else None
-    return TopicsFile(frame, traits, sorted(unread), _advice(records))
+    generated: dict[str, None] = {}
+    records = list(_records(source, name, generated))
+    frame, others = _frame(records), OtherColumns(records, name)
+    notes = others.notes
+    if generated:
+        made = f"Made an id from the query for {count_of(len(generated), 'topic')}"
+        notes.insert(0, f"{made}, such as {next(iter(generated))}. A query always gets the same.")
+    advice = _advice(records)
+    return TopicsFile(
+        frame, others.traits, others.unread, advice, list(generated), others.parameters, notes
+    )
+
+
+def _records(source: Source, name: str, generated: dict[str, None]) -> Iterator[Record]:
+    """With the id, query, description and narrative of each as they are to be kept."""
+    with open_content(source, name, limit=MAX_TABLE_BYTES) as content:
+        for count, record in enumerate(topic_records(content), 1):
+            if count > MAX_TOPICS:
+                raise record.error(f"there are more topics than the limit of {MAX_TOPICS:,}")
+            texts = {role: record.text(role).strip() for role in _COLUMNS[1:]}
+            # TREC-4's topics have only a description.
+            query = texts["query"] = texts["query"] or texts["description"]
+            if not query:
+                topic = f"topic {quoted(record.name('id'))}" if record.name("id") else "the topic"
+                raise record.error(f"{topic} has no query (or title, text, question)")
+            if not record.name("id"):
+                made, mapping = id_for_query(query), content.hints.topic_ids
+                record.values["id"] = mapping.get(query) or mapping.get(made, made)
+                if record.values["id"] == made:
+                    generated[made] = None
+                texts["query"] = _words(query)
+            record.values.update(texts, id=record.id("id", "topic"))
+            yield record
+
+
+def _words(query: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", query).split())
+
+
+def _frame(records: Iterable[Record]) -> pl.DataFrame:
+    seen: dict[str, tuple[int, tuple[str, ...]]] = {}
+    for record in records:
+        topic = tuple(record.values[role] for role in _COLUMNS)
+        line, earlier = seen.setdefault(topic[0], (record.line, topic))
+        if earlier != topic:
+            raise record.error(f"topic {quoted(topic[0])} is also on line {line}, with other text")
+    rows = [topic for _, topic in seen.values()]
+    return pl.DataFrame(rows, schema=dict.fromkeys(_COLUMNS, pl.String), orient="row")
 
 
 def _advice(records: list[Record]) -> dict[str, dict[str, str]]:
@@ -82,40 +112,3 @@ def _advice(records: list[Record]) -> dict[str, dict[str, str]]:
         if advice.setdefault(topic, given) != given:
             raise record.error(f"topic {quoted(topic)} came before with other guidance or warning")
     return advice
-
-
-def _traits(records: list[Record], columns: set[str], name: str) -> Traits:
-    """Read as a traits file in which each topic keeps its line, for the sake of errors."""
-    lines = [""] * records[-1].line
-    for record in records:
-        fields = {column: record.others[column] for column in columns & record.others.keys()}
-        lines[record.line - 1] = json.dumps({"id": record.name("id"), **fields})
-    return parse_traits(BytesIO("\n".join(lines).encode()), name=name)
-
-
-def _records(source: Source, name: str) -> Iterator[Record]:
-    lines = read_lines(source, name, limit=MAX_TABLE_BYTES)
-    (number, first), lines = skip_to_content(lines, name, "topics")
-    if first.lstrip().startswith("<"):
-        return read_trec_topics("\n".join(text for _, text in lines), name, number)
-    return read_records(lines, name, _LAYOUT)
-
-
-def _frame(records: Iterable[Record]) -> pl.DataFrame:
-    seen: dict[str, tuple[int, tuple[str, ...]]] = {}
-    for record in records:
-        topic = _topic(record)
-        line, earlier = seen.setdefault(topic[0], (record.line, topic))
-        if earlier != topic:
-            raise record.error(f"topic {quoted(topic[0])} is also on line {line}, with other text")
-    rows = [topic for _, topic in seen.values()]
-    return pl.DataFrame(rows, schema=dict.fromkeys(_COLUMNS, pl.String), orient="row")
-
-
-def _topic(record: Record) -> tuple[str, ...]:
-    topic_id = record.id("id", "topic")
-    query, description, narrative = (record.text(role).strip() for role in _COLUMNS[1:])
-    if not query and not description:
-        raise record.error(f"topic {quoted(topic_id)} has no query (or title, text, question)")
-    # TREC-4's topics have only a description.
-    return topic_id, query or description, description, narrative

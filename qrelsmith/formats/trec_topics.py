@@ -1,22 +1,28 @@
-"""Classic TREC topics. They are not XML: `&` is bare, and any closing tag may be missing."""
+"""Topics in markup. Classic ones are not XML: `&` is bare, and any closing tag may be missing."""
 
 import html
 import re
 from collections.abc import Iterator
+from itertools import chain, pairwise
+from typing import Any
 
 from qrelsmith.errors import InputError
-from qrelsmith.formats.records import Record
+from qrelsmith.formats.sgml import attributes_in, unescaped
 
-_ROLES = {
+_CLASSIC_ROLES = {
     "num": "id",
     "title": "query",
     "query": "query",
     "desc": "description",
     "narr": "narrative",
 }
-_OTHER_FIELDS = {"top", "topics", "head", "dom", "smry", "con", "fac", "def", "querytime"}
+_CLASSIC_OTHERS = {"top", "topics", "head", "dom", "smry", "con", "fac", "def", "querytime"}
+# What holds one topic: in classic TREC, in TREC's XML and at NTCIR.
+_HOLDERS = ("top", "topic", "query")
 # CLEF puts the language first: <EN-title>.
-_TAG = re.compile(r"<(/?)(?:[a-z]{2}-)?([a-z][\w-]*+)(?:\s+[\w:-]++=[^<>]*+)?\s*>", re.IGNORECASE)
+_TAG = re.compile(
+    r"<(/?)(?:[a-z]{2}-)?([a-z][\w-]*+)(\s+[\w:-]++\s*=[^<>]*+)?\s*/?>", re.IGNORECASE
+)
 # Without its colon, a word is only a label where it cannot be the start of the text.
 _LABELS = {
     "id": re.compile(r"\s*number(\s*:|\s)", re.IGNORECASE),
@@ -25,49 +31,94 @@ _LABELS = {
     "narrative": re.compile(r"\s*narrative *(:|\n)", re.IGNORECASE),
 }
 _MARKUP = re.compile(r"<!--.*?(-->|\Z)|<!\[CDATA\[(.*?)(\]\]>|\Z)", re.DOTALL)
-_ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos|#[0-9]{1,7}|#x[0-9a-fA-F]{1,6});")
 
 
-def read_trec_topics(text: str, name: str, first_line: int) -> Iterator[Record]:
-    text = _MARKUP.sub(lambda found: _without_markup(found, name, first_line), text)
-    tags = [tag for tag in _TAG.finditer(text) if _is_boundary(tag)]
-    if not any(tag[2].lower() == "top" for tag in tags):
-        cause = "this is XML or SGML with no <top> element; save the topics as TSV or JSON Lines"
-        raise InputError(cause, file=name, line=first_line)
-    record, line, counted = None, first_line, 0
-    for tag, end in zip(tags, [*(tag.start() for tag in tags[1:]), len(text)], strict=True):
-        line += text.count("\n", counted, tag.start())
+Tags = Iterator[tuple[int, re.Match[str], str]]
+
+
+def read_trec_topics(text: str, name: str) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each topic's fields, with its line."""
+    text = _MARKUP.sub(lambda found: _without_markup(found, name), text)
+    present = (tag for tag in _HOLDERS if re.search(rf"<{tag}[\s>]", text, re.IGNORECASE))
+    holder = next(present, None)
+    if holder is None:
+        cause = "this is XML or SGML with no <top>, <topic> or <query>; save the topics as a table"
+        raise InputError(cause, file=name, line=1)
+    if holder == "top":
+        return _classic(_with_texts(filter(_is_boundary, _TAG.finditer(text))), name)
+    return _elements(_with_texts(_TAG.finditer(text)), holder, name)
+
+
+def _with_texts(tags: Iterator[re.Match[str]]) -> Tags:
+    """Each tag with its line, and with the text up to the next."""
+    line, counted = 1, 0
+    for tag, following in pairwise(chain(tags, [None])):
+        assert tag
+        line += tag.string.count("\n", counted, tag.start())
         counted = tag.start()
+        yield line, tag, tag.string[tag.end() : following.start() if following else None]
+
+
+def _classic(tags: Tags, name: str) -> Iterator[tuple[int, dict[str, Any]]]:
+    topic: tuple[int, dict[str, Any]] | None = None
+    for line, tag, text in tags:
         closes, field = tag[1], tag[2].lower()
         if field == "top":
-            if record:
-                yield record
-            record = None if closes else Record(name, line, {"id": ""}, {})
-        elif (role := _ROLES.get(field)) and not closes:
-            if record is None or record.values.get(role):
+            if topic:
+                yield topic
+            topic = None if closes else (line, {})
+        elif (role := _CLASSIC_ROLES.get(field)) and not closes:
+            if topic is None or topic[1].get(role):
                 raise InputError(f"a <top> is missing before this <{field}>", file=name, line=line)
-            record.values[role] = _field_text(text[tag.end() : end], role)
-    if record:
-        yield record
+            label = _LABELS[role].match(text)
+            topic[1][role] = _words(text[label.end() if label else 0 :])
+    if topic:
+        yield topic
 
 
-def _without_markup(found: re.Match[str], name: str, first_line: int) -> str:
+def _elements(tags: Tags, holder: str, name: str) -> Iterator[tuple[int, dict[str, Any]]]:
+    """A topic's attributes and children, by name. Children of one name make a list."""
+    start, inside, attributes = 0, "", {}
+    children: dict[str, list[list[str]]] = {}
+    for line, tag, text in tags:
+        closes, field = tag[1], tag[2].lower()
+        if field == holder and not closes:
+            if start:
+                break
+            start, inside, attributes = line, "", attributes_in(tag[3] or "")
+            # As in <query id="7">tide tables</query>.
+            children = {"text": [[text]]} if text.strip() else {}
+        elif start and field == holder:
+            texts = {
+                key: [_words("".join(each)) for each in parts] for key, parts in children.items()
+            }
+            yield start, attributes | {k: v[0] if len(v) == 1 else v for k, v in texts.items()}
+            start = 0
+        elif inside == field and closes:
+            inside = ""
+        elif inside:
+            children[inside][-1].append(text)
+        elif start and not closes and not tag[0].endswith("/>"):
+            children.setdefault(inside := field, []).append([text])
+    if start:
+        raise InputError(f"this <{holder}> is never closed", file=name, line=start)
+
+
+def _without_markup(found: re.Match[str], name: str) -> str:
     """A CDATA section as ordinary text, and of a comment only its line breaks."""
     if not (found[1] or found[3]):
-        line = first_line + found.string.count("\n", 0, found.start())
+        line = 1 + found.string.count("\n", 0, found.start())
         raise InputError("a comment or CDATA section is never closed", file=name, line=line)
     return "\n" * found[0].count("\n") if found[1] else html.escape(found[2])
 
 
 def _is_boundary(tag: re.Match[str]) -> bool:
     """An unknown tag inside a line is part of the text, as in a topic about `<div>`."""
-    if tag[2].lower() in _ROLES or tag[2].lower() in _OTHER_FIELDS:
+    if tag[2].lower() in _CLASSIC_ROLES or tag[2].lower() in _CLASSIC_OTHERS:
         return True
     before = tag.string[max(0, tag.start() - 40) : tag.start()].rstrip(" \t")
     return before.endswith("\n")
 
 
-def _field_text(text: str, role: str) -> str:
-    if label := _LABELS[role].match(text):
-        text = text[label.end() :]
-    return " ".join(_ENTITY.sub(lambda entity: html.unescape(entity[0]), text).split())
+def _words(text: str) -> str:
+    return " ".join(unescaped(text).split())

@@ -1,12 +1,11 @@
-"""Further wordings of topics' queries, from a table or JSON Lines."""
+"""Further wordings of topics' queries, from a table or JSON."""
 
 from typing import NamedTuple
 
 from qrelsmith.errors import quoted
-from qrelsmith.formats.limits import MAX_TABLE_BYTES
 from qrelsmith.formats.records import Record, read_records
 from qrelsmith.formats.roles import Layout, Role
-from qrelsmith.formats.sources import Source, read_lines, source_name
+from qrelsmith.formats.sources import Source, source_name
 
 MAX_WORDINGS = 100_000
 LONGEST_QUERY = 10_000
@@ -18,8 +17,8 @@ _LAYOUT = Layout(
         Role("id", ("wording_id variant_id variation_id", "id qid query_id"), omissible=True),
         Role("query", ("query query_text wording variant variation", "text"), required=True),
     ),
-    shapes="TSV (topic, a tab, the query), TSV or CSV under a header, or JSON Lines",
-    delimiters="\t;,",
+    shapes="a table of topic and query, or JSON",
+    topic="topic",
     columns_without_header=lambda cells: ("topic", "query") if len(cells) == 2 else None,
 )
 
@@ -36,7 +35,7 @@ def read_wordings(source: Source, *, name: str | None = None) -> list[WordingRow
     """In the file's order. A row that comes again, as when two people wrote the same, is one."""
     name = source_name(source, name)
     rows: dict[str | tuple[str, str], WordingRow] = {}
-    for record in read_records(read_lines(source, name, limit=MAX_TABLE_BYTES), name, _LAYOUT):
+    for record in read_records(source, name, _LAYOUT):
         row = _row(record)
         earlier = rows.setdefault(row.id or (row.topic, row.query), row)
         if (earlier.topic, earlier.query) != (row.topic, row.query):

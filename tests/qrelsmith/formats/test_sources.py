@@ -5,9 +5,11 @@ import subprocess
 import pytest
 
 from qrelsmith import InputError, read_qrels
-from qrelsmith.formats import limits, sources
+from qrelsmith.formats import content as content_module
+from qrelsmith.formats import limits
+from qrelsmith.formats.hints import hinted
 from qrelsmith.formats.sources import read_blocks, read_lines
-from tests.qrelsmith.files import as_file, refusal
+from tests.qrelsmith.files import as_file, question, refusal
 
 QRELS = "1 0 dé 2\n1 0 d2 0\n"
 ROWS = [("1", "dé", 2), ("1", "d2", 0)]
@@ -47,14 +49,37 @@ def test_unicode_separators_do_not_end_a_line():
         (b"1 0 a 1\n1 0 d\xe9 2\n", "f, line 2: byte 0xE9 is not UTF-8"),
         (QRELS.encode("utf-16"), "f: this is UTF-16 text"),
         (QRELS.encode("utf-16-le"), "f, line 1: there is a NUL byte"),
-        (b"PK\x03\x04...", "f: this is a zip archive"),
+        (b"BZh91AY...", "f: this is a bzip2 archive"),
         (gzip.compress(QRELS.encode())[:-6], "f: the gzip data is truncated"),
         (gzip.compress(gzip.compress(QRELS.encode())), "f: this is gzipped twice"),
     ],
-    ids=["latin-1", "utf-16", "utf-16 unmarked", "zip", "cut gzip", "double gzip"],
+    ids=["latin-1", "utf-16", "utf-16 unmarked", "bzip2", "cut gzip", "double gzip"],
 )
 def test_what_is_not_utf8_text_is_refused_by_name(content, message):
     assert refusal(read_qrels, content).startswith(message)
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@pytest.mark.parametrize("encoding", ["cp1252", "UTF-16", "utf-16-be", "mac_roman"])
+def test_another_encoding_is_asked_for_and_then_read(encoding, pack):
+    saved = pack(QRELS.replace("\n", "\r\n").encode(encoding))
+
+    assert question(read_qrels, saved) == {"about": "encoding"}
+    assert read_qrels(hinted(as_file(saved), {"encoding": encoding})).rows() == ROWS
+
+
+@pytest.mark.parametrize(
+    ("saved", "encoding", "message"),
+    [
+        (b"a\n\x81\n", "cp1252", "f, line 2: this is not cp1252 text"),
+        ("a\n".encode("utf-16")[:-1], "utf-16", "f, line 1: this is not utf-16 text"),
+        ("é\n".encode("utf-8-sig"), "cp1252", "f: this is marked as UTF-8, not cp1252"),
+        *((b"a", name, "is not a known encoding") for name in ("ansii", "zip", "punycode", "\0")),
+    ],
+)
+def test_an_encoding_that_does_not_fit_is_refused(saved, encoding, message):
+    with pytest.raises(InputError, match=message):
+        list(read_lines(hinted(as_file(saved), {"encoding": encoding}), "f", limit=None))
 
 
 def test_a_path_that_is_no_file_is_refused(tmp_path):
@@ -96,7 +121,7 @@ def test_an_endless_line_is_refused():
 
 
 def test_too_many_lines_are_refused(monkeypatch):
-    monkeypatch.setattr(sources, "MAX_LINES", 2)
+    monkeypatch.setattr(content_module, "MAX_LINES", 2)
 
     assert read_qrels(as_file(QRELS)).height == 2
     assert "more lines than the limit of 2" in refusal(read_qrels, QRELS + "2 0 a 1\n")

@@ -1,0 +1,103 @@
+"""The rows of a Parquet file, a slice at a time, as values that JSON could hold."""
+
+import math
+import os
+from collections.abc import Iterable, Iterator
+from typing import IO, Any
+
+import polars as pl
+
+from qrelsmith.errors import InputError
+from qrelsmith.formats.limits import MAX_COLUMNS, MAX_LINE_BYTES, MAX_LINES, MIB
+from qrelsmith.formats.parquet_footer import measure
+from qrelsmith.formats.sieve import Sieve
+from qrelsmith.formats.sources import Content
+
+_SLICE_BYTES, _SLICE_ROWS = 16 * MIB, 200_000
+_PANDAS_ROW_NUMBERS = "__index_level_0__"
+_DAMAGE = (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError, OverflowError)
+
+
+def read_parquet(
+    content: Content, sieve: Sieve | None = None
+) -> Iterator[tuple[int, dict[str, Any]]]:
+    """A row's number from 1 stands for its line."""
+    with content.on_disk() as file:
+        try:
+            for first, frame in _slices(file, content):
+                lines: Iterable[int] = range(first, first + frame.height)
+                if sieve and sieve.key and _is_exact(frame.schema[sieve.key]):
+                    wanted = frame[sieve.key].cast(pl.String).is_in(list(sieve.ids))
+                    lines, frame = wanted.arg_true().cast(pl.Int64) + first, frame.filter(wanted)
+                yield from _rows(frame, lines, content.name)
+        except InputError:
+            raise
+        except (*_DAMAGE, ValueError):
+            raise InputError(
+                "the Parquet file is truncated or damaged", file=content.name
+            ) from None
+
+
+def _slices(file: IO[bytes], content: Content) -> Iterator[tuple[int, pl.DataFrame]]:
+    packed, (rows, size) = os.fstat(file.fileno()).st_size, measure(file)
+    content.check_size(max(rows, size), packed=packed)
+    if content.limit is not None and rows > MAX_LINES:
+        cause = f"the file has more rows than the limit of {MAX_LINES:,}"
+        raise InputError(cause, file=content.name)
+    file.seek(0)
+    scan = pl.scan_parquet(file).drop(_PANDAS_ROW_NUMBERS, strict=False)
+    if len(scan.collect_schema()) > MAX_COLUMNS:
+        cause = f"the file has more columns than the limit of {MAX_COLUMNS:,}"
+        raise InputError(cause, file=content.name)
+    step, text = min(rows * _SLICE_BYTES // max(size, 1) + 1, _SLICE_ROWS), 0
+    for start in range(0, rows, step):
+        frame = scan.slice(start, step).collect()
+        for column in frame.select(pl.col(pl.String)):
+            sizes = column.str.len_bytes().cast(pl.Int64)
+            # A text that many rows share is stored once, so the footer counts it once.
+            content.check_size(text := text + int(sizes.sum()), packed=packed)
+            if len(long := (sizes > MAX_LINE_BYTES).arg_true()):
+                cause = f"a cell is longer than the limit of {MAX_LINE_BYTES // MIB} MiB"
+                raise InputError(cause, file=content.name, line=start + 1 + long[0])
+        # Whoever shows progress looks at how far the file has been read.
+        file.seek(packed * start // rows)
+        yield start + 1, frame
+
+
+def _rows(
+    frame: pl.DataFrame, lines: Iterable[int], name: str
+) -> Iterator[tuple[int, dict[str, Any]]]:
+    unusual = [
+        column.name
+        for column in frame
+        if not _is_exact(column.dtype)
+        or (column.dtype == pl.String and column.str.contains("\0", literal=True).any())
+    ]
+    for line, fields in zip(lines, frame.iter_rows(named=True, buffer_size=32), strict=True):
+        for key in unusual:
+            fields[key] = _plain(fields[key], name, line)
+        if any(value not in (None, "") for value in fields.values()):
+            yield line, fields
+
+
+def _is_exact(kind: pl.DataType) -> bool:
+    return kind == pl.String or kind.is_integer()
+
+
+def _plain(value: Any, name: str, line: int) -> Any:
+    if isinstance(value, float):
+        if not math.isfinite(value):
+            return None if math.isnan(value) else str(value)
+        # pandas makes floats of a column of integers that has a gap.
+        return int(value) if value.is_integer() and abs(value) < 2**53 else value
+    if isinstance(value, list):
+        return [_plain(part, name, line) for part in value]
+    if isinstance(value, dict):
+        return {str(key): _plain(part, name, line) for key, part in value.items()}
+    if isinstance(value, bytes):
+        # Old writers store text as bytes. Other bytes, such as a picture's, are left out.
+        text = value.decode(errors="replace")
+        return None if "\0" in text or "\ufffd" in text else text
+    if isinstance(value, str) and "\0" in value:
+        raise InputError("a cell holds a NUL character, which is not text", file=name, line=line)
+    return value if value is None or isinstance(value, int) else str(value)

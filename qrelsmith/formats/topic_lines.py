@@ -1,0 +1,50 @@
+"""Lines that are no table: bare queries, or queries behind a number, as in `7:tide tables`."""
+
+import re
+from collections.abc import Iterator
+
+from qrelsmith.formats.column_questions import ask_for_columns
+from qrelsmith.formats.roles import Layout
+from qrelsmith.formats.sources import Content, Line
+
+_ID = r'^\s*"?([A-Za-z_-]{0,20}[0-9][\w.-]{0,40}?)"?'
+# Where a digit follows, it is a time, a ratio or a thousand.
+_BEFORE_COLON = re.compile(rf"{_ID}:(?=[^\s0-9])")
+_BEFORE_DELIMITER = re.compile(rf"{_ID}[,;|](?=[^\s0-9])")
+_NUMBERED = re.compile(r"\s*([0-9]{1,18})([.):,;]?)\s+(\S.*)")
+_DELIMITED = re.compile(r"[,;|](?!\s|$|[0-9]{3}\b)|[^0-9][,;|][0-9]")
+
+
+def as_tsv(
+    content: Content, layout: Layout, opening: list[Line], lines: Iterator[Line]
+) -> Iterator[Line] | None:
+    """None if the lines are CSV after all."""
+    texts = [text for _, text in opening]
+
+    def mostly(pattern: re.Pattern[str]) -> bool:
+        return 2 * sum(bool(pattern.search(text)) for text in texts) > len(texts)
+
+    if mostly(_BEFORE_COLON):
+        return ((line, text.replace(":", "\t", 1)) for line, text in lines)
+    if mostly(_BEFORE_DELIMITER) or (len(texts) > 1 and mostly(_DELIMITED)):
+        return None
+    numbered = [found for text in texts if (found := _NUMBERED.fullmatch(text))]
+    numbers = [int(found[1]) for found in numbered]
+    if len(set(numbers)) < max(2, len(texts)):
+        return lines
+    if all(found[2] and int(found[1]) == n for n, found in enumerate(numbered, numbers[0])):
+        return ((line, "\t".join(_three_ways(text)[:2])) for line, text in lines)
+    if not content.hints.columns:
+        cause = "the numbers that start the lines may be ids, or part of the queries"
+        advice = "put a tab after each id, or else the word query on a line above them"
+        rows = [_three_ways(text) for text in texts]
+        question = ask_for_columns(f"{cause}; {advice}", rows, layout, content.name, opening[0][0])
+        question.question["guess"] = {"columns": {"id": 1, "query": 2}, "header": False}
+        raise question
+    return ((line, "\t".join(_three_ways(text))) for line, text in lines)
+
+
+def _three_ways(text: str) -> list[str]:
+    """The number, the rest and the whole."""
+    found = _NUMBERED.fullmatch(text)
+    return [found[1], found[3], text] if found else ["", text, text]

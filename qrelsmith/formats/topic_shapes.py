@@ -1,0 +1,97 @@
+"""The shapes that topics come in, as records."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import chain, islice
+
+from qrelsmith.errors import quoted
+from qrelsmith.formats.column_questions import as_rows, ask_for_columns
+from qrelsmith.formats.headers import ROWS_SEARCHED, has_digit
+from qrelsmith.formats.json_values import is_json
+from qrelsmith.formats.records import Objects, Record, assign_roles, objects_of
+from qrelsmith.formats.roles import Layout, Role
+from qrelsmith.formats.sgml import is_markup
+from qrelsmith.formats.sources import Content
+from qrelsmith.formats.topic_lines import as_tsv
+from qrelsmith.formats.topic_traits import ROW_NUMBERS, TOPIC_ID
+from qrelsmith.formats.trec_topics import read_trec_topics
+
+_QUERY_NAMES = (
+    *("query queries", "query_text query_string search_query user_query", "title", "text"),
+    *("question", "contents content", "search_term search_terms keyword keywords"),
+)
+_NAMED_LIKE_AN_ID = re.compile(r"(?i:(?:^|[\W_])(?:id|nr|no|key|code))\W*$|[a-z]I[dD]$|#$")
+
+
+def _columns_without_header(cells: list[str]) -> tuple[str, ...] | None:
+    if len(cells) == 1:
+        return ("query",)
+    # A query may be followed by its id, or by how often it was asked.
+    is_query_first = " " in cells[0] or (not has_digit(cells[0]) and cells[1].isdigit())
+    return ("id", "query") if len(cells) == 2 and not is_query_first else None
+
+
+_LAYOUT = Layout(
+    "topics",
+    roles=(
+        replace(TOPIC_ID, name="id", required=False),
+        Role("query", _QUERY_NAMES),
+        Role("description", ("description desc", "question", "information_need"), omissible=True),
+        Role("narrative", ("narrative narr",), omissible=True),
+        Role("guidance", ("guidance",), omissible=True),
+        Role("warning", ("warning content_warning",), omissible=True),
+    ),
+    shapes="a table, JSON, TREC topics or a query on each line",
+    columns_without_header=_columns_without_header,
+    one_of=("query", "description"),
+    open_ended=True,
+    topic="id",
+)
+
+
+def topic_records(content: Content) -> Iterator[Record]:
+    objects = _objects(content)
+    opening = list(islice(objects, ROWS_SEARCHED))
+    if opening and not content.hints.columns and all(isinstance(v, dict) for _, v in opening):
+        _ask_about_possible_ids(as_rows([v for _, v in opening]), content.name, opening[0][0])
+    return assign_roles(chain(opening, objects), content, _LAYOUT)
+
+
+def _objects(content: Content) -> Objects:
+    if is_markup(content):
+        text = b"".join(block.data for block in content.blocks()).decode()
+        return read_trec_topics(text, content.name)
+    objects = objects_of(content, _LAYOUT, untabled=partial(as_tsv, content, _LAYOUT))
+    return _unwrapped(objects) if is_json(content) else objects
+
+
+def _unwrapped(values: Objects) -> Objects:
+    """A string is a query. A lone object may be an OpenSearch query set, or queries by id."""
+    opening = list(islice(values, 2))
+    if len(opening) == 1 and isinstance(whole := opening[0][1], dict):
+        line = opening[0][0]
+        lists = [whole.get(key) for key in ("querySetQueries", "queries", "topics")]
+        if listed := next((each for each in lists if isinstance(each, list)), None):
+            opening = [(line, each) for each in listed]
+        elif whole and all(map(has_digit, whole)):
+            opening = [(line, {"id": key, "query": query}) for key, query in whole.items()]
+    for line, value in chain(opening, values):
+        yield line, {"query": value} if isinstance(value, str) else value
+
+
+def _ask_about_possible_ids(rows: list[list[str]], name: str, line: int) -> None:
+    """Ids are not made up beside a column that may hold the real ones."""
+    found = _LAYOUT.find(rows[0])
+    if "id" in found or "query" not in found:
+        return
+    taken = {*chain(*found.values()), *ROW_NUMBERS}
+    for place, (column, *cells) in enumerate(zip(*rows, strict=True), 1):
+        is_like = _NAMED_LIKE_AN_ID.search(column) or (place == 1 and all(map(has_digit, cells)))
+        are_ids = len(set(cells)) == len(cells) and " " not in "".join(cells)
+        if column not in taken and is_like and are_ids:
+            cause = f"{quoted(column)} may hold the topics' ids; name it id, or say that none does"
+            unclear = ask_for_columns(cause, rows, _LAYOUT, name, line)
+            unclear.question["guess"]["columns"]["id"] = place
+            raise unclear

@@ -1,0 +1,101 @@
+"""The rows of one sheet of an xlsx workbook, with every cell as text."""
+
+import json
+import os
+import subprocess
+import sys
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO, Any, NamedTuple
+
+from qrelsmith.errors import InputError, quoted
+from qrelsmith.formats.delimited import Row
+from qrelsmith.formats.headers import ROWS_SEARCHED, plain_header
+from qrelsmith.formats.hints import Unclear
+from qrelsmith.formats.limits import MAX_TABLE_BYTES, MAX_WORKBOOK_MEMORY, MIB
+from qrelsmith.formats.roles import Layout
+from qrelsmith.formats.sources import Content
+from qrelsmith.wording import some_of
+
+_SCRIPT = Path(__file__).with_name("workbook_process.py")
+
+
+class _Sheet(NamedTuple):
+    place: int
+    name: str
+    is_visible: bool
+    opening: list[Row]
+
+
+def read_workbook(content: Content, layout: Layout) -> Iterator[Row]:
+    with content.on_disk() as file:
+        _check_parts(file, content)
+        sheets = [_Sheet(*each) for each in _printed(file, content.name, -1)]
+        for line, cells in _printed(file, content.name, _choose(sheets, content, layout).place):
+            if "\0" in "".join(cells):
+                cause = "a cell holds a NUL character, which is not text"
+                raise InputError(cause, file=content.name, line=line)
+            yield line, cells
+
+
+def _check_parts(file: IO[bytes], content: Content) -> None:
+    try:
+        with zipfile.ZipFile(file) as archive:
+            sizes = [(part.filename, part.file_size) for part in archive.infolist()]
+    except (zipfile.BadZipFile, NotImplementedError, OSError, ValueError):
+        raise InputError(
+            "the zip or xlsx file is truncated or damaged", file=content.name
+        ) from None
+    if "xl/workbook.xml" not in dict(sizes):
+        cause = "this is a zip archive, and no xlsx workbook; unpack it, or save it as xlsx or CSV"
+        raise InputError(cause, file=content.name)
+    most = min(content.limit or MAX_TABLE_BYTES, MAX_TABLE_BYTES)
+    if sum(size for _, size in sizes) > most:
+        cause = f"the workbook is larger than the limit of {most // MIB} MiB, unpacked"
+        raise InputError(f"{cause}; save it as CSV", file=content.name)
+
+
+def _choose(sheets: list[_Sheet], content: Content, layout: Layout) -> _Sheet:
+    hints = content.hints
+    if hints.sheet:
+        fitting = [sheet for sheet in sheets if sheet.name.lower() == hints.sheet.lower()]
+        cause = f"the workbook has no sheet {quoted(hints.sheet)}"
+    else:
+        filled = [sheet for sheet in sheets if sheet.is_visible and sheet.opening] or sheets[:1]
+        fitting = [each for each in filled if plain_header(each.opening, layout, hints)] or filled
+        cause = f"several sheets could hold the {layout.kind}"
+    if len(fitting) == 1:
+        return fitting[0]
+    if not sheets:
+        raise InputError("the workbook has no sheet of cells", file=content.name)
+    choices = [sheet.name for sheet in (sheets if hints.sheet else filled)]
+    cause = f"{cause}; choose among {some_of(list(map(quoted, choices)), 12)}"
+    raise Unclear(cause, about="sheet", file=content.name, choices=choices)
+
+
+def _printed(file: IO[bytes], name: str, place: int) -> Iterator[Any]:
+    # Seeking the file object might only move within its buffer.
+    before = os.lseek(file.fileno(), 0, os.SEEK_CUR)
+    os.lseek(file.fileno(), 0, os.SEEK_SET)
+    arguments = map(str, (_SCRIPT, MAX_WORKBOOK_MEMORY, ROWS_SEARCHED, place))
+    with subprocess.Popen(
+        [sys.executable, "-P", *arguments],
+        stdin=file,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+    ) as process:
+        assert process.stdout
+        try:
+            yield from (json.loads(line) for line in process.stdout if line.endswith(b"\n"))
+            failed = process.wait()
+        finally:
+            process.kill()
+    os.lseek(file.fileno(), before, os.SEEK_SET)
+    if failed:
+        limit = f"the limit of {MAX_WORKBOOK_MEMORY // MIB:,} MiB of memory"
+        raise InputError(
+            f"the workbook is damaged, or needs more than {limit}, "
+            "as when a stray cell lies far from the others; save it as CSV",
+            file=name,
+        )

@@ -137,6 +137,18 @@ class Member:
         return Q(team=self.team) | (submitted & Q(team=None)) if self.team else submitted
 
     @property
+    def endpoints_in_sight(self) -> Q:
+        return Q() if self.sees_all_runs else self.endpoints_to_use
+
+    @property
+    def endpoints_to_use(self) -> Q:
+        """To change and query them, with their credentials. Whoever leaves a team loses its."""
+        if Role.OWNER in self.roles:
+            return Q()
+        personal = Q(created_by=self.user, team=None)
+        return Q(team=self.team) | personal if self.team else personal
+
+    @property
     def may_name_any_team(self) -> bool:
         return Role.OWNER in self.roles or (self.sees_all_runs and self.team is None)
 

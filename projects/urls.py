@@ -3,6 +3,8 @@ from django.urls import path
 from projects.api import accounts, activity, collection, display, documents, people, splits
 from projects.mail.api import MailLink
 from projects.mail.pages import forgot_password
+from projects.outgoing import api as host_api
+from projects.outgoing.pages import host_list
 from projects.pages import accounts as account_pages
 from projects.pages import display as display_pages
 from projects.pages import documents as document_pages
@@ -22,6 +24,7 @@ pages = [
     path("link/<str:secret>/", account_pages.use_link, name="link"),
     path("account/", account_pages.account, name="account"),
     path("accounts/", account_pages.all_accounts, name="accounts"),
+    path("hosts/", host_list, name="hosts"),
     path(f"{P}/purpose/", setup.purpose, name="purpose"),
     path(f"{P}/policy/", setup.consensus_policy, name="policy"),
     path(f"{P}/welfare/", setup.welfare, name="welfare"),
@@ -41,6 +44,8 @@ api = [
     path("users/", accounts.Accounts.as_view()),
     path("users/<str:username>/", accounts.OneAccount.as_view()),
     path("users/<str:username>/reset-link/", accounts.AccountResetLink.as_view()),
+    path("hosts/", host_api.Hosts.as_view()),
+    path("hosts/<int:id>/", host_api.OneHost.as_view()),
     path("invitations/", accounts.AccountInvitations.as_view()),
     path("links/<str:secret>/", accounts.UseLink.as_view()),
     path("links/<str:secret>/join/", accounts.Join.as_view()),

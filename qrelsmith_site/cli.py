@@ -71,7 +71,9 @@ def _add_server_commands(commands: "argparse._SubParsersAction[argparse.Argument
 
     worker = commands.add_parser("worker", parents=[data], help="run jobs, woken through Redis")
     worker.add_argument(
-        "--lane", choices=["changes", "consensus", "figures"], help="default: a process for each"
+        "--lane",
+        choices=["changes", "consensus", "figures", "calls"],
+        help="default: a process for each",
     )
     worker.add_argument(
         "--threads", type=_count, default=2, metavar="N", help="jobs at once in a lane; default: 2"
@@ -92,6 +94,21 @@ def _add_server_commands(commands: "argparse._SubParsersAction[argparse.Argument
     link.add_argument("name", metavar="NAME")
     link.add_argument("--url", help="default: $QRELSMITH_URL, or http://127.0.0.1:8000")
     link.set_defaults(run=_with_django("print_reset_link"))
+
+    corpus = commands.add_parser("corpus", help="manage corpora")
+    add = corpus.add_subparsers(title="actions", metavar="ACTION", required=True).add_parser(
+        "add", parents=[data], help="register a corpus, and read it once"
+    )
+    add.add_argument("name", metavar="NAME")
+    source = add.add_mutually_exclusive_group(required=True)
+    source.add_argument("--path", type=Path, help="a file of documents, or a folder of them")
+    source.add_argument("--dataset", default="", metavar="ID", help="an id of ir_datasets")
+    add.add_argument(
+        "--project", action="append", default=[], metavar="SLUG", help="one that may use it"
+    )
+    add.add_argument("--all-projects", action="store_true", help="let every project use it")
+    add.add_argument("--encoding", default="", help="where its files are not UTF-8")
+    add.set_defaults(run=_with_django("add_corpus", module="corpus_commands"))
 
     mail = commands.add_parser("test-mail", parents=[data], help="send a message, to try mail out")
     mail.add_argument("address", metavar="ADDRESS")

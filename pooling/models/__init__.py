@@ -1,4 +1,7 @@
+from pooling.models import endpoints
 from pooling.models.pools import KNOWN_ANSWER_ROUND, Item, ItemStatus, Pool, PoolItem, PoolState
 from pooling.models.runs import Run
 
-__all__ = ["KNOWN_ANSWER_ROUND", "Item", "ItemStatus", "Pool", "PoolItem", "PoolState", "Run"]
+__all__ = [
+    "KNOWN_ANSWER_ROUND", "Item", "ItemStatus", "Pool", "PoolItem", "PoolState", "Run", "endpoints",
+]  # fmt: skip

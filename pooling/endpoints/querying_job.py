@@ -1,0 +1,188 @@
+"""The job that sends every query, and hands the answers to the imports of documents and runs."""
+
+import uuid
+from collections.abc import Mapping
+from functools import partial
+from tempfile import TemporaryFile
+from typing import IO, Any
+
+from django.core.files import File
+
+from pooling import receipts
+from pooling.endpoints import endpoints, queryings, texts
+from pooling.endpoints.answers import Answers
+from pooling.endpoints.reading import Reader
+from pooling.endpoints.recipes import Recipe
+from pooling.models.endpoints import Endpoint, Querying
+from pooling.runs import IMPORT_RUN
+from pooling.submissions import now, terms_of
+from projects import jobs, members
+from projects.access import Member, Permission
+from projects.documents import IMPORT_DOCUMENTS
+from projects.drafts import Drafts, drafting
+from projects.errors import Conflict
+from projects.job_execution import RunningJob
+from projects.jobs import JobKind
+from projects.models import Job, Upload
+from projects.outgoing.caller import Caller
+from projects.outgoing.calls import Call, CallFailed
+from projects.topic_turns import beside_judging
+from qrelsmith.wording import count_of, some_of
+
+FAILURES_IN_A_ROW = 5
+
+
+def query_endpoint(job: RunningJob) -> None:
+    querying = job.project.queryings.get(public_id=job.arguments["querying"])
+    Querying.objects.filter(pk=querying.pk).update(job=job.row)  # A retry is a new job.
+    recipe, endpoint = Recipe(**querying.settings), _still_allowed(job, querying)[1]
+    calls = queryings.calls_for(job.project, recipe, querying.depth)
+    with TemporaryFile() as file:
+        answers = Answers(file, recipe, calls, querying.depth)
+        if job.arguments["resume"] and (earlier := endpoint.queryings.exclude(answers="").last()):
+            with earlier.answers.open("rb") as kept:
+                answers.take_over(kept)
+        reused = len(answers.sizes)
+        failed = _ask(job, recipe, endpoint.sealed, calls, answers, querying.depth)
+        report = {
+            "queries": len(calls),
+            "answered": len(answers.sizes),
+            "reused": reused,
+            "empty": answers.empty,
+            "failed": [{"id": id, "error": why} for id, why in failed.items()],
+            "notes": answers.notes,
+        }
+        if failed or not any(answers.sizes.values()):
+            _keep(job, querying, report, answers if failed and answers.sizes else None)
+            raise Conflict(_why_no_run(len(calls), len(answers.sizes), failed))
+        _hand_over(job, querying, report, answers)
+
+
+def _still_allowed(job: RunningJob, querying: Querying) -> tuple[Member, Endpoint]:
+    querying.refresh_from_db()
+    job.project.refresh_from_db()
+    by = querying.created_by and members.as_member(job.project, querying.created_by)
+    if querying.endpoint is None:
+        raise Conflict("The endpoint has been removed.")
+    if not (by and by.can(Permission.SUBMIT_RUNS) and endpoints.is_own(by, querying.endpoint)):
+        raise Conflict("Whoever asked for this can no longer query the endpoint.")
+    return by, querying.endpoint
+
+
+def _ask(
+    job: RunningJob,
+    recipe: Recipe,
+    sealed: str,
+    calls: Mapping[str, Call],
+    answers: Answers,
+    depth: int,
+) -> dict[str, str]:
+    """Why each query that failed did. It gives up on an engine that keeps failing."""
+    credentials = endpoints.credentials_for(recipe, sealed)
+    read = partial(Reader(recipe, credentials).read, depth=depth)
+    failed: dict[str, str] = {}
+    in_a_row = 0
+
+    def report_progress() -> None:
+        job.report_progress((len(answers.sizes) + len(failed)) / len(calls))
+
+    with Caller(
+        timeout=recipe.timeout,
+        retries=recipe.retries,
+        per_second=recipe.requests_per_second,
+        credentials=credentials,
+        authority=recipe.ca,
+        while_waiting=report_progress,
+    ) as caller:
+        for id in [id for id in calls if id not in answers.sizes]:
+            report_progress()
+            try:
+                answers.add(id, caller.send(calls[id], read))
+                in_a_row = 0
+            except CallFailed as failure:
+                failed[id], in_a_row = str(failure), in_a_row + 1
+                if failure.ends_all or in_a_row == FAILURES_IN_A_ROW:
+                    break
+    return failed
+
+
+def _why_no_run(queries: int, answered: int, failed: Mapping[str, str]) -> str:
+    if not failed:
+        return "The engine found nothing for any query, so no run was made."
+    first, unasked = next(iter(failed)), queries - answered - len(failed)
+    return (
+        f"{len(failed):,} of {count_of(queries, 'query', 'queries')} failed ({some_of([*failed])})"
+        + f", and {unasked:,} more went unasked" * bool(unasked)
+        + f". No run was made, since it would score 0 there. Query {first}: {failed[first]}"
+    )
+
+
+def _keep(
+    job: RunningJob, querying: Querying, report: dict[str, Any], answers: Answers | None
+) -> None:
+    with drafting() as drafts:
+        if answers:
+            drafts.save(querying.answers, "answers", File(answers.file))
+        with beside_judging():
+            job.require_still_mine()
+            if answers:
+                endpoints.drop_kept_answers(Querying.objects.filter(endpoint=querying.endpoint))
+            querying.report = report
+            querying.save(update_fields=["report", "answers"])
+
+
+def _hand_over(
+    job: RunningJob, querying: Querying, report: dict[str, Any], answers: Answers
+) -> None:
+    """As if its asker had uploaded both files at this moment, which is what a deadline goes by."""
+    by, endpoint = _still_allowed(job, querying)
+    name, received = job.arguments["name"], now()
+    replace = job.arguments["replace_texts"] and by.can(Permission.MANAGE)
+    tag = queryings.tag_for(by, querying, name)
+    with TemporaryFile() as run, TemporaryFile() as documents, drafting() as drafts:
+        answers.write_run(run, tag)
+        report["notes"] += texts.write_texts(by, answers.documents(), documents, replace=replace)
+        # Whoever sees the imports may be kept from the runs, so this name tells nothing.
+        with_texts = documents.tell() and _stored(drafts, by, documents, "endpoint-texts.jsonl")
+        with_run = _stored(drafts, by, run, f"{tag}.run")
+        with job.finishing() as result:
+            if with_texts:
+                _queue(IMPORT_DOCUMENTS, by, with_texts, replace=replace, hints=texts.HINTS)
+            querying.receipt = receipt = receipts.open_receipt(
+                by,
+                File(run, with_run.filename),
+                received=received,
+                terms=terms_of(by.project),
+                team=querying.team,
+            )
+            asked = {"name": name, "new_team": "", "details": {"latency": answers.latency}}
+            importing = _queue(IMPORT_RUN, by, with_run, receipt=receipt.pk, **asked)
+            receipts.hand_to_job(receipt, importing)
+            _pass_on_id(job.row, importing)
+            endpoints.drop_kept_answers(endpoint.queryings.all())
+            querying.report = report
+            querying.save(update_fields=["report", "receipt"])
+            answered = count_of(report["answered"], "query", "queries")
+            summary = f"{querying.endpoint_name} answered {answered}."
+            result.update(summary=summary, notes=report["notes"])
+
+
+def _stored(drafts: Drafts, by: Member, file: IO[bytes], filename: str) -> Upload:
+    upload = Upload(project=by.project, filename=filename)
+    file.seek(0)
+    drafts.save(upload.file, "upload", File(file, filename))
+    return upload
+
+
+def _queue(kind: JobKind, by: Member, upload: Upload, **arguments: Any) -> Job:
+    upload.save()
+    title = f"{kind.title}: {upload.filename}"
+    return jobs.queue(
+        kind, by.project, title, upload=upload, arguments=arguments, created_by=by.user
+    )
+
+
+def _pass_on_id(querying: Job, importing: Job) -> None:
+    """So whoever follows the job sees it end only once the run and its texts are there."""
+    Job.objects.filter(pk=querying.pk).update(public_id=uuid.uuid4())
+    Job.objects.filter(pk=importing.pk).update(public_id=querying.public_id, progress=0.99)

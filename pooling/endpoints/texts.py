@@ -1,0 +1,50 @@
+"""Which of an engine's texts become the project's documents."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable
+from typing import IO
+
+from pooling.submissions import terms_of
+from projects.access import Member, Permission
+from projects.database import batches
+from projects.documents import content_digest, current_versions
+from qrelsmith.formats.documents import Document
+from qrelsmith.wording import count_of
+
+_COLUMNS = ("id", "title", "text")
+# So that no extra field, such as `body`, is taken for one of them.
+HINTS = {"columns": {name: name for name in _COLUMNS}}
+
+
+def may_add_texts(by: Member) -> bool:
+    """Where teams compete, none of them may write what the assessors will read."""
+    competes = terms_of(by.project).are_set or not by.project.teams_see_each_other
+    return by.can(Permission.MANAGE) or not competes
+
+
+def write_texts(
+    by: Member, documents: Iterable[Document], file: IO[bytes], *, replace: bool
+) -> list[str]:
+    """Write those to import as JSON Lines, and say what became of the others."""
+    counts: Counter[str] = Counter()
+    may_add = may_add_texts(by)
+    for batch in batches(documents):
+        known = current_versions(by.project, [document.id for document in batch])
+        for doc, title, text, fields in batch:
+            if replace or (may_add and doc not in known):
+                others = {k: v for k, v in fields.items() if k.casefold() not in _COLUMNS}
+                line = {"id": doc, "title": title, "text": text, **others}
+                file.write(json.dumps(line, ensure_ascii=False).encode() + b"\n")
+                counts["taken"] += 1
+            elif doc not in known:
+                counts["withheld"] += 1
+            elif known[doc].digest != content_digest(title, text):
+                counts["other"] += 1
+    notes = {
+        "taken": "The text of {} is imported.",
+        "withheld": "The project lacks the text of {}. In a shared task only an owner adds it.",
+        "other": "The engine has another text for {}. The project keeps its own, unless an owner "
+        "queries the endpoint with “Replace texts that differ”.",
+    }
+    return [notes[kind].format(count_of(number, "document")) for kind, number in counts.items()]

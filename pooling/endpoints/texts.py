@@ -7,6 +7,7 @@ from typing import IO
 
 from pooling.submissions import terms_of
 from projects.access import Member, Permission
+from projects.corpora.attached import out_of_reach
 from projects.database import batches
 from projects.documents import content_digest, current_versions
 from qrelsmith.formats.documents import Document
@@ -30,16 +31,18 @@ def write_texts(
     counts: Counter[str] = Counter()
     may_add = may_add_texts(by)
     for batch in batches(documents):
-        known = current_versions(by.project, [document.id for document in batch])
+        ids = [document.id for document in batch]
+        # A registered corpus has the better claim than an engine, which may give only a snippet.
+        known, lacking = current_versions(by.project, ids), out_of_reach(by.project, ids)
         for doc, title, text, fields in batch:
-            if replace or (may_add and doc not in known):
+            if replace or (may_add and doc in lacking):
                 others = {k: v for k, v in fields.items() if k.casefold() not in _COLUMNS}
                 line = {"id": doc, "title": title, "text": text, **others}
                 file.write(json.dumps(line, ensure_ascii=False).encode() + b"\n")
                 counts["taken"] += 1
-            elif doc not in known:
+            elif doc in lacking:
                 counts["withheld"] += 1
-            elif known[doc].digest != content_digest(title, text):
+            elif doc in known and known[doc].digest != content_digest(title, text):
                 counts["other"] += 1
     notes = {
         "taken": "The text of {} is imported.",

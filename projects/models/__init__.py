@@ -1,4 +1,4 @@
-from projects.models import corpora, figures, imports
+from projects.models import corpora, figures, hosts, imports
 from projects.models.accounts import AccessLink, ApiToken, Identity, UnconfirmedAddress, User
 from projects.models.collection import NamedTopics, Split, Topic, Unit, Upload
 from projects.models.exclusions import Exclusion
@@ -10,5 +10,5 @@ __all__ = [
     "AccessLink", "ApiToken", "AuditEvent", "Consensus", "Exclusion", "Exemplar",
     "Identity", "Job", "JobState", "Lane", "Membership",
     "NamedTopics", "OnTie", "Project", "Role", "Rubric", "RubricVersion", "Split", "Team", "Topic",
-    "UnconfirmedAddress", "Unit", "Upload", "User", "corpora", "figures", "imports",
+    "UnconfirmedAddress", "Unit", "Upload", "User", "corpora", "figures", "hosts", "imports",
 ]  # fmt: skip

@@ -10,8 +10,8 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
 
     dependencies = [
-        ('pooling', '0001_initial'),
-        ('projects', '0005_endpoints'),
+        ('pooling', '0002_changed_texts'),
+        ('projects', '0006_allowed_hosts'),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 

@@ -8,7 +8,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
 
     dependencies = [
-        ('projects', '0004_calls_lane'),
+        ('projects', '0005_corpora'),
     ]
 
     operations = [

@@ -16,6 +16,7 @@ METRICS = ("dcg", "precision", "recall", "mean_reciprocal_rank", "expected_recip
 QUEPID_LONGEST_QUERY = 2048
 OPENSEARCH_HIGHEST_RATING = 40
 _OPENSEARCH_LONGEST_NAME = 50
+_ENCODER = json.JSONEncoder(ensure_ascii=False)
 
 
 class Fitted(NamedTuple):
@@ -138,7 +139,7 @@ def rank_eval_requests(
 
 def as_json(value: object) -> bytes:
     # Half a surrogate pair, which UTF-8 cannot hold, becomes the escape that JSON has for it.
-    return json.dumps(value, ensure_ascii=False).encode(errors="backslashreplace")
+    return _ENCODER.encode(value).encode(errors="backslashreplace")
 
 
 def _by_topic(qrels: pl.DataFrame) -> Iterator[tuple[str, Iterator[tuple[Any, ...]]]]:

@@ -1,5 +1,6 @@
 """Every answer on some topics as rows: grades, replaced ones too, skips and rulings."""
 
+from itertools import chain
 from typing import Any
 
 import polars as pl
@@ -11,7 +12,6 @@ from judging.models.corrections import Correction, Kind
 from projects.narrowing import listed
 from workflows.finding.timeline import FATES
 
-_TIME = pl.Datetime("us", "UTC")
 _OF_ITEM = {
     "topic_id": ("topic", pl.Int64),
     "doc": ("doc", pl.String),
@@ -21,6 +21,7 @@ _OF_ITEM = {
     "scale": ("rubric", pl.Int64),
     "content_sha256": ("unit__digest", pl.String),
 }
+_TIME = "%Y-%m-%d %H:%M:%S%.f"
 _SKIPS = {State.CANNOT: "cannot judge", State.FLAGGED: "flagged", State.LATER: "put off"}
 
 
@@ -45,9 +46,9 @@ def _judgments(topics: list[int]) -> pl.DataFrame:
         given_grade=("grade", pl.Int64),
         comment=("comment", pl.String),
         seconds=("seconds", pl.Float64),
-        time=("created", _TIME),
+        time=_as_text("created"),
         is_dated=(Q(assignment__answered__isnull=False), pl.Boolean),
-        evidence=(Cast("evidence", TextField()), pl.String),
+        evidence=_as_text("evidence"),
         blind=("blind", pl.Boolean),
         rubric_version=("rubric_version__number", pl.Int64),
         upload=("upload", pl.Int64),
@@ -86,7 +87,7 @@ def _skips(topics: list[int]) -> pl.DataFrame:
         by=("assessor", pl.Int64),
         state=("state", pl.String),
         comment=("note", pl.String),
-        time=("answered", _TIME),
+        time=_as_text("answered"),
     )
     status = pl.col("state").replace_strict(_by_value(_SKIPS), default="note")
     return rows.with_columns(kind=pl.lit("skip"), status=status)
@@ -105,7 +106,7 @@ def _rulings(topics: list[int]) -> pl.DataFrame:
         given_grade=("grade", pl.Int64),
         comment=("reason", pl.String),
         why=(Subquery(direct.order_by("pk").values("reason")[:1]), pl.String),
-        time=("created", _TIME),
+        time=_as_text("created"),
         blind=("blind", pl.Boolean),
         rubric_version=("rubric_version__number", pl.Int64),
         stands=(Q(dispute__ruling=F("pk")), pl.Boolean),
@@ -123,8 +124,18 @@ def _frame(rows: QuerySet[Any], item: str, topics: list[int], **own: Any) -> pl.
     columns = {name: (item + path, kind) for name, (path, kind) in _OF_ITEM.items()}
     sources, kinds = zip(("pk", pl.Int64), *columns.values(), *own.values(), strict=True)
     found = rows.filter(**{f"{item}topic__in": listed(topics)}).values_list(*sources)
-    schema = dict(zip(["pk", *columns, *own], kinds, strict=True))
-    return pl.DataFrame(list(found), schema=schema, orient="row")
+    # As the database gives them: the ORM would take longer to convert each than to fetch it.
+    fetched = chain.from_iterable(found.query.get_compiler(found.db).execute_sql())
+    values = list(zip(*fetched, strict=True)) or [()] * len(kinds)
+    named = zip(["pk", *columns, *own], values, kinds, strict=True)
+    frame = pl.DataFrame([pl.Series(name, cells).cast(kind) for name, cells, kind in named])
+    # Both databases give UTC, and PostgreSQL says so.
+    time = pl.col("time").str.strip_suffix("+00")
+    return frame.with_columns(time.str.to_datetime(_TIME, time_unit="us", time_zone="UTC"))
+
+
+def _as_text(column: str) -> tuple[Cast, type[pl.String]]:
+    return Cast(column, TextField()), pl.String
 
 
 def _by_value(words: dict[Any, str]) -> dict[str, str]:

@@ -80,6 +80,7 @@ def test_after_another_round_or_scale_each_assessor_still_has_one_grade(campaign
     vote(campaign, ann, 3)
     campaign.do("reopenings/", topic="t", reason="again")
     vote(campaign, ann, 1)
+    run_jobs()
     assert rows_of(campaign.owner, "round", "status", "grade") == [
         (1, "earlier round", None),
         (2, "vote", 1),

@@ -47,13 +47,28 @@ def pairs_among(
     return RawSQL(among, given, models.BooleanField())
 
 
+def insert_pairs(
+    model: type[models.Model], columns: Sequence[str], key: int, pairs: Sequence[tuple[int, str]]
+) -> None:
+    """Rows of `key`, a number and a text, in one statement. Those that exist are passed over."""
+    quote = connection.ops.quote_name
+    listed: str = "* FROM unnest(%s::bigint[], %s::text[])"
+    given: list[Any] = [[pair[0] for pair in pairs], [pair[1] for pair in pairs]]
+    if connection.vendor == "sqlite":
+        # Without a WHERE, it would take the ON below for that of a join.
+        listed = (
+            "json_extract(value, '$[0]'), json_extract(value, '$[1]') FROM json_each(%s) WHERE 1"
+        )
+        given = [json.dumps(pairs, ensure_ascii=False)]
+    into = f"{quote(model._meta.db_table)} ({', '.join(map(quote, columns))})"
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"INSERT INTO {into} SELECT %s, {listed} ON CONFLICT DO NOTHING", [key, *given]
+        )
+
+
 def insert_rows(
-    model: type[models.Model],
-    columns: Sequence[str],
-    rows: Iterable[Sequence[Any]],
-    *,
-    ignore_conflicts: bool = False,
-    **same: Any,
+    model: type[models.Model], columns: Sequence[str], rows: Iterable[Sequence[Any]], **same: Any
 ) -> None:
     """Insert rows of plain values, several times faster than `bulk_create`.
 
@@ -69,7 +84,6 @@ def insert_rows(
         field.get_db_prep_save(field.pre_save(blank, add=True), connection) for field in others
     ]
     statement = _insertion(model, (*columns, *(field.attname for field in others)))
-    statement += " ON CONFLICT DO NOTHING" * ignore_conflicts
     with connection.cursor() as cursor:
         cursor.executemany(statement, [(*row, *constants) for row in rows])
 

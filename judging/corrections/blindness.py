@@ -10,13 +10,14 @@ from judging.models.corrections import CorrectedPair, Kind, Sighting
 from judging.release_lines import lines_in
 from pooling.models import Item
 from projects.access import Member, Permission
-from projects.database import batches, insert_rows, pairs_among
+from projects.database import batches, insert_pairs, pairs_among
 from projects.models import Exemplar, Membership, Role
 from projects.narrowing import tested
 from projects.other_ids import ids_of
 
 Pair = tuple[int, str]
 """A topic's row, and a document's id."""
+_SIGHTINGS_AT_ONCE = 10_000
 
 
 def note_sightings(member: Member, topic: int, docs: Collection[str]) -> None:
@@ -25,12 +26,11 @@ def note_sightings(member: Member, topic: int, docs: Collection[str]) -> None:
 
 def note_pairs_seen(member: Member, pairs: set[Pair]) -> None:
     """Whatever their roles are now. Call it outside a snapshot; it writes only what is new."""
-    theirs = Sighting.objects.filter(tested(Q(user=member.user))).values_list("topic", "doc")
-    known = set(theirs.filter(pairs_among(Sighting, "topic_id", "doc", list(pairs))))
-    for batch in batches(sorted(pairs - known)):
-        with transaction.atomic():
-            columns = ("topic_id", "doc")
-            insert_rows(Sighting, columns, batch, ignore_conflicts=True, user=member.user)
+    theirs = Sighting.objects.filter(tested(Q(user=member.user)))
+    for batch in batches(pairs, _SIGHTINGS_AT_ONCE):
+        if theirs.filter(pairs_among(Sighting, "topic_id", "doc", batch)).count() < len(batch):
+            with transaction.atomic():
+                insert_pairs(Sighting, ("user_id", "topic_id", "doc"), member.user.pk, batch)
 
 
 def with_history(assignments: QuerySet[Assignment]) -> QuerySet[Assignment]:

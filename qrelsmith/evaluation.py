@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from qrelsmith.batch_scoring import offer_to_match, score_runs
 from qrelsmith.errors import InputError, quoted
 from qrelsmith.formats.topic_matching import some_pairs
-from qrelsmith.inputs import load_qrels
+from qrelsmith.inputs import given_qrels
 from qrelsmith.measures import Measure, parse_measure
 from qrelsmith.score_warnings import about_run, nothing_relevant
 from qrelsmith.scoring import RunScores, Scorer
@@ -89,7 +89,7 @@ def evaluate_runs(
         cause = f"without_relevant must be 'zero' or 'omit', not {quoted(without_relevant)}"
         raise InputError(cause)
     measures = parse_measures(spellings)
-    scorer = Scorer(load_qrels(qrels))
+    scorer, notes = _scorer(qrels)
     by_name = score_runs(scorer, runs, list(measures.values()), match_topics=match_topics)
     levels = sorted({measure.relevance_level for measure in measures.values()})
     has_relevant = {level: scorer.has_relevant(level) for level in levels}
@@ -98,8 +98,15 @@ def evaluate_runs(
             cause = f"the qrels have no grade of {level} or higher, so every topic is left out"
             raise InputError(cause)
     evaluation = Evaluation(scorer.topics, measures, by_name, without_relevant, has_relevant)
-    evaluation.warnings.extend([*_about_qrels(evaluation, scorer), *_about_runs(evaluation)])
+    evaluation.warnings.extend(
+        [*notes, *_about_qrels(evaluation, scorer), *_about_runs(evaluation)]
+    )
     return evaluation
+
+
+def _scorer(qrels: object) -> tuple[Scorer, list[str]]:
+    given = given_qrels(qrels)
+    return Scorer(given.frame), given.notes
 
 
 def _about_qrels(evaluation: Evaluation, scorer: Scorer) -> Iterator[str]:

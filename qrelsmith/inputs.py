@@ -6,21 +6,36 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
-from typing import Any, TypeGuard, TypeVar
+from typing import TYPE_CHECKING, Any, TypeGuard, TypeVar
 
 import polars as pl
 
 from qrelsmith.errors import InputError
 from qrelsmith.formats.archives import is_archive, members
-from qrelsmith.formats.in_memory import is_frame, is_named_tuple, may_be_named_tuples, read_rows
-from qrelsmith.formats.labels import Labels, checked_labels, parse_labels
-from qrelsmith.formats.pairs import check_ids, parse_scores, refuse_repeated_pairs
-from qrelsmith.formats.qrels import checked_qrels, read_qrels
+from qrelsmith.formats.hints import Hinted, hints_of
+from qrelsmith.formats.in_memory import (
+    column_names,
+    is_frame,
+    is_named_tuple,
+    may_be_named_tuples,
+    read_rows,
+)
+from qrelsmith.formats.pairs import (
+    RANK,
+    check_ids,
+    parse_scores,
+    refuse_repeated_pairs,
+    scores_from_ranks,
+)
+from qrelsmith.formats.qrels import Qrels, checked_qrels, parse_qrels
 from qrelsmith.formats.roles import ASSESSOR, DOC, GRADE, SCORE, TOPIC
 from qrelsmith.formats.run_parts import map_run
 from qrelsmith.formats.runs import parse_run
 from qrelsmith.formats.sources import Source, source_name
 from qrelsmith.ranking import rank_results
+
+if TYPE_CHECKING:
+    from qrelsmith.formats.labels import Labels
 
 Result = TypeVar("Result")
 
@@ -45,26 +60,31 @@ class GivenRun:
 
     @property
     def is_path(self) -> bool:
-        return isinstance(self.run, str | os.PathLike)
+        plain = self.run.source if isinstance(self.run, Hinted) else self.run
+        return isinstance(plain, str | os.PathLike)
 
     def unpacked(self) -> Iterator["GivenRun"]:
         """Each run of an archive, to be read before the next is taken. Or else just this one."""
         if not (is_file(self.run) and is_archive(self.run)):
             yield self
             return
-        archive = source_name(self.run, None)
+        archive, hints = source_name(self.run, None), hints_of(self.run)
         for path, file in members(self.run):
-            yield GivenRun(file, f"{self.name}/{path}", self.is_named, f"{archive}/{path}")
+            yield GivenRun(
+                Hinted(file, hints), f"{self.name}/{path}", self.is_named, f"{archive}/{path}"
+            )
 
     def load(self) -> LoadedRun:
         if is_file(self.run):
             parsed = parse_run(self.run, name=self.file_name)
             return LoadedRun(parsed.ranking, self._names(self.run, parsed.tag))
-        rows, origin = read_rows(self.run, (TOPIC, DOC, SCORE), self.name)
+        columns = column_names(self.run)
+        by_rank = RANK.find(columns) and not SCORE.find(columns)
+        rows, origin = read_rows(self.run, (TOPIC, DOC, RANK if by_rank else SCORE), self.name)
         check_ids(rows, origin)
-        rows = rows.with_columns(parse_scores(rows, origin))
+        rows = rows.with_columns((scores_from_ranks if by_rank else parse_scores)(rows, origin))
         refuse_repeated_pairs(rows, origin)
-        return LoadedRun(rank_results(rows.drop("line")), (self.name,))
+        return LoadedRun(rank_results(rows["topic", "doc", "score"]), (self.name,))
 
     def map(self, work: Callable[[pl.DataFrame], Result]) -> tuple[tuple[str, ...], list[Result]]:
         """The run's names, and what `work` makes of its ranking, some whole topics at a time."""
@@ -80,12 +100,19 @@ class GivenRun:
 
 
 def load_qrels(qrels: object) -> pl.DataFrame:
+    return given_qrels(qrels).frame
+
+
+def given_qrels(qrels: object) -> Qrels:
     if is_file(qrels):
-        return read_qrels(qrels)
-    return checked_qrels(*read_rows(qrels, (TOPIC, DOC, GRADE), "qrels"))
+        return parse_qrels(qrels)
+    return Qrels(checked_qrels(*read_rows(qrels, (TOPIC, DOC, GRADE), "qrels")))
 
 
-def load_labels(labels: object) -> Labels:
+def load_labels(labels: object) -> "Labels":
+    # Scoring should not wait for the readers of every other tool to load.
+    from qrelsmith.formats.labels import checked_labels, parse_labels
+
     if is_file(labels):
         return parse_labels(labels)
     rows, origin = read_rows(labels, (ASSESSOR, TOPIC, DOC, GRADE), "labels")
@@ -133,7 +160,9 @@ def distinct_names(choices: Sequence[tuple[str, ...]]) -> list[str]:
 
 def is_file(value: object) -> TypeGuard[Source]:
     # A pandas frame has an attribute for each of its columns.
-    return isinstance(value, str | os.PathLike) or (hasattr(value, "read") and not is_frame(value))
+    return isinstance(value, str | os.PathLike | Hinted) or (
+        hasattr(value, "read") and not is_frame(value)
+    )
 
 
 def _is_keyed_by_name(runs: Mapping[Any, Any]) -> bool:

@@ -3,8 +3,10 @@
 import argparse
 from typing import Any
 
+from qrelsmith.commands.arguments.hints import naming_the_option, said
 from qrelsmith.commands.output import Cell, print_json, print_lines, print_table, print_tsv, warn
 from qrelsmith.errors import InputError
+from qrelsmith.formats.hints import hinted
 from qrelsmith.formats.labels import parse_labels
 from qrelsmith.stats.agreement_report import measure_labels
 from qrelsmith.wording import count_of
@@ -30,7 +32,8 @@ _BOUNDARIES = {
 
 
 def run(args: argparse.Namespace) -> None:
-    labels = parse_labels(args.labels)
+    with naming_the_option():
+        labels = parse_labels(hinted(args.labels, said(args)))
     if labels.skipped:
         warn(f"left out {count_of(labels.skipped, 'row')} with a blank or negative grade")
     for note in labels.unread:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import asdict
 
+from qrelsmith.commands.given_files import given_files
 from qrelsmith.commands.output import (
     JUDGED_LEGEND,
     print_json,
@@ -26,16 +27,17 @@ _UNDEFINED = "-"
 
 
 def run(args: argparse.Namespace) -> None:
-    study = compare_runs(
-        args.qrels,
-        args.runs,
-        args.measures,
-        Method(args.test, args.correction, args.seed, args.draws, args.alpha),
-        all_pairs=args.all_pairs,
-        without_relevant=args.without_relevant,
-        wanted_difference=args.wanted_difference,
-        match_topics=args.match_topics,
-    )
+    with given_files(args, args.qrels, *args.runs) as (qrels, *runs):
+        study = compare_runs(
+            qrels,
+            runs,
+            args.measures,
+            Method(args.test, args.correction, args.seed, args.draws, args.alpha),
+            all_pairs=args.all_pairs,
+            without_relevant=args.without_relevant,
+            wanted_difference=args.wanted_difference,
+            match_topics=args.match_topics,
+        )
     for message in study.warnings:
         warn(message)
     if args.format == "tsv":

@@ -3,6 +3,7 @@
 import argparse
 from itertools import groupby
 
+from qrelsmith.commands.given_files import given_files
 from qrelsmith.commands.output import (
     JUDGED_LEGEND,
     print_json,
@@ -18,13 +19,14 @@ _ALL = "all"
 
 
 def run(args: argparse.Namespace) -> None:
-    evaluation = evaluate_runs(
-        args.qrels,
-        args.runs,
-        args.measures,
-        without_relevant=args.without_relevant,
-        match_topics=args.match_topics,
-    )
+    with given_files(args, args.qrels, *args.runs) as (qrels, *runs):
+        evaluation = evaluate_runs(
+            qrels,
+            runs,
+            args.measures,
+            without_relevant=args.without_relevant,
+            match_topics=args.match_topics,
+        )
     for message in evaluation.warnings:
         warn(message)
     if args.per_topic and _ALL in evaluation.topics:

@@ -13,7 +13,7 @@ from qrelsmith.errors import InputError, quoted
 from qrelsmith.formats.ids import id_fault
 from qrelsmith.formats.latency import read_latency
 from qrelsmith.formats.limits import MAX_TABLE_BYTES, MIB
-from qrelsmith.formats.qrels import format_qrels, read_qrels
+from qrelsmith.formats.qrels import format_qrels, parse_qrels
 from qrelsmith.formats.runs import parse_run
 from qrelsmith.formats.sources import Source, read_lines, source_name
 from qrelsmith.formats.topic_traits import Traits, parse_traits
@@ -55,7 +55,7 @@ def gather_evidence(
     criteria: Criteria, qrels_file: str, runs: Sequence[RunFiles], topics: TopicFiles
 ) -> Evidence:
     """`runs` are the baseline and the candidate."""
-    qrels = read_qrels(qrels_file)
+    qrels = parse_qrels(qrels_file).frame
     scorer = Scorer(qrels)
     traits = None if topics.traits is None else parse_traits(topics.traits)
     segments, excluded = _traits(traits, topics, scorer.topics)

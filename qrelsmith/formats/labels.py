@@ -1,35 +1,27 @@
-"""Labels, one assessor's grade for one topic and document a row, from CSV, TSV or JSON Lines."""
+"""Labels: one assessor's grade for one topic and document, from a file of any shape."""
 
-import re
-from dataclasses import dataclass
-from datetime import UTC, datetime
-from itertools import islice
+from dataclasses import dataclass, field
+from typing import Unpack
 
 import polars as pl
 
-from qrelsmith.errors import quoted
-from qrelsmith.formats.limits import MAX_ID_LENGTH
+from qrelsmith.errors import InputError, quoted
+from qrelsmith.formats.archives import files_in
+from qrelsmith.formats.documents import Document
+from qrelsmith.formats.grade_words import with_numbers
+from qrelsmith.formats.graded import Gathering
+from qrelsmith.formats.graded_tables import LABELS
+from qrelsmith.formats.hints import Said, Unclear, hinted, hints_of
+from qrelsmith.formats.limits import MAX_ID_LENGTH, MAX_TABLE_BYTES
 from qrelsmith.formats.pairs import Origin, check_ids, first_row, parse_grades
-from qrelsmith.formats.records import Record, read_records
-from qrelsmith.formats.roles import ASSESSOR, DOC, GRADE, TOPIC, Layout, Role
+from qrelsmith.formats.shapes import shape_of, stem_of
 from qrelsmith.formats.sources import Source, source_name
-from qrelsmith.wording import count_of
+from qrelsmith.formats.timings import with_timings
+from qrelsmith.wording import count_of, some_of
 
 LABEL_COLUMNS = ("topic", "doc", "assessor", "grade")
 
-_COMMENT = Role("comment", ("comment", "comments", "note", "notes"), omissible=True)
-_SECONDS = Role("seconds", ("seconds", "lead_time", "work_time_in_seconds"), omissible=True)
-_TIME = Role("time", ("timestamp", "submitted_at", "created_at", "time", "date"), omissible=True)
-_LAYOUT = Layout(
-    "labels",
-    roles=(TOPIC, DOC, ASSESSOR, GRADE, _COMMENT, _SECONDS, _TIME),
-    shapes="CSV or TSV under the header topic, doc, assessor, grade, or from JSON Lines",
-)
-_TEXTS = (*LABEL_COLUMNS, "comment", "seconds", "time")
-_SCHEMA = pl.Schema({**dict.fromkeys(_TEXTS, pl.String), "line": pl.Int64})
-_MOST_SECONDS = 86_400
-_YEARS = range(1970, 2200)
-_WHOLE_WITH_DECIMAL_COMMA = re.compile(r"(-?[0-9]+),00?")
+_NAMELESS = "the assessor is empty"
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +31,14 @@ class Labels:
     skipped: int
     """Rows with a blank or negative grade, which are missing data."""
     unread: tuple[str, ...] = ()
-    """What was left out of `seconds` and `time`, and why."""
+    """How the file was taken, and what else was left out."""
+    queries: dict[str, str] = field(default_factory=dict)
+    """By topic, where the file gives them."""
+    generated: frozenset[str] = frozenset()
+    """The topics that the file knows only by their query."""
+    descriptions: dict[str, str] = field(default_factory=dict)
+    documents: list[Document] = field(default_factory=list)
+    """Those that have a label, where the file carries their text."""
 
     @property
     def notes(self) -> list[str]:
@@ -48,20 +47,35 @@ class Labels:
         return [skipped, *self.unread] if self.skipped else list(self.unread)
 
 
-def read_labels(source: Source, *, name: str | None = None) -> pl.DataFrame:
+def read_labels(source: Source, *, name: str | None = None, **said: Unpack[Said]) -> pl.DataFrame:
     """Read labels as a frame of topic, doc, assessor and grade."""
-    return parse_labels(source, name=name).frame.select(LABEL_COLUMNS)
+    return parse_labels(hinted(source, said), name=name).frame.select(LABEL_COLUMNS)
 
 
 def parse_labels(source: Source, *, name: str | None = None) -> Labels:
-    name = source_name(source, name)
-    rows = map(_row, read_records(source, name, _LAYOUT))
-    parts = []
-    while batch := list(islice(rows, 50_000)):
-        parts.append(pl.DataFrame(batch, schema=_SCHEMA, orient="row"))
-    labels = checked_labels(pl.concat(parts), Origin(name))
-    frame, unread = _with_timings(labels.frame)
-    return Labels(frame, labels.skipped, unread)
+    """The files of an archive are read as one."""
+    name, found = source_name(source, name), Gathering()
+    parts = [
+        (Origin(content.name), found.read(content, shape_of(content, {}), LABELS))
+        for content in files_in(source, name, limit=MAX_TABLE_BYTES)
+    ]
+    frames, notes = with_numbers(parts, hints_of(source))
+    files = [_of_file(rows, origin) for rows, (origin, _) in zip(frames, parts, strict=True)]
+    rows = pl.concat(labels.frame for labels in files)
+    frame, unread = with_timings(_without_repeats(rows, Origin(name)) if files[1:] else rows)
+    if doubtful := sorted(found.of_several_texts):
+        notes.append(f"Left out the text of {some_of(doubtful)}, which differs from row to row.")
+    return Labels(
+        frame,
+        skipped=sum(labels.skipped for labels in files),
+        unread=(*found.notes, *notes, *unread),
+        queries=found.queries,
+        generated=frozenset(found.generated),
+        descriptions=found.descriptions,
+        documents=[
+            doc for key, doc in found.documents.items() if key not in found.of_several_texts
+        ],
+    )
 
 
 def checked_labels(rows: pl.DataFrame, origin: Origin) -> Labels:
@@ -73,65 +87,26 @@ def checked_labels(rows: pl.DataFrame, origin: Origin) -> Labels:
     return Labels(_without_repeats(graded, origin), skipped=rows.height - graded.height)
 
 
-def _row(record: Record) -> tuple[str | int | None, ...]:
-    grade = record.text("grade").strip()
-    if whole := _WHOLE_WITH_DECIMAL_COMMA.fullmatch(grade):
-        grade = whole[1]
-    topic, doc, assessor = map(record.name, LABEL_COLUMNS[:3])
-    seconds, time = (_optional(record.values.get(role)) for role in ("seconds", "time"))
-    comment = record.text("comment")
-    return topic, doc, assessor.strip(), grade or None, comment, seconds, time, record.line
-
-
-def _optional(value: object) -> str | None:
-    return None if value is None else str(value).strip() or None
-
-
-def _with_timings(rows: pl.DataFrame) -> tuple[pl.DataFrame, tuple[str, ...]]:
-    """A label is worth having without them, so one that cannot be read is left out, with a note."""
-    # Three digits after a comma could be thousands.
-    plain = pl.col("seconds").str.replace(r"^([0-9]+),([0-9]{1,2}|[0-9]{4,})$", "${1}.${2}")
-    # So could three after a point, where other rows have a decimal comma.
-    has_commas = (plain != pl.col("seconds")).any()
-    is_doubtful = has_commas & pl.col("seconds").str.contains(r"^[1-9][0-9]{0,2}\.[0-9]{3}$")
-    seconds = pl.when(~is_doubtful).then(plain.cast(pl.Float64, strict=False))
-    times = [text and _time(text) for text in rows["time"]]
-    read = rows.with_columns(
-        seconds=pl.when(seconds.is_between(0, _MOST_SECONDS)).then(seconds),
-        time=pl.Series(times, dtype=pl.Datetime("us", "UTC")),
-    )
-    wanted = {
-        "seconds": f"a number from 0 to {_MOST_SECONDS}, with no mark for thousands",
-        "time": "like 2025-03-31 or 2025-03-31T14:05:00Z",
-    }
-    notes = []
-    for column, form in wanted.items():
-        lost = rows[column].is_not_null() & read[column].is_null()
-        if row := first_row(rows, lost):
-            notes.append(
-                f"Read {count_of(int(lost.sum()), 'label')} without the {column}, which must be "
-                f"{form}. The first is {quoted(row[column])}, at line {row['line']}."
-            )
-    return read, tuple(notes)
-
-
-def _time(text: str) -> datetime | None:
-    """ISO 8601, in UTC unless it says otherwise, or seconds or milliseconds since 1970."""
-    if unix := re.fullmatch(r"(1[0-9]{9})([0-9]{3}|\.[0-9]+)?", text):
-        return datetime.fromtimestamp(int(unix[1]), UTC)
+def _of_file(rows: pl.DataFrame, origin: Origin) -> Labels:
     try:
-        time = datetime.fromisoformat(text.removesuffix(" UTC"))
-    except ValueError:
-        return None
-    if time.year not in _YEARS:
-        return None
-    return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+        return checked_labels(rows, origin)
+    except InputError as error:
+        if error.cause != _NAMELESS:
+            raise
+        is_all = (rows["assessor"] == "").all()
+        raise Unclear(
+            f"{'the labels name no assessor' if is_all else _NAMELESS}; say whose they are",
+            about="assessor",
+            file=origin.name,
+            line=error.line,
+            guess=stem_of(origin.name),
+        ) from None
 
 
 def _check_assessors(rows: pl.DataFrame, origin: Origin) -> None:
     names = rows["assessor"]
     if row := first_row(rows, names == ""):
-        raise origin.error("the assessor is empty", row["line"])
+        raise origin.error(_NAMELESS, row["line"])
     if row := first_row(rows, (names.str.len_chars() > MAX_ID_LENGTH) | names.str.contains("\n")):
         cause = f"is not one line of at most {MAX_ID_LENGTH} characters"
         raise origin.error(f"the assessor {quoted(row['assessor'])} {cause}", row["line"])

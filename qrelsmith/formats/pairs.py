@@ -10,9 +10,13 @@ import numpy as np
 import polars as pl
 
 from qrelsmith.errors import InputError, quoted
+from qrelsmith.formats.hints import Hints
 from qrelsmith.formats.ids import faulty_ids, id_fault, plainly_sound
 from qrelsmith.formats.limits import MAX_GRADE
+from qrelsmith.formats.roles import Role
 from qrelsmith.ranking import stretches
+
+RANK = Role("rank", ("rank",))
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,12 @@ def first_row(frame: pl.DataFrame, where: pl.Series) -> dict[str, Any] | None:
     return frame.row(where.arg_true()[0], named=True) if where.any() else None
 
 
+def with_topic_ids(frame: pl.DataFrame, hints: Hints) -> pl.DataFrame:
+    if not hints.topic_ids:
+        return frame
+    return frame.with_columns(pl.col("topic").replace(dict(hints.topic_ids)))
+
+
 def check_ids(frame: pl.DataFrame, origin: Origin) -> None:
     columns = (("topic", "topic", stretches(frame["topic"])[0]), ("doc", "document", frame["doc"]))
     for column, kind, ids in columns:
@@ -48,6 +58,15 @@ def parse_scores(frame: pl.DataFrame, origin: Origin) -> pl.Series:
         hint = "; write decimals with a point, and no commas" if "," in str(row["score"]) else ""
         raise origin.error(f"the score {quoted(row['score'])} is not a number{hint}", row["line"])
     return scores
+
+
+def scores_from_ranks(frame: pl.DataFrame, origin: Origin) -> pl.Series:
+    """For a run that has only ranks, from 0 or from 1."""
+    ranks = frame["rank"].cast(pl.Float64, strict=False)
+    if row := first_row(frame, ~(ranks.is_finite() & (ranks >= 0)).fill_null(False)):
+        cause = f"there is no score, and the rank {quoted(row['rank'])} is not a number from 0 up"
+        raise origin.error(cause, row["line"])
+    return (0 - ranks).alias("score")
 
 
 def parse_grades(frame: pl.DataFrame, origin: Origin) -> pl.Series:

@@ -1,6 +1,5 @@
 """A run file in parts of whole topics, so that a large one need never be in memory at once."""
 
-import os
 from collections import defaultdict
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, suppress
@@ -8,6 +7,7 @@ from typing import TypeVar
 
 import polars as pl
 
+from qrelsmith.formats.archives import can_be_read_twice
 from qrelsmith.formats.pairs import Origin, refuse_repeated_pairs
 from qrelsmith.formats.runs import read_results
 from qrelsmith.formats.sources import Source, source_name
@@ -47,7 +47,7 @@ def map_run(
         return work(rank_results(part["topic", "doc", "score"]))
 
     # A pipe can be read only once, so there is no trying the quick way first.
-    if not isinstance(source, str | os.PathLike) or os.path.isfile(source):  # noqa: PTH113
+    if can_be_read_twice(source):
         with suppress(_Scattered), closing(blocks()) as first_reading:
             made = list(map(work_on, _as_they_come(first_reading)))
             return tag, made

@@ -1,28 +1,35 @@
-"""TREC runs: `topic Q0 doc rank score tag`."""
+"""Runs, from TREC's `topic Q0 doc rank score tag` or from a file of another shape."""
 
 import hashlib
 from collections.abc import Generator
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Unpack
 
 import polars as pl
 
 from qrelsmith.errors import quoted
-from qrelsmith.formats.limits import MAX_ID_LENGTH
+from qrelsmith.formats.archives import only_file
+from qrelsmith.formats.hints import Said, hinted
+from qrelsmith.formats.limits import MAX_ID_LENGTH, MAX_TREC_BYTES
 from qrelsmith.formats.pairs import (
     Origin,
     check_ids,
     first_row,
     parse_scores,
     refuse_repeated_pairs,
+    with_topic_ids,
 )
-from qrelsmith.formats.sources import Source, source_name
-from qrelsmith.formats.trec_columns import read_columns
+from qrelsmith.formats.shapes import shape_of, width_of
+from qrelsmith.formats.sources import Content, Source, open_content, source_name
+from qrelsmith.formats.trec_columns import split_columns
 from qrelsmith.ranking import rank_results
 from qrelsmith.threads import one_ahead
 
 RANKING_COLUMNS = ("topic", "doc", "rank", "score")
+
+_NUMBER_AT = {3: 2, 6: 4}
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +37,7 @@ class Run:
     """A parsed run file."""
 
     tag: str
-    """The tag on the last line, as trec_eval has it."""
+    """The tag on the last line, as trec_eval has it, or else the file's name."""
     tags: list[str]
     ranking: pl.DataFrame
     stated_ranks: pl.Series
@@ -48,9 +55,9 @@ class Run:
         return digest.hexdigest()
 
 
-def read_run(source: Source, *, name: str | None = None) -> pl.DataFrame:
-    """Read a TREC run as a frame of topic, doc, rank and score, ranked by score."""
-    return parse_run(source, name=name).ranking
+def read_run(source: Source, *, name: str | None = None, **said: Unpack[Said]) -> pl.DataFrame:
+    """Read a run as a frame of topic, doc, rank and score, ranked by score."""
+    return parse_run(hinted(source, said), name=name).ranking
 
 
 def parse_run(source: Source, *, name: str | None = None) -> Run:
@@ -76,14 +83,29 @@ def read_results(
 ) -> Generator[pl.DataFrame, None, None]:
     """Blocks of lines that are each sound, with `score` a number. Repeats are not looked for.
 
-    With `ignore_surplus`, words after the tag are passed over, as trec_eval does.
+    With `ignore_surplus` it reads as trec_eval does: six columns, and any words after them.
     """
-    columns = read_columns(source, origin.name, "run", ignore_surplus=ignore_surplus)
-    with closing(one_ahead(columns)) as blocks:
-        for rows in blocks:
+    opening = open_content if ignore_surplus else only_file
+    with (
+        opening(source, origin.name, limit=MAX_TREC_BYTES) as content,
+        closing(_blocks(content, ignore_surplus)) as blocks,
+    ):
+        for block in blocks:
+            rows = with_topic_ids(block, content.hints)
             check_ids(rows, origin)
             _check_tags(rows, origin)
             yield rows.replace_column(rows.get_column_index("score"), parse_scores(rows, origin))
+
+
+def _blocks(content: Content, ignore_surplus: bool) -> Generator[pl.DataFrame, None, None]:
+    shape = shape_of(content, _NUMBER_AT)
+    if ignore_surplus or (shape == "columns" and width_of(content) != 3):
+        yield from one_ahead(split_columns(content, "run", ignore_surplus=ignore_surplus))
+    else:
+        # Scoring a TREC file should not wait for this to load.
+        from qrelsmith.formats.run_shapes import read_other_shape
+
+        yield read_other_shape(content, shape)
 
 
 def _check_tags(rows: pl.DataFrame, origin: Origin) -> None:

@@ -7,24 +7,32 @@ import polars as pl
 from qrelsmith.errors import InputError, quoted
 from qrelsmith.formats.limits import MAX_TREC_BYTES, MIB
 from qrelsmith.formats.pairs import first_row
-from qrelsmith.formats.sources import Block, Source, read_blocks
+from qrelsmith.formats.sources import Block, Content, Source, open_content
 from qrelsmith.ranking import stretches
 
 COLUMNS = {
     "run": ("topic", "Q0", "doc", "rank", "score", "tag"),
     "qrels": ("topic", "iteration", "doc", "grade"),
+    "three-column run": ("topic", "doc", "rank"),
+    "three-column qrels": ("topic", "doc", "grade"),
+    "sampled qrels": ("topic", "iteration", "doc", "stratum", "grade"),
 }
 _BLOCK_BYTES = 8 * MIB
 # These start like a comment, but stand in a row that was meant to count.
 _SPREADSHEET_ERROR = r"^#(N/A|NAME\?|(DIV/0|NULL|NUM|REF|SPILL|VALUE)!)$"
 
 
-def read_columns(
-    source: Source, name: str, kind: str, *, ignore_surplus: bool = False
+def read_columns(source: Source, name: str, kind: str) -> Generator[pl.DataFrame, None, None]:
+    with open_content(source, name, limit=MAX_TREC_BYTES) as content:
+        yield from split_columns(content, kind)
+
+
+def split_columns(
+    content: Content, kind: str, *, ignore_surplus: bool = False
 ) -> Generator[pl.DataFrame, None, None]:
     """Frames of the kind's columns as text, plus `line`. Blank lines and comments are left out."""
-    at_start = True
-    for block in read_blocks(source, name, size=_BLOCK_BYTES, limit=MAX_TREC_BYTES):
+    name, at_start = content.name, True
+    for block in content.blocks(_BLOCK_BYTES):
         frame = _split_regular(block, kind)
         if frame is None:
             frame = _split_irregular(block, kind, name, at_start, ignore_surplus)
@@ -32,13 +40,19 @@ def read_columns(
             frame = _without_comments(frame, name)
         if frame.is_empty():
             continue
-        if at_start and frame[COLUMNS[kind][1]][0] in ('"Q0"', '"0"'):
+        if at_start and _is_quoted(frame["topic"][0], frame[COLUMNS[kind][1]][0], kind):
             cause = "the fields are in quotes, which would become part of the ids; save without"
             raise InputError(f"{cause} quoting", file=name, line=frame["line"][0])
         at_start = False
         yield frame
     if at_start:
         raise InputError(f"the {kind} file is empty", file=name)
+
+
+def _is_quoted(topic: str, second: str, kind: str) -> bool:
+    if COLUMNS[kind][1] == "doc":
+        return all(len(each) > 2 and each[0] == each[-1] == '"' for each in (topic, second))
+    return second in ('"Q0"', '"0"')
 
 
 def _split_regular(block: Block, kind: str) -> pl.DataFrame | None:

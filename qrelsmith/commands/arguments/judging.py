@@ -1,3 +1,4 @@
+from qrelsmith.commands.arguments.hints import HINTS
 from qrelsmith.commands.arguments.shared import FORMAT, RUNS, Subparsers, deferred
 
 
@@ -11,9 +12,11 @@ def add_commands(subparsers: Subparsers) -> None:
     pool.set_defaults(run=deferred("pool"))
 
     agree = subparsers.add_parser(
-        "agree", parents=[FORMAT], help="measure the agreement between assessors"
+        "agree", parents=[FORMAT, HINTS], help="measure the agreement between assessors"
     )
     agree.add_argument(
-        "labels", metavar="LABELS", help="CSV, TSV or JSON Lines of topic, doc, assessor and grade"
+        "labels",
+        metavar="LABELS",
+        help="a table of topic, doc, assessor and grade, or a labelling tool's export",
     )
     agree.set_defaults(run=deferred("agree"))

@@ -5,12 +5,14 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import TypeAlias
 
+from qrelsmith.commands.arguments.hints import ENCODING
+
 Subparsers: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
 QRELS = argparse.ArgumentParser(add_help=False)
 QRELS.add_argument("qrels", metavar="QRELS", help="TREC, BEIR or other qrels, plain or gzipped")
 
-RUNS = argparse.ArgumentParser(add_help=False)
+RUNS = argparse.ArgumentParser(add_help=False, parents=[ENCODING])
 RUNS.add_argument(
     "runs", nargs="+", metavar="RUN", help="a run, plain or gzipped, or a zip or tar of runs"
 )

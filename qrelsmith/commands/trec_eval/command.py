@@ -16,7 +16,7 @@ from qrelsmith.commands.trec_eval.relstring import grade_strings
 from qrelsmith.commands.trec_eval.selection import Line, selected_lines
 from qrelsmith.errors import InputError
 from qrelsmith.formats.limits import MAX_TREC_BYTES
-from qrelsmith.formats.qrels import read_qrels
+from qrelsmith.formats.qrels import read_trec_qrels
 from qrelsmith.formats.run_parts import map_run
 from qrelsmith.formats.sources import Source, source_name
 from qrelsmith.score_warnings import about_run, nothing_relevant
@@ -66,8 +66,7 @@ def run(args: argparse.Namespace) -> None:
 def _score(args: argparse.Namespace, lines: Sequence[Line]) -> _Report:
     if args.qrels == args.results == _STANDARD_INPUT:
         raise InputError("only one of the two files can come from standard input")
-    source, name = _opened(args.qrels)
-    qrels = read_qrels(source, name=name)
+    qrels = read_trec_qrels(*_opened(args.qrels))
     source, name = _opened(args.results)
     scorer, measures = Scorer(qrels), [line.measure for line in lines if line.measure]
     strings: dict[str, str] = {}

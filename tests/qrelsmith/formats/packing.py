@@ -1,12 +1,9 @@
-"""Archives, workbooks and Parquet files made in memory."""
+"""Archives made in memory."""
 
 import gzip
 import io
 import tarfile
 import zipfile
-
-import polars as pl
-import xlsxwriter
 
 from tests.qrelsmith.files import as_file
 
@@ -26,21 +23,6 @@ def tarred(files):
             member, file = tarfile.TarInfo(name), as_file(content)
             member.size = len(file.getvalue())
             archive.addfile(member, file)
-    return packed.getvalue()
-
-
-def workbook(rows):
-    packed = io.BytesIO()
-    with xlsxwriter.Workbook(packed, {"in_memory": True}) as book:
-        sheet = book.add_worksheet()
-        for number, row in enumerate(rows):
-            sheet.write_row(number, 0, row)
-    return packed.getvalue()
-
-
-def parquet(**columns):
-    packed = io.BytesIO()
-    pl.DataFrame(columns).write_parquet(packed)
     return packed.getvalue()
 
 

@@ -6,10 +6,10 @@ import zipfile
 
 import pytest
 
-from qrelsmith.formats import archives
+from qrelsmith.formats import archives, listings
 from qrelsmith.formats.archives import is_archive, members
-from tests.qrelsmith.files import as_file, refusal
-from tests.qrelsmith.formats.packing import PACKERS, tarred, workbook, zipped
+from tests.qrelsmith.files import as_file, refusal, workbook
+from tests.qrelsmith.formats.packing import PACKERS, tarred, zipped
 
 every_kind = pytest.mark.parametrize("pack", PACKERS.values(), ids=PACKERS)
 
@@ -46,28 +46,26 @@ def test_other_files_are_no_archives(content):
 
 
 def test_a_workbook_is_no_archive():
-    assert not is_archive(as_file(workbook([["a"]])))
+    assert not is_archive(as_file(workbook(one=[["a"]])))
 
 
 @every_kind
 @pytest.mark.parametrize(
-    ("limit", "files", "cause"),
+    ("files", "cause"),
     [
-        (
-            "MAX_MEMBERS",
-            dict.fromkeys(map(str, range(501)), ""),
-            "more files than the limit of 500",
-        ),
-        ("MAX_UNPACKED_BYTES", {"a": "x" * 300, "b": "x" * 300}, "archive is larger than the"),
-        ("MAX_UNPACKED_BYTES", {"a.gz": gzip.compress(bytes(600))}, "archive is larger than the"),
-        ("MAX_TREC_BYTES", {"a": "x", "b": "x" * 600}, "'b' is larger than the limit"),
-        ("MAX_LISTING_BYTES", {"a" * 600: "x"}, "list of files is larger than the limit"),
+        (dict.fromkeys("abcd", ""), "more files than the limit of 3"),
+        ({"a": "x" * 300, "b": "x" * 300, "c": "x" * 300}, "archive is larger than the limit"),
+        ({"a.gz": gzip.compress(bytes(900))}, "archive is larger than the limit"),
+        ({"a": "x", "b": "x" * 790}, "'b' is larger than the limit"),
+        ({"a" * 6000: "x"}, "list of files is larger than the limit"),
     ],
 )
-def test_an_archive_past_a_limit_gives_no_file(monkeypatch, pack, limit, files, cause):
-    monkeypatch.setattr(archives, limit, 500)
+def test_an_archive_past_a_limit_gives_no_file(monkeypatch, pack, files, cause):
+    monkeypatch.setattr(archives, "MAX_MEMBERS", 3)
+    monkeypatch.setattr(archives, "MAX_TREC_BYTES", 780)
+    monkeypatch.setattr(listings, "MAX_LISTING_BYTES", 5000)
 
-    assert cause in refusal(lambda *file, name: next(members(*file, name=name)), pack(files))
+    assert cause in refusal(lambda file, name: next(members(file, limit=800)), pack(files))
 
 
 def test_a_tar_that_claims_a_huge_name_is_refused_in_little_memory():

@@ -1,0 +1,105 @@
+"""Runs that are not in TREC's six columns: MS MARCO's three, JSON and tables."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from qrelsmith.errors import InputError, quoted
+from qrelsmith.formats.batches import Row, as_frame, read_nested, spaces_as_tabs
+from qrelsmith.formats.column_questions import ask_for_columns
+from qrelsmith.formats.limits import MAX_ID_LENGTH
+from qrelsmith.formats.pairs import RANK, Origin, first_row, scores_from_ranks
+from qrelsmith.formats.records import assign_roles, objects_of
+from qrelsmith.formats.roles import DOC, TOPIC, Layout, Role
+from qrelsmith.formats.shapes import Shape, stem_of
+from qrelsmith.formats.sources import Content
+from qrelsmith.formats.trec_columns import COLUMNS, split_columns
+
+_LAYOUT = Layout(
+    "run",
+    roles=(
+        TOPIC,
+        DOC,
+        Role("score", ("score",)),
+        RANK,
+        Role("tag", ("tag", "run_tag", "run_id", "run_name", "run", "system"), omissible=True),
+    ),
+    shapes="TREC's six columns, MS MARCO's three, JSON, or a table of topic, doc and score",
+    columns_without_header=lambda cells: (
+        COLUMNS["run"] if len(cells) == 6 and cells[1] in ("Q0", "0") else None
+    ),
+    one_of=("score", "rank"),
+)
+
+
+def read_other_shape(content: Content, shape: Shape) -> pl.DataFrame:
+    """Topic, doc, rank, score, tag and line. The file's name stands in for a tag."""
+    origin = Origin(content.name)
+    if shape == "tool":
+        cause = "these are judgments, not a run; if you gave both, the two files look swapped"
+        raise InputError(cause, file=content.name)
+    if shape == "columns":
+        rows = _rank_or_score(pl.concat(split_columns(content, "three-column run")), origin)
+    elif shape == "nested":
+        rows = read_nested(content, "score")
+    else:
+        rows = as_frame(
+            _rows(content), ("topic", "doc", "rank", "score", "tag"), origin.name, "run"
+        )
+        rows = _with_decimal_points(rows)
+    absent = [column for column in ("rank", "score", "tag") if column not in rows.columns]
+    rows = rows.with_columns(pl.lit(None, pl.String).alias(column) for column in absent)
+    if rows["score"].is_null().all():
+        rows = rows.with_columns(scores_from_ranks(rows, origin))
+    tag = pl.col("tag").fill_null(stem_of(content.name)[:MAX_ID_LENGTH] or "run")
+    return rows.with_columns(tag.str.replace_all(r"\s+", "_"))
+
+
+def _rows(content: Content) -> Iterator[Row]:
+    objects = objects_of(content, _LAYOUT, untabled=spaces_as_tabs)
+    for record in assign_roles(objects, content, _LAYOUT):
+        texts = (record.text(role).strip() or None for role in ("rank", "score", "tag"))
+        yield record.name("topic"), record.name("doc"), *texts, record.line
+
+
+def _with_decimal_points(rows: pl.DataFrame) -> pl.DataFrame:
+    """`1,234` could be thousands, unless another score shows that commas are decimal here."""
+    scores = rows["score"]
+    with_comma = scores.filter(scores.str.contains(",", literal=True))
+    is_doubtful = with_comma.str.contains(r"^-?[1-9][0-9]{0,2}(,[0-9]{3})+$").all()
+    if is_doubtful or scores.str.contains(".", literal=True).any():
+        return rows
+    return rows.with_columns(scores.str.replace(",", ".", literal=True))
+
+
+def _rank_or_score(rows: pl.DataFrame, origin: Origin) -> pl.DataFrame:
+    """Names the third column. Taking one for the other would turn every list upside down."""
+    numbers = rows.select("topic", n=pl.col("rank").cast(pl.Float64, strict=False))
+    if row := first_row(rows, numbers["n"].is_nan().fill_null(True)):
+        raise origin.error(f"the rank {quoted(row['rank'])} is not a number", row["line"])
+    n = pl.col("n")
+    # The rank 1.5 is what averaging makes of a tie.
+    if not numbers.select(((n * 2).floor() == n * 2).all()).item():
+        return rows.rename({"rank": "score"})
+    topics = numbers.group_by("topic").agg(
+        whole=(n.floor() == n).all(),
+        first=n.min(),
+        size=pl.len(),
+        counts=(n.n_unique() == pl.len()) & (n.max() - n.min() + 1 == pl.len()),
+        rises=(n.diff() > 0).all(),
+        falls=(n.diff() <= 0).all(),
+    )
+    is_falling = topics["falls"].all() and (topics["size"] > 1).any()
+    if not topics["whole"].all():
+        if topics["falls"].all() or numbers["n"].lt(1).any():
+            return rows.rename({"rank": "score"})
+    elif topics["first"].min() in (0, 1) and not is_falling:
+        is_counted = topics["counts"] & (topics["first"] <= 1)
+        if topics["rises"].all() or is_counted.all():
+            return rows
+    cause = (
+        "the third column could hold ranks (lowest first) or scores (highest first); "
+        "say which, or start with the header qid, docno and either rank or score"
+    )
+    shown = rows.drop("line").head(6).rows()
+    raise ask_for_columns(cause, shown, _LAYOUT, origin.name, rows["line"][0])

@@ -79,7 +79,11 @@ def members(
                 room -= _size_if_gzipped(copy, min(room, MAX_TREC_BYTES) + 1)
                 if room < 0:
                     raise _too_large(name, limit)
-                copy.seek(0)
+                if is_archive(copy, name=name):
+                    cause = (
+                        f"{quoted(entry.name)} is an archive too; pack its files with the others"
+                    )
+                    raise InputError(cause, file=name)
                 yield entry.name, copy
 
 

@@ -90,7 +90,7 @@ def with_ids(file):
 
 @pytest.mark.parametrize(
     ("file", "word"),
-    [("export-choices.json", 'Yes " "" \n \t \t а б в'), ("export-with-history.json", "Positive")],  # noqa: RUF001
+    [("export-choices.json", 'Yes " "" \n \t \t а б в'), ("export-with-history.json", "Positive")],
 )
 def test_label_studios_choice_is_one_label(file, word):
     text = with_ids(file)

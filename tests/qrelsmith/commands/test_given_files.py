@@ -82,7 +82,7 @@ def test_padded_ids_are_pointed_out_and_matched_only_on_request(command):
 def test_with_no_topic_in_common_the_refusal_offers_the_same(command):
     files = QRELS | {"r": "MB051 Q0 a 1 1 s\nMB100 Q0 x 1 1 s\n", "best": RUNS["runs/z.txt"]}
 
-    with pytest.raises(InputError, match="would read MB051 as 51, MB100 as 100$"):
+    with pytest.raises(InputError, match=r"would read MB051 as 51, MB100 as 100$"):
         command("compare q best r -m RR", files)
     printed = command("compare q best r -m RR --match-topics --format json", {})
 

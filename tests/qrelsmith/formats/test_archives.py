@@ -99,3 +99,7 @@ def test_a_link_is_refused_and_never_followed():
 def test_a_zip_of_another_method_or_of_nothing_is_refused():
     assert "deflate" in refusal(unpack, zipped({"a": "1"}, zipfile.ZIP_BZIP2))
     assert refusal(unpack, zipped({})) == "f: the archive holds no file to read"
+
+
+def test_an_archive_inside_another_is_refused():
+    assert "'in.tar' is an archive too" in refusal(unpack, zipped({"in.tar": tarred({"a": "1"})}))

@@ -23,7 +23,7 @@ PYTERRIER = {
     "docid": [7, 8, 9, 10],
     "docno": ["c", "b", "NA", "1e3"],
     "rank": [2, 0, 1, 0],
-    "score": [-1, 7.5, 2, 0],
+    "score": [-1.0, 7.5, 2.0, 0.0],
     "query": ["tide, tables", "tide, tables", "tide, tables", "fees"],
 }
 FRAME = pd.DataFrame(PYTERRIER)

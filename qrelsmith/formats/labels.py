@@ -21,7 +21,7 @@ from qrelsmith.wording import count_of, some_of
 
 LABEL_COLUMNS = ("topic", "doc", "assessor", "grade")
 
-_NAMELESS = "the assessor is empty"
+_NAMELESS = "the assessor is empty or missing"
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,9 +93,8 @@ def _of_file(rows: pl.DataFrame, origin: Origin) -> Labels:
     except InputError as error:
         if error.cause != _NAMELESS:
             raise
-        is_all = (rows["assessor"] == "").all()
         raise Unclear(
-            f"{'the labels name no assessor' if is_all else _NAMELESS}; say whose they are",
+            f"{_NAMELESS}; say whose the labels without a name are",
             about="assessor",
             file=origin.name,
             line=error.line,

@@ -46,7 +46,7 @@ def test_a_comment_may_span_lines_and_later_lines_keep_their_numbers():
     ("text", "message"),
     [
         ("1,a,x,1\n", "f, line 1: the header has no topic"),
-        ("topic,doc,grade\n1,a,1\n", "f, line 2: the labels name no assessor"),
+        ("topic,doc,grade\n1,a,1\n", "f, line 2: the assessor is empty or missing"),
         ("Item,,Vote,\n" + HEADER + "1,a,x,1\n", "f, line 1: this row is above the header on line"),
         (HEADER + "1,a,x,good\n", "f, line 2: the grade 'good' is not a whole number"),
         (HEADER + "1,a,x,1,5\n", "f, line 2: 4 columns expected"),

@@ -13,20 +13,8 @@ import polars as pl
 from qrelsmith.errors import InputError
 from qrelsmith.formats.archives import is_archive, members
 from qrelsmith.formats.hints import Hinted, hints_of
-from qrelsmith.formats.in_memory import (
-    column_names,
-    is_frame,
-    is_named_tuple,
-    may_be_named_tuples,
-    read_rows,
-)
-from qrelsmith.formats.pairs import (
-    RANK,
-    check_ids,
-    parse_scores,
-    refuse_repeated_pairs,
-    scores_from_ranks,
-)
+from qrelsmith.formats.in_memory import is_frame, is_named_tuple, may_be_named_tuples, read_rows
+from qrelsmith.formats.pairs import check_ids, parse_scores, refuse_repeated_pairs
 from qrelsmith.formats.qrels import Qrels, checked_qrels, parse_qrels
 from qrelsmith.formats.roles import ASSESSOR, DOC, GRADE, SCORE, TOPIC
 from qrelsmith.formats.run_parts import map_run
@@ -78,13 +66,11 @@ class GivenRun:
         if is_file(self.run):
             parsed = parse_run(self.run, name=self.file_name)
             return LoadedRun(parsed.ranking, self._names(self.run, parsed.tag))
-        columns = column_names(self.run)
-        by_rank = RANK.find(columns) and not SCORE.find(columns)
-        rows, origin = read_rows(self.run, (TOPIC, DOC, RANK if by_rank else SCORE), self.name)
+        rows, origin = read_rows(self.run, (TOPIC, DOC, SCORE), self.name)
         check_ids(rows, origin)
-        rows = rows.with_columns((scores_from_ranks if by_rank else parse_scores)(rows, origin))
+        rows = rows.with_columns(parse_scores(rows, origin))
         refuse_repeated_pairs(rows, origin)
-        return LoadedRun(rank_results(rows["topic", "doc", "score"]), (self.name,))
+        return LoadedRun(rank_results(rows.drop("line")), (self.name,))
 
     def map(self, work: Callable[[pl.DataFrame], Result]) -> tuple[tuple[str, ...], list[Result]]:
         """The run's names, and what `work` makes of its ranking, some whole topics at a time."""

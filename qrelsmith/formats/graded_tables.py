@@ -51,9 +51,10 @@ _NO_ASSESSOR = "the header has no assessor; say which column that is, or whose l
 
 def table_records(content: Content, layout: Layout, notes: list[str]) -> Iterator[Record]:
     # Quepid's wide table has no column of grades, so the header is looked for without one.
-    roles = tuple(replace(role, required=role is DOC) for role in layout.roles)
+    may_be_wide = content.kind != "text" or "docid" in plain_name(content.opening[:2000])
+    loose = replace(layout, roles=tuple(replace(r, required=r is DOC) for r in layout.roles))
     try:
-        objects = objects_of(content, replace(layout, roles=roles), untabled=spaces_as_tabs)
+        objects = objects_of(content, loose if may_be_wide else layout, untabled=spaces_as_tabs)
         opening = list(islice(objects, 6))
         line, first = opening[0] if opening and isinstance(opening[0][1], dict) else (0, {})
         objects = chain(opening, objects)

@@ -20,14 +20,6 @@ def is_frame(value: object) -> bool:
     )
 
 
-def column_names(value: Any) -> list[str]:
-    """Of a frame. Anything else has none."""
-    if not is_frame(value):
-        return []
-    names = value.collect_schema() if isinstance(value, pl.LazyFrame) else value.columns
-    return [str(name) for name in names]
-
-
 def is_named_tuple(value: object) -> bool:
     return isinstance(value, tuple) and hasattr(value, "_fields")
 

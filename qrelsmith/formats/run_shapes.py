@@ -1,6 +1,6 @@
 """Runs that are not in TREC's six columns: MS MARCO's three, JSON and tables."""
 
-from collections.abc import Iterator
+from itertools import chain, islice
 
 import polars as pl
 
@@ -9,11 +9,22 @@ from qrelsmith.formats.batches import Row, as_frame, read_nested, spaces_as_tabs
 from qrelsmith.formats.column_questions import ask_for_columns
 from qrelsmith.formats.limits import MAX_ID_LENGTH
 from qrelsmith.formats.pairs import RANK, Origin, first_row, scores_from_ranks
-from qrelsmith.formats.records import assign_roles, objects_of
+from qrelsmith.formats.records import Record, assign_roles, objects_of
 from qrelsmith.formats.roles import DOC, TOPIC, Layout, Role
 from qrelsmith.formats.shapes import Shape, stem_of
 from qrelsmith.formats.sources import Content
 from qrelsmith.formats.trec_columns import COLUMNS, split_columns
+
+_OPTIONAL = ("rank", "score", "tag")
+# Stands for the name of a third column that has none.
+_UNNAMED = "rank_"
+
+
+def _columns_without_header(cells: list[str]) -> tuple[str, ...] | None:
+    if len(cells) == 3 and cells[2][-1:].isdigit():
+        return ("topic", "doc", _UNNAMED)
+    return COLUMNS["run"] if len(cells) == 6 and cells[1] in ("Q0", "0") else None
+
 
 _LAYOUT = Layout(
     "run",
@@ -25,9 +36,7 @@ _LAYOUT = Layout(
         Role("tag", ("tag", "run_tag", "run_id", "run_name", "run", "system"), omissible=True),
     ),
     shapes="TREC's six columns, MS MARCO's three, JSON, or a table of topic, doc and score",
-    columns_without_header=lambda cells: (
-        COLUMNS["run"] if len(cells) == 6 and cells[1] in ("Q0", "0") else None
-    ),
+    columns_without_header=_columns_without_header,
     one_of=("score", "rank"),
 )
 
@@ -43,33 +52,37 @@ def read_other_shape(content: Content, shape: Shape) -> pl.DataFrame:
     elif shape == "nested":
         rows = read_nested(content, "score")
     else:
-        rows = as_frame(
-            _rows(content), ("topic", "doc", "rank", "score", "tag"), origin.name, "run"
-        )
-        rows = _with_decimal_points(rows)
-    absent = [column for column in ("rank", "score", "tag") if column not in rows.columns]
+        rows = _table(content, origin)
+    absent = [column for column in _OPTIONAL if column not in rows.columns]
     rows = rows.with_columns(pl.lit(None, pl.String).alias(column) for column in absent)
-    if rows["score"].is_null().all():
-        rows = rows.with_columns(scores_from_ranks(rows, origin))
+    by_rank = rows["score"].is_null().all()
+    scores = scores_from_ranks(rows, origin) if by_rank else rows["score"].fill_null("")
     tag = pl.col("tag").fill_null(stem_of(content.name)[:MAX_ID_LENGTH] or "run")
-    return rows.with_columns(tag.str.replace_all(r"\s+", "_"))
+    return rows.with_columns(scores, tag.str.replace_all(r"\s+", "_"))
 
 
-def _rows(content: Content) -> Iterator[Row]:
+def _table(content: Content, origin: Origin) -> pl.DataFrame:
     objects = objects_of(content, _LAYOUT, untabled=spaces_as_tabs)
-    for record in assign_roles(objects, content, _LAYOUT):
-        texts = (record.text(role).strip() or None for role in ("rank", "score", "tag"))
-        yield record.name("topic"), record.name("doc"), *texts, record.line
+    opening = list(islice(objects, 1))
+    is_unnamed = any(isinstance(fields, dict) and _UNNAMED in fields for _, fields in opening)
+    records = assign_roles(chain(opening, objects), content, _LAYOUT)
+    rows = as_frame(map(_row, records), ("topic", "doc", *_OPTIONAL), origin.name, "results")
+    rows = rows.with_columns(_with_decimal_points(rows[column]) for column in ("rank", "score"))
+    return _rank_or_score(rows["topic", "doc", "rank", "line"], origin) if is_unnamed else rows
 
 
-def _with_decimal_points(rows: pl.DataFrame) -> pl.DataFrame:
-    """`1,234` could be thousands, unless another score shows that commas are decimal here."""
-    scores = rows["score"]
-    with_comma = scores.filter(scores.str.contains(",", literal=True))
+def _row(record: Record) -> Row:
+    texts = (record.text(role).strip() or None for role in _OPTIONAL)
+    return record.name("topic"), record.name("doc"), *texts, record.line
+
+
+def _with_decimal_points(numbers: pl.Series) -> pl.Series:
+    """`1,234` could be thousands, unless another number shows that commas are decimal here."""
+    with_comma = numbers.filter(numbers.str.contains(",", literal=True))
     is_doubtful = with_comma.str.contains(r"^-?[1-9][0-9]{0,2}(,[0-9]{3})+$").all()
-    if is_doubtful or scores.str.contains(".", literal=True).any():
-        return rows
-    return rows.with_columns(scores.str.replace(",", ".", literal=True))
+    if is_doubtful or numbers.str.contains(".", literal=True).any():
+        return numbers
+    return numbers.str.replace(",", ".", literal=True)
 
 
 def _rank_or_score(rows: pl.DataFrame, origin: Origin) -> pl.DataFrame:

@@ -39,11 +39,13 @@ WITH_SCORES = {
     "trec with commas and spaces": TREC.replace(" ", ", "),
     "trec under a header": ("qid Q0 docno rank score tag\n" + TREC).replace(" ", "\t"),
     "three columns": "01\tb\t7.5\n01\tNA\t2\n01\tc\t-1\n1\t1e3\t0\n",
+    "three with semicolons": "01;b;7,5\n01;NA;2\n01;c;-1\n1;1e3;0\n",
     "parquet": parquet(PYTERRIER),
     "zip of one": zipped({"runs/s.txt": TREC, "__MACOSX/runs/._s.txt": "x"}),
 }
 WITH_RANKS = {
     "ms marco": "01\tb\t1\n01\tNA\t2\n01\tc\t3\n1\t1e3\t1\n",
+    "ms marco, saved as csv": '"01","b",1\n"01","NA",2\n"01","c",3\n"1","1e3",1\n',
     "shuffled, from 0": "01 c 2\n1 1e3 0\n01 b 0\n01 NA 1\n",
     "with gaps": "01\tb\t1\n01\tNA\t4\n01\tc\t10\n1\t1e3\t2\n",
     "a header, in reverse": "qid\tpid\trank\n1\t1e3\t1\n01\tc\t3\n01\tNA\t2\n01\tb\t1\n",
@@ -71,8 +73,8 @@ def test_the_lowest_rank_comes_first(shape):
 
 
 @pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame, pl.LazyFrame])
-def test_a_frame_in_memory_needs_no_scores(frame):
-    run = frame({key: values for key, values in PYTERRIER.items() if key != "score"})
+def test_pyterriers_frame_in_memory_ranks_alike(frame):
+    run = frame(PYTERRIER)
 
     assert evaluate({"01": {"c": 1}, "1": {"1e3": 1}}, run, "RR")["value"][0] == pytest.approx(
         2 / 3
@@ -137,7 +139,7 @@ def test_json_keeps_every_id_and_score(results):
         ("7\ta\t1\n7\ta\t2\n", "f, line 2: document 'a' is given twice"),
         ('"7" "a" 1\n', "f, line 1: the fields are in quotes"),
         ("7\t1234\t1\t12.5\n", "f, line 1: there are 4 columns, and nothing says"),
-        ("qid,docno,score\n7,a,\n7,b,1\n", "f, line 2: the score None is not a number"),
+        ("qid,docno,score\n7,a,\n7,b,1\n", "f, line 2: the score '' is not a number"),
         ("qid;docno;score\n7;a;1,234\n", "f, line 2: the score '1,234' is not a number"),
         ("qid;docno;score\n7;a;1.5\n7;b;1,5\n", "f, line 3: the score '1,5' is not a number"),
         ("qid,docno,rank\n7,a,-1\n", "f, line 2: there is no score, and the rank '-1'"),

@@ -4,22 +4,29 @@ import hashlib
 import json
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet, Sum
+from django.db.models import Exists, OuterRef, QuerySet, Sum, TextField
+from django.db.models.functions import Cast
 
-from projects.database import BATCH_SIZE, batches, insert_rows
+from projects.database import batches, insert_rows
 from projects.job_execution import RunningJob, discard_staged
 from projects.jobs import JobKind
 from projects.models import Project, Unit, Upload
 from projects.models.imports import Footprint
+from projects.narrowing import texts_listed
 from qrelsmith.formats.documents import Document, iter_documents
 from qrelsmith.wording import count_of
 
 IMPORT_DOCUMENTS = JobKind("projects.import_documents", "Import documents")
 _MOST_NAMED = 5
-_CHARACTERS_AT_ONCE = 4_000_000
+# In characters, with an overhead for each document.
+_SORTED_AT_ONCE, _WRITTEN_AT_ONCE, _OVERHEAD = 24_000_000, 4_000_000, 400
+_COLUMNS = ("doc", "digest", "title", "text", "extra_fields")
+_Row = tuple[str, str, str, str, str]
+_as_json = json.JSONEncoder(check_circular=False).encode
+_in_order = json.JSONEncoder(sort_keys=True).encode
 
 
 class Version(NamedTuple):
@@ -111,7 +118,7 @@ def stage_documents(
     """
     discard_staged(upload)
     staged = Staged(upload)
-    for batch in _batches_of(documents):
+    for batch in _batches_of(documents, staged):
         _stage(job, batch, staged, replace)
         job.report_progress(progress())
     return staged
@@ -124,11 +131,8 @@ def content_digest(title: str, text: str) -> str:
 
 def current_versions(project: Project, docs: Iterable[str]) -> dict[str, Version]:
     """The newest text of each of these documents that has any."""
-    found = [
-        row
-        for batch in batches(docs)
-        for row in _published(project).filter(doc__in=batch).values_list("pk", "doc", "digest")
-    ]
+    versions = _published(project).values_list("pk", "doc", "digest")
+    found = [row for batch in batches(docs) for row in versions.filter(doc__in=texts_listed(batch))]
     return {doc: Version(unit_id, digest) for unit_id, doc, digest in sorted(found)}
 
 
@@ -165,45 +169,67 @@ def _published(project: Project) -> QuerySet[Unit]:
     return project.units.filter(upload__published=True)
 
 
-def _same(fields: dict[str, Any], others: dict[str, Any]) -> bool:
-    return json.dumps(fields, sort_keys=True) == json.dumps(others, sort_keys=True)
+def _batches_of(documents: Iterable[Document], staged: Staged) -> Iterator[list[_Row]]:
+    """Many batches are sorted by id at a time.
+
+    In the file's order, each commit could rewrite the whole index of ids, and the time would grow
+    by the square of their number.
+    """
+    for rows in _up_to(_rows_of(documents, staged), _SORTED_AT_ONCE):
+        rows.sort()
+        for batch in batches(rows):
+            yield from _up_to(batch, _WRITTEN_AT_ONCE)
+        rows.clear()
 
 
-def _batches_of(documents: Iterable[Document]) -> Iterator[list[Document]]:
-    """Long documents make short batches, for the sake of memory and of the write lock."""
+def _rows_of(documents: Iterable[Document], staged: Staged) -> Iterator[_Row]:
+    for doc, title, text, fields in documents:
+        staged.read += 1
+        if text.strip() or title.strip():
+            yield (
+                doc,
+                content_digest(title, text),
+                title,
+                text,
+                _as_json(fields) if fields else "{}",
+            )
+        elif len(staged.blank) < _MOST_NAMED:
+            staged.blank.append(doc)
+
+
+def _up_to(rows: Iterable[_Row], characters: int) -> Iterator[list[_Row]]:
+    """By size, so that long documents take no more memory, nor the write lock for longer."""
     batch, size = [], 0
-    for document in documents:
-        batch.append(document)
-        size += len(document.text) + (len(str(document.fields)) if document.fields else 0)
-        if len(batch) == BATCH_SIZE or size > _CHARACTERS_AT_ONCE:
+    for row in rows:
+        batch.append(row)
+        size += _OVERHEAD + len(row[2]) + len(row[3]) + len(row[4])
+        if size >= characters:
             yield batch
             batch, size = [], 0
     if batch:
         yield batch
 
 
-def _stage(job: RunningJob, documents: list[Document], staged: Staged, replace: bool) -> None:
-    known = current_versions(job.project, [document.id for document in documents])
-    rows = []
-    units = Unit.objects.filter(pk__in=[version.unit_id for version in known.values()])
-    here = {row.doc: row for row in units.values_list("doc", "extra_fields", "upload", named=True)}
-    staged.read += len(documents)
-    for doc, title, text, fields in documents:
-        if not (title.strip() or text.strip()):
-            if len(staged.blank) < _MOST_NAMED:
-                staged.blank.append(doc)
-            continue
-        digest = content_digest(title, text)
-        if doc not in known:
+def _stage(job: RunningJob, rows: list[_Row], staged: Staged, replace: bool) -> None:
+    versions = _published(job.project).filter(doc__in=texts_listed([row[0] for row in rows]))
+    found = versions.values_list("pk", "doc", "digest", Cast("extra_fields", TextField()), "upload")
+    current, new = {version[1]: version[2:] for version in sorted(found)}, []
+    for row in rows:
+        if (here := current.get(row[0])) is None:
             staged.added += 1
-        elif not replace or (known[doc].digest == digest and _same(here[doc].extra_fields, fields)):
-            staged.builds_on.add(here[doc].upload)
+        elif not replace or (here[0] == row[1] and _same(here[1], row[4])):
+            staged.builds_on.add(here[2])
             staged.unchanged += 1
             continue
         else:
             staged.changed += 1
-        rows.append((doc, digest, title, text, json.dumps(fields)))
-    with transaction.atomic():
-        job.require_still_mine()
-        columns = ("doc", "digest", "title", "text", "extra_fields")
-        insert_rows(Unit, columns, rows, project=job.project, upload=staged.upload)
+        new.append(row)
+    if new:
+        with transaction.atomic():
+            job.require_still_mine()
+            insert_rows(Unit, _COLUMNS, new, project=job.project, upload=staged.upload)
+
+
+def _same(fields: str, others: str) -> bool:
+    """Both are JSON."""
+    return fields == others or _in_order(json.loads(fields)) == _in_order(json.loads(others))

@@ -5,9 +5,11 @@ matches are plentiful, so the table is read in the list's order until there are 
 no statistics, and cannot make that choice itself.
 """
 
+import json
 from collections.abc import Iterable
 from typing import Any
 
+from django.db import connection
 from django.db.models import BooleanField, Func, Q, QuerySet
 from django.db.models.expressions import RawSQL
 
@@ -27,6 +29,13 @@ def fewest(found: Iterable[list[int] | None]) -> list[int] | None:
 def listed(keys: list[int]) -> RawSQL | list[int]:
     """For `__in`. To bind thousands of keys one by one would take longer than the query."""
     return RawSQL(",".join(f"{key:d}" for key in keys), []) if keys else []
+
+
+def texts_listed(texts: list[str]) -> RawSQL:
+    """As `listed`, for ids."""
+    if connection.vendor == "sqlite":
+        return RawSQL("SELECT value FROM json_each(%s)", [json.dumps(texts, ensure_ascii=False)])
+    return RawSQL("SELECT unnest(%s::text[])", [texts])
 
 
 def tested(*conditions: Q) -> Q:

@@ -200,7 +200,7 @@ def test_a_fetch_that_fails_half_way_leaves_no_text(attached, monkeypatch, error
         raise error
 
     submit(attached, {"t": ["a", "b"]})
-    monkeypatch.setattr("projects.documents.BATCH_SIZE", 1)
+    monkeypatch.setattr("projects.documents._SORTED_AT_ONCE", 1)
     monkeypatch.setattr(index, "documents_among", failing)
 
     job = attached.job("pools/", depth=10)

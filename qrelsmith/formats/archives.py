@@ -76,8 +76,9 @@ def members(
             with SpooledTemporaryFile(16 * MIB) as copy:
                 with _refusing_damage(name), entry.open() as content:
                     shutil.copyfileobj(content, copy)
-                room -= _size_if_gzipped(copy, min(room, MAX_TREC_BYTES) + 1)
-                if room < 0:
+                size = _size_if_gzipped(copy, min(room, MAX_TREC_BYTES) + 1)
+                _check_member(entry.name, size, name)
+                if (room := room - size) < 0:
                     raise _too_large(name, limit)
                 if is_archive(copy, name=name):
                     cause = (
@@ -125,9 +126,7 @@ def _checked(entries: Iterator["Entry"], name: str, limit: int) -> list["Entry"]
         if total > limit:
             raise _too_large(name, limit)
         path = entry.name.replace("\\", "/").removeprefix("./")
-        if entry.size > MAX_TREC_BYTES:
-            cause = f"is larger than the limit of {MAX_TREC_BYTES // MIB:,} MiB, unpacked"
-            raise InputError(f"{quoted(path)} {cause}", file=name)
+        _check_member(path, entry.size, name)
         if _CLUTTER.search(path):
             continue
         if entry.fault:
@@ -140,6 +139,12 @@ def _checked(entries: Iterator["Entry"], name: str, limit: int) -> list["Entry"]
     if not kept:
         raise InputError("the archive holds no file to read", file=name)
     return kept
+
+
+def _check_member(path: str, size: int, name: str) -> None:
+    if size > MAX_TREC_BYTES:
+        cause = f"is larger than the limit of {MAX_TREC_BYTES // MIB:,} MiB, unpacked"
+        raise InputError(f"{quoted(path)} {cause}", file=name)
 
 
 def _without_gzip(raw: IO[bytes], start: bytes) -> tuple[IO[bytes], bytes]:

@@ -55,7 +55,8 @@ def test_a_workbook_is_no_archive():
     [
         (dict.fromkeys("abcd", ""), "more files than the limit of 3"),
         ({"a": "x" * 300, "b": "x" * 300, "c": "x" * 300}, "archive is larger than the limit"),
-        ({"a.gz": gzip.compress(bytes(900))}, "archive is larger than the limit"),
+        ({"a.gz": gzip.compress(bytes(500)), "b": "x" * 300}, "archive is larger than the limit"),
+        ({"a.gz": gzip.compress(bytes(900))}, "'a.gz' is larger than the limit"),
         ({"a": "x", "b": "x" * 790}, "'b' is larger than the limit"),
         ({"a" * 6000: "x"}, "list of files is larger than the limit"),
     ],

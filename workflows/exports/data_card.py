@@ -111,7 +111,7 @@ def _sources(manifest: dict[str, Any]) -> Iterator[str]:
         [
             f"Labels from: {sources}",
             assessors and f"Assessors and adjudicators: {assessors:,}, each under a random key",
-            *(f"Decided by {in_words(basis)}: {count_of(n, 'grade')}" for basis, n in bases),
+            f"How grades were decided: {', '.join(f'{in_words(b)} ({n:,})' for b, n in bases)}",
             *(
                 f"Extends the qrels {_plain(base['release'])}"
                 for base in manifest.get("extends", [])

@@ -16,7 +16,8 @@ from qrelsmith.stats.agreement_bootstrap import Patterns
 
 _PART_BYTES = 8 * 1024**2
 _UNKNOWN = {"query": "", "description": "", "narrative": "", "segments": [], "split": None}
-_JUDGED = {"topic": pl.String, "doc": pl.String, "content_sha256": pl.String}
+_JUDGED = dict.fromkeys(("topic", "doc", "content_sha256", "changed_text"), pl.String)
+_ROUND = {"round": pl.Int64}
 _VOTES = {"votes": pl.List(pl.Struct({"grade": pl.Int64}))}
 
 
@@ -60,8 +61,8 @@ class Released:
         return list(rubric["versions"][-1]["levels"]) if rubric else []
 
     def judged(self) -> pl.DataFrame:
-        """Each line's topic, doc and content_sha256, which is null where no text is on record."""
-        return pl.concat(self._accounts("provenance", _JUDGED))
+        """What each line of provenance says of its text. The hash is null if none is on record."""
+        return pl.concat(self._accounts("provenance", _JUDGED | _ROUND))
 
     def vote_patterns(self) -> Patterns:
         """How many items have each sorted set of two or more votes. A chunk is an item."""

@@ -1,16 +1,21 @@
 """The versions of documents that a release's grades are about."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import Any, NamedTuple
 
 import polars as pl
 
 from judging.models import Release
-from projects.database import batches
-from projects.models import Unit
+from pooling.models import Item
+from projects.database import batches, pairs_among
+from projects.models import Project, Unit
 from projects.narrowing import listed
+from projects.other_ids import other_ids
+from projects.topics import topic_ids
 
 _TEXTS_AT_ONCE = 200
+_VERSION = ["doc", "content_sha256"]
+_ITEM = ["topic", "round", *_VERSION]
 
 
 class Text(NamedTuple):
@@ -27,7 +32,7 @@ NO_TEXT = Text("", "", {})
 
 
 def with_units(release: Release, lines: pl.DataFrame) -> pl.DataFrame:
-    """Add each line's `unit`, or null, by its doc and content_sha256.
+    """Add the `unit`, or null, to each line of `Released.judged`.
 
     A line with no hash, such as an uploaded grade, gets the version that the project had when the
     release was made. So nothing that is imported later changes a download.
@@ -37,7 +42,7 @@ def with_units(release: Release, lines: pl.DataFrame) -> pl.DataFrame:
     earlier = project.uploads.filter(created__lte=release.created)
     published = dict(earlier.exclude(pk__in=later.values("upload")).values_list("pk", "published"))
     units: list[int | None] = []
-    versions = lines.select("doc", "content_sha256").unique().sort("doc")
+    versions = lines.select(_VERSION).unique().sort("doc")
     for batch in batches(versions.iter_rows()):
         stored = project.units.filter(doc__in={doc for doc, _ in batch})
         found: dict[tuple[str, str | None], int] = {}
@@ -48,9 +53,25 @@ def with_units(release: Release, lines: pl.DataFrame) -> pl.DataFrame:
                 found[doc, None] = pk
         units += map(found.get, batch)
     versions = versions.with_columns(unit=pl.Series(units, dtype=pl.Int64))
-    return lines.join(
-        versions, on=["doc", "content_sha256"], how="left", nulls_equal=True, maintain_order="left"
-    )
+    pinned = _pinned(project, lines.drop_nulls("changed_text"), published)
+    for table, key in ((versions, _VERSION), (pinned, _ITEM)):
+        lines = lines.join(table, on=key, how="left", nulls_equal=True, maintain_order="left")
+    return lines.with_columns(unit=pl.coalesce("pinned", "unit"))
+
+
+def _pinned(project: Project, changed: pl.DataFrame, uploads: Container[int]) -> pl.DataFrame:
+    """A hash is of the title and text alone, so where a field has changed, only the item knows."""
+    ids, present, found = topic_ids(project), other_ids(project), {}
+    keys = {ids.get(present.get(key, key), 0): key for key in changed["topic"].unique()}
+    pks = {key: pk for pk, key in keys.items()}
+    for batch in batches((pks.get(key, 0), doc) for key, doc in changed["topic", "doc"].rows()):
+        items = Item.objects.filter(pairs_among(Item, "topic_id", "doc", batch), shown=True)
+        rows = items.order_by("pk").values_list(
+            "topic", "round", "doc", "unit__digest", "unit", "unit__upload"
+        )
+        found |= {(keys[t], *rest): pk for t, *rest, pk, upload in rows if upload in uploads}
+    schema = dict(changed.select(_ITEM).schema) | {"pinned": pl.Int64()}
+    return pl.DataFrame([(*key, pk) for key, pk in found.items()], schema=schema, orient="row")
 
 
 def texts_of(units: pl.Series, manifest: dict[str, Any]) -> Iterator[Text]:

@@ -9,6 +9,7 @@ from markdown_it import MarkdownIt
 from tests.campaign import upload
 from tests.judging.steps import change, page, released, upload_qrels
 from tests.workflows.exports.conftest import (
+    DOCUMENTS,
     GRADES,
     bundle_of,
     downloads_on_the_trail,
@@ -131,6 +132,19 @@ def test_a_document_that_was_judged_in_two_versions_comes_in_both(shop):
     assert records(files["other-versions.jsonl"])["1e3"]["title"] == "Tides"
 
 
+def test_a_stale_grade_comes_with_the_fields_as_they_were_judged(shop):
+    shop.do("documents/", file=json_lines([DOCUMENTS[0] | {"price": 9}]))
+    released(shop, "v2")
+    before = bundle_of(shop.owner, "v2")
+
+    shop.do("reopenings/", topic="007", reason="a new price")
+    shop.judge_all(shop.owner, lambda *_: 1)
+
+    assert records(before["corpus.jsonl"])["1e3"]["metadata"]["price"] == 4
+    assert "Stale: 1 grade" in before["data-card.md"]
+    assert bundle_of(shop.owner, "v2") == before
+
+
 def test_the_card_has_counts_sources_protocol_and_agreement(shop):
     card = bundle_of(shop.owner)["data-card.md"].splitlines()
 
@@ -140,7 +154,7 @@ def test_the_card_has_counts_sources_protocol_and_agreement(shop):
         "- Grades: 3",
         "- Grade 3: 1",
         "- Labels from: people",
-        "- Decided by majority: 1 grade",
+        "- How grades were decided: majority (1), single vote (1), unanimous (1)",
         "- On a tie: send it to an adjudicator",
         "- Grade 0, Not relevant: It is about something else.",
         "Before any ruling, on the 2 items with two or more votes:",

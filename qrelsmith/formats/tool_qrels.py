@@ -98,7 +98,7 @@ def opensearch_judgments(
 
 
 def rank_eval_metric(name: str, *, k: int, relevant_from: int, highest_grade: int) -> Json:
-    own = {
+    own: dict[str, Json] = {
         "dcg": {"normalize": True},
         "expected_reciprocal_rank": {"maximum_relevance": highest_grade},
     }

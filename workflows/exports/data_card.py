@@ -37,7 +37,7 @@ class DataCard:
         self, released: Released, corpus: pl.DataFrame, *, other_versions: int, with_text: bool
     ) -> None:
         with released.handed.files["manifest"].open("rb") as file:
-            manifest = json.load(file.file)
+            manifest = json.loads(file.read())
         has_test = any(topic["split"] != "dev" for topic in released.topics.values())
         sections = {
             "Access": _access(terms_of(released.release), manifest, with_text),

@@ -12,10 +12,11 @@ from judging.models import Release
 from judging.release_downloads import Handed, files_for, unsealed
 from judging.releases import qrels_of
 from projects.access import Member
+from projects.topics import WORDING
 from qrelsmith.stats.agreement_bootstrap import Patterns
 
 _PART_BYTES = 8 * 1024**2
-_UNKNOWN = {"query": "", "description": "", "narrative": "", "segments": [], "split": None}
+_UNKNOWN: dict[str, Any] = dict.fromkeys((*WORDING, "split"), "") | {"segments": []}
 _JUDGED = dict.fromkeys(("topic", "doc", "content_sha256", "changed_text"), pl.String)
 _ROUND = {"round": pl.Int64}
 _VOTES = {"votes": pl.List(pl.Struct({"grade": pl.Int64}))}

@@ -61,7 +61,8 @@ def with_units(release: Release, lines: pl.DataFrame) -> pl.DataFrame:
 
 def _pinned(project: Project, changed: pl.DataFrame, uploads: Container[int]) -> pl.DataFrame:
     """A hash is of the title and text alone, so where a field has changed, only the item knows."""
-    ids, present, found = topic_ids(project), other_ids(project), {}
+    ids, present = topic_ids(project), other_ids(project)
+    found: dict[tuple[Any, ...], int] = {}
     keys = {ids.get(present.get(key, key), 0): key for key in changed["topic"].unique()}
     pks = {key: pk for pk, key in keys.items()}
     for batch in batches((pks.get(key, 0), doc) for key, doc in changed["topic", "doc"].rows()):

@@ -158,9 +158,9 @@ def _contender(
 
 
 def _digest(evidence: Evidence, release: Release, runs: list[Run]) -> str:
-    """Of all that can change between two requests for a verdict."""
-    details = [(run.pk, run.latency, run.cost, run.notes) for run in runs]
-    facts = [release.pk, evidence.segments, evidence.excluded, details]
+    """Of all that can change between two requests for a verdict. Row ids change with a move."""
+    details = [(run.digest, str(run.created), run.latency, run.cost, run.notes) for run in runs]
+    facts = [release.name, evidence.segments, evidence.excluded, details]
     return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()
 
 

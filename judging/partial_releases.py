@@ -13,6 +13,7 @@ from judging.models import Release
 from judging.provenance import PROVISIONAL
 from judging.releases import releases_of
 from judging.rolling_up import ChunkFiles, chunk_files
+from pooling.pooled import run_ids_by_pool
 from pooling.runs import visible_runs
 from projects.access import Member
 from qrelsmith.formats.qrels import format_qrels
@@ -23,6 +24,7 @@ _COLUMNS = {
     "grade": pl.Int64,
     "basis": pl.String,
     "blind": pl.Boolean,
+    "changed_text": pl.String,
 }
 
 
@@ -69,6 +71,9 @@ def unsealed_part(release: Release, sealed: frozenset[str]) -> Part:
         "open_by_lower_median": bases[PROVISIONAL],
         "not_blind": rows["blind"].eq(False).sum(),
     }
+    for name, state in (("stale", "stale"), ("stale_kept", "kept")):
+        if name in release.counts:
+            counts[name] = rows["changed_text"].eq(state).sum()
     topics, chunk_level = set(whole["topic"].unique()), None
     if release.chunks:
         with release.chunks.open("rb") as stored:
@@ -108,8 +113,10 @@ def partial_manifest(member: Member, seen: Release, part: Part | None) -> bytes 
     if not member.sees_all_runs and manifest.get("pools"):
         reasons.append("Teams do not see each other's runs, so pools list only yours.")
         in_sight = set(visible_runs(member).values_list("pk", flat=True))
+        here = run_ids_by_pool(seen.project_id)
         for pool in manifest["pools"]:
-            pool["runs"] = [run for run in pool["runs"] if run["id"] in in_sight]
+            runs = zip(pool["runs"], here[pool["id"]], strict=True)
+            pool["runs"] = [run for run, pk in runs if pk in in_sight]
             pool.pop("teams", None)
     if not reasons:
         return None

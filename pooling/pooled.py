@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from pooling.models import PoolState, Run
+from pooling.models import Pool, PoolState, Run
 from projects.models import Project
 
 
@@ -32,6 +32,15 @@ class Pooled:
     def of(self, run: Run) -> bool | None:
         """None where no run was pooled: to say so of each would tell nothing."""
         return bool(self.pools_with(run)) if self.runs else None
+
+
+def run_ids_by_pool(project: int) -> dict[str, list[int]]:
+    """The rows of the runs that a manifest lists under each pool, in the same order.
+
+    Its own ids are those of the installation that wrote it, which the project may have left.
+    """
+    pools = Pool.objects.filter(project=project).values_list("number", "runs")
+    return {str(number): [run["id"] for run in runs] for number, runs in pools}
 
 
 def pooled_in(project: Project) -> Pooled:

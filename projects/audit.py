@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from projects.models import AuditEvent, Project, User
 
-TAKEN = "release taken"
+TAKEN, EXPORTED = "release taken", "project exported"
 ACCOUNT_KEYS = ("username", "to")
 """Where a detail names an account. An erasure looks for the name there."""
 
@@ -20,7 +20,7 @@ class Kind(TextChoices):
     ROLE = "role", "Roles and teams"
     RULING = "ruling", "Rulings"
     RELEASE = "release", "Releases"
-    DOWNLOAD = "download", "Releases taken"
+    DOWNLOAD = "download", "Downloads"
     OTHER = "other", "Other"
 
 
@@ -29,7 +29,8 @@ _ACTIONS = {
         "settings changed", "quality settings changed", "submission rules changed",
         "deadline extended", "extension removed", "pay rate set", "display changed",
         "order of disputes changed", "overlap changed", "rubric changed", "scale changed",
-        "test split sealed", "test split opened",
+        "test split sealed", "test split opened", "counted fields changed", "corpus attached",
+        "corpus detached",
     ),
     Kind.ROLE: (
         "roles changed", "team changed", "invitation made", "invitation mailed",
@@ -39,8 +40,11 @@ _ACTIONS = {
         "ruling changed", "ruling undone", "grade corrected", "reopened for assessors",
         "reopened for an adjudicator", "reopening taken back",
     ),
-    Kind.RELEASE: ("release made", "release withdrawn", "release reinstated", "base qrels changed"),
-    Kind.DOWNLOAD: (TAKEN,),
+    Kind.RELEASE: (
+        "release made", "release withdrawn", "release reinstated", "base qrels changed",
+        "release terms stated",
+    ),
+    Kind.DOWNLOAD: (TAKEN, "judgments taken", EXPORTED),
 }  # fmt: skip
 
 

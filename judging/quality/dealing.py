@@ -76,7 +76,8 @@ def check_item(
 
 def is_place_for_check(policy: QualityPolicy, assessor_key: str, before: Item) -> bool:
     """Drawn for the item and not for the request, so that asking again cannot move a check."""
-    draw = draws.uniform(policy.seed, assessor_key, before.topic_id, before.doc, before.round)
+    # `shuffle` stands for its topic, document and round, and is the same on any installation.
+    draw = draws.uniform(policy.seed, assessor_key, before.shuffle)
     # The rate is a share of all items, and checks are among them.
     return draw < policy.check_rate / (1 - policy.check_rate)
 

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 from qrelsmith.errors import quoted
+from qrelsmith_site.backups import project_commands
 from qrelsmith_site.data_folder import (
     SQLITE_FILE,
     database_in_words,
@@ -30,10 +31,11 @@ def add_commands(
         command = commands.add_parser(name, parents=[data], help=purpose)
         command.add_argument("file", type=Path, metavar="FILE", help="the archive, a ZIP file")
         command.set_defaults(run=run)
+    project_commands.add_commands(commands, data)
 
 
 def _backup(args: argparse.Namespace) -> int:
-    from qrelsmith_site.backups.archive import new_file
+    from qrelsmith_site.backups.new_file import new_file
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     folder = resolved(args.data or default_folder())
@@ -51,7 +53,7 @@ def _backup(args: argparse.Namespace) -> int:
 
 
 def _restore(args: argparse.Namespace) -> None:
-    from qrelsmith_site.backups.archive import verified
+    from workflows.archiving.archive import verified
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     folder = resolved(args.data or default_folder())

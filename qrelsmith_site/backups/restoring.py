@@ -8,17 +8,19 @@ from contextlib import contextmanager, suppress
 
 from django.conf import settings
 from django.core.management.color import no_style
-from django.db import DatabaseError, DataError, IntegrityError, connection, transaction
+from django.db import DatabaseError, connection, transaction
 from django.db.models import Model
 
 from projects.models import Job, JobState
-from qrelsmith.errors import InputError, quoted
-from qrelsmith_site.backups import rows, stored_files
-from qrelsmith_site.backups.archive import SECRET_KEY, Archive, member_of, newer
-from qrelsmith_site.backups.last_ids import go_on_after
-from qrelsmith_site.backups.schema import Schema, is_empty
+from qrelsmith.errors import InputError
+from qrelsmith_site.backups import stored_files
 from qrelsmith_site.backups.upgrading import migrate, setting_up_alone
-from qrelsmith_site.data_folder import cause_of, database_in_words, keep_secret_key
+from qrelsmith_site.data_folder import database_in_words, keep_secret_key
+from workflows.archiving import rows
+from workflows.archiving.archive import SECRET_KEY, Archive, member_of
+from workflows.archiving.fitting import blaming, refuse_if_newer, require_tables
+from workflows.archiving.last_ids import go_on_after
+from workflows.archiving.schema import Schema, is_empty
 
 Models = dict[str, type[Model]]
 
@@ -28,7 +30,9 @@ def restore(archive: Archive) -> list[str]:
     with setting_up_alone():
         schema = Schema()
         schema.refuse_if_newer()
-        models = _tables_of(archive, schema)
+        refuse_if_newer(archive, schema)
+        models = schema.tables(archive.manifest.migrations)
+        require_tables(archive, models)
         if not is_empty():
             raise _refusal(
                 "is not empty: it has accounts or projects. "
@@ -41,7 +45,7 @@ def restore(archive: Archive) -> list[str]:
                 schema.drop()
             Schema().migrate_to(archive.manifest.migrations)
             try:
-                warnings = _fill(archive, models, files)
+                warnings = fill(archive, models, files)
             finally:
                 # If the database or the storage cannot be asked now, the next start does it.
                 with suppress(DatabaseError, OSError):
@@ -54,21 +58,7 @@ def restore(archive: Archive) -> list[str]:
     return warnings
 
 
-def _tables_of(archive: Archive, schema: Schema) -> Models:
-    manifest = archive.manifest
-    if schema.unknown(manifest.migrations):
-        raise InputError(newer(manifest.version), file=archive.name)
-    models = schema.tables(manifest.migrations)
-    expected = {name: sorted(rows.columns_of(model)) for name, model in models.items()}
-    found = {name: sorted(table.columns) for name, table in manifest.tables.items()}
-    for name in sorted(expected | found):
-        if expected.get(name) != found.get(name):
-            cause = f"does not fit this qrelsmith: its table {quoted(name)} has other columns"
-            raise InputError(cause, file=archive.name)
-    return models
-
-
-def _fill(archive: Archive, models: Models, files: list[str]) -> list[str]:
+def fill(archive: Archive, models: Models, files: list[str]) -> list[str]:
     # Keys are checked once all rows are in, so tables that point at each other need no order.
     with connection.constraint_checks_disabled(), transaction.atomic():
         _execute(connection.ops.sql_flush(no_style(), list(models)))  # Migrations may add rows.
@@ -78,10 +68,11 @@ def _fill(archive: Archive, models: Models, files: list[str]) -> list[str]:
         if connection.vendor == "postgresql":
             # Until autovacuum came by, queries would be planned for empty tables.
             _execute([f"ANALYZE {connection.ops.quote_name(name)}" for name in models])
-        with _blaming(archive, "its rows do not fit together"):
+        with blaming(archive, "its rows do not fit together"):
             connection.check_constraints()
         stored_files.add_files(archive, files)
-        keep_secret_key(settings.DATA_DIR, archive.zipped.read(SECRET_KEY))
+        if SECRET_KEY in archive.kind.needs:
+            keep_secret_key(settings.DATA_DIR, archive.zipped.read(SECRET_KEY))
     return warnings
 
 
@@ -89,26 +80,13 @@ def _load(archive: Archive, model: type[Model]) -> list[str]:
     name = model._meta.db_table
     table = archive.manifest.tables[name]
     with (
-        _blaming(archive, f"its table {name} cannot be loaded"),
+        blaming(archive, f"its table {name} cannot be loaded"),
         archive.zipped.open(member_of(name)) as member,
     ):
         mended = rows.load(model, table.columns, io.BufferedReader(member))  # type: ignore[type-var]
         if (count := model._base_manager.count()) != table.rows:
             raise ValueError(f"it has {count:,} rows and should have {table.rows:,}")
-    return [
-        f"PostgreSQL cannot hold NUL or half a surrogate pair, so U+FFFD stands for them in "
-        f"{count:,} of the values of {name}.{column}"
-        for column, count in mended.items()
-    ]
-
-
-@contextmanager
-def _blaming(archive: Archive, fault: str) -> Iterator[None]:
-    try:
-        yield
-    except (DataError, IntegrityError, LookupError, TypeError, ValueError) as error:
-        cause = f"nothing is restored, because {fault} ({cause_of(error)})"
-        raise InputError(cause, file=archive.name) from error
+    return rows.mendings(name, mended)
 
 
 @contextmanager

@@ -11,10 +11,10 @@ from django.db.models import FileField, Model
 from projects.database import snapshot
 from qrelsmith.errors import InputError, quoted
 from qrelsmith_site import storage
-from qrelsmith_site.backups import archive, rows
-from qrelsmith_site.backups.archive import Manifest, Table, Writer
-from qrelsmith_site.backups.last_ids import last_ids
-from qrelsmith_site.backups.schema import Schema, is_empty
+from workflows.archiving import archive, rows
+from workflows.archiving.archive import Manifest, Table, Writer
+from workflows.archiving.last_ids import last_ids
+from workflows.archiving.schema import Schema, is_empty
 
 ATTEMPTS = 5
 
@@ -85,15 +85,7 @@ def _chunks_of(name: str) -> Iterator[bytes]:
 
 
 def _add_table(writer: Writer, model: type[Model], last_id: int) -> Table:
-    count = 0
-
-    def chunks(batches: Iterable[list[bytes]]) -> Iterator[bytes]:
-        nonlocal count
-        for lines in batches:
-            count += len(lines)
-            yield b"".join(lines)
-
     # After a failed write, the cursor must close before the snapshot does.
     with closing(rows.dump(model)) as batches:
-        writer.add(archive.member_of(model._meta.db_table), chunks(batches))
+        count = writer.add_table(model._meta.db_table, batches)
     return Table(list(rows.columns_of(model)), count, last_id)

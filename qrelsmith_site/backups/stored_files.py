@@ -12,8 +12,8 @@ from django.db import connection
 
 from qrelsmith.errors import quoted
 from qrelsmith_site import storage
-from qrelsmith_site.backups.archive import FILES, Archive, sha256_of
-from qrelsmith_site.backups.schema import is_empty
+from workflows.archiving.archive import FILES, Archive, sha256_of
+from workflows.archiving.schema import is_empty
 
 
 def files_to_add(archive: Archive) -> list[str]:

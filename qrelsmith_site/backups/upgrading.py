@@ -14,10 +14,10 @@ from django.db import DatabaseError, connection
 from filelock import FileLock
 
 from qrelsmith.errors import InputError
-from qrelsmith_site.backups.last_ids import go_on_after, last_ids
-from qrelsmith_site.backups.schema import Schema
 from qrelsmith_site.backups.stored_files import clear_unfinished_restore
 from qrelsmith_site.data_folder import flush_to_disk
+from workflows.archiving.last_ids import go_on_after, last_ids
+from workflows.archiving.schema import Schema
 
 COPIES_KEPT = 3
 # "qrlsmigr". Locks with one key never meet the projects' locks, which have two.

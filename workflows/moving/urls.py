@@ -1,5 +1,15 @@
-from django.urls import URLPattern
+from django.urls import path
 
-pages: list[URLPattern] = []
+from projects.web.pages import PROJECT as P
+from workflows.moving import api as views
+from workflows.moving import pages as page_views
 
-api: list[URLPattern] = []
+pages = [
+    path(f"{P}/archive/", page_views.export_project, name="export-project"),
+    path("import/", page_views.import_project, name="import-project"),
+]
+
+api = [
+    path(f"{P}/archive/", views.ProjectArchive.as_view()),
+    path("archives/", views.Archives.as_view()),
+]

@@ -40,12 +40,14 @@ def replace_account(project: Project, names: list[Name], alias: str) -> None:
             event.detail = dict.fromkeys(event.detail, alias)
             event.save(update_fields=["detail"])
     for name in names:
-        events = project.audit_events.filter(name.held())
-        for key in (*audit.ACCOUNT_KEYS, "assessor"):
-            _set_detail(events, key, name.text, alias)
-        # Where teams are private, the runs of someone with no team carry their name.
-        _everywhere(project, name, _replacing(f"@{name.text}: ", f"@{alias}: "))
+        _in_written_text(project, name, alias)
         _in_typed_text(project, name, alias)
+
+
+def call_otherwise(project: Project, name: Name, new: str) -> None:
+    """Wherever the product wrote an account's name. What people typed stays."""
+    _set_detail(project.audit_events.filter(action="account renamed"), "earlier", name.text, new)
+    _in_written_text(project, name, new)
 
 
 def replace_imported(assessor: Assessor, names: list[str], alias: str) -> None:
@@ -69,6 +71,14 @@ def replace_in_own_jobs(assessor: Assessor, alias: str) -> None:
         theirs = assessor.project.jobs.filter(kind=kind.name, arguments__assessor=assessor.pk)
         theirs.update(title=f"{kind.title}: {alias}")
         _rewrite(theirs, ("result",), lambda text: re.sub(r"(?s) by .*\.$", f" by {alias}.", text))
+
+
+def _in_written_text(project: Project, name: Name, new: str) -> None:
+    events = project.audit_events.filter(name.held())
+    for key in (*audit.ACCOUNT_KEYS, "assessor"):
+        _set_detail(events, key, name.text, new)
+    # Where teams are private, the runs of someone with no team carry their name.
+    _everywhere(project, name, _replacing(f"@{name.text}: ", f"@{new}: "))
 
 
 def _everywhere(project: Project, name: Name, edit: Edit) -> None:

@@ -57,6 +57,12 @@ def clear(job: RunningJob) -> None:
             queue(job.project, failures=failures)
 
 
+def clear_at_once(project: Project) -> None:
+    """For one that has never been in sight, and so has no job at work."""
+    while not _take_a_turn(project):
+        pass
+
+
 def _take_a_turn(project: Project) -> bool:
     """Whether the project is gone."""
     until, folder = time.monotonic() + TURN_SECONDS, f"projects/{project.pk}"

@@ -29,7 +29,7 @@ def ann(trial):
 
 def places(seed, key, rate=0.1):
     policy = QualityPolicy(seed=seed, check_rate=rate)
-    items = (Item(topic_id=1, doc=str(n)) for n in range(4500))
+    items = (Item(shuffle=n, doc=str(n)) for n in range(4500))
     return {item.doc for item in items if is_place_for_check(policy, key, item)}
 
 

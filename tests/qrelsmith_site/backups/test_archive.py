@@ -6,8 +6,9 @@ from zipfile import ZipFile
 import pytest
 
 from qrelsmith.errors import InputError
-from qrelsmith_site.backups.archive import Table, new_file, verified, writing
+from qrelsmith_site.backups.new_file import new_file
 from tests.qrelsmith_site.backups.installations import MANIFEST, contents, written
+from workflows.archiving.archive import Table, verified, writing
 
 
 @pytest.fixture

@@ -12,9 +12,10 @@ from django.db.models import FileField, JSONField, Value
 
 from projects.models import Job, Project, Upload
 from qrelsmith.errors import InputError
-from qrelsmith_site.backups import rows, saving
+from qrelsmith_site.backups import saving
 from tests.workflows.undoing.filling import fill_empty_tables
 from tests.workflows.undoing.test_deleting import busy, own_models
+from workflows.archiving import rows
 
 MODELS = apps.get_models(include_auto_created=True)
 

@@ -1,10 +1,9 @@
-"""The archive: a ZIP file of tables, stored files and the secret key, with a manifest."""
+"""The archive: a ZIP file of tables and stored files, with a manifest."""
 
 import hashlib
 import json
-import os
+import math
 import re
-import tempfile
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -13,17 +12,40 @@ from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
 from typing import IO, Any
-from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from qrelsmith.errors import InputError, quoted
-from qrelsmith_site.data_folder import flush_to_disk
 
 FORMAT = 1
-MANIFEST, SECRET_KEY, FILES = "qrelsmith-backup.json", "secret-key", "files/"
-_LARGEST_MANIFEST = 256 * 1024**2
+SECRET_KEY, FILES = "secret-key", "files/"
+_MIB, _GIB = 1024**2, 1024**3
 _PART_OF_A_PATH = re.compile(r"(?!\.{1,2}$)[^\\:\x00-\x1f\x7f\ud800-\udfff]+")
 # What zipfile raises for a wrong byte depends on where it lies.
 _DAMAGE = (BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError, OverflowError)
+
+
+@dataclass(frozen=True)
+class Kind:
+    name: str
+    manifest: str
+    to_load: str
+    loaded: str
+    needs: tuple[str, ...] = ()
+    most_in_manifest: int = 256 * _MIB
+    most_members: float = math.inf
+    most_bytes: float = math.inf
+
+
+BACKUP = Kind("backup", "qrelsmith-backup.json", "restore", "restored", needs=(SECRET_KEY,))
+PROJECT = Kind(
+    "project archive",
+    "qrelsmith-project.json",
+    "import",
+    "imported",
+    most_in_manifest=32 * _MIB,
+    most_members=100_000,
+    most_bytes=100 * _GIB,
+)
 
 
 @dataclass(frozen=True)
@@ -59,8 +81,8 @@ def member_of(table: str) -> str:
 
 
 class Writer:
-    def __init__(self, zipped: ZipFile) -> None:
-        self._zipped = zipped
+    def __init__(self, zipped: ZipFile, kind: Kind) -> None:
+        self._zipped, self._kind = zipped, kind
         self._made = datetime.now(UTC).isoformat(timespec="seconds")
         self._sha256: dict[str, str] = {}
 
@@ -72,47 +94,35 @@ class Writer:
                 target.write(chunk)
         self._sha256[member] = digest.hexdigest()
 
+    def add_table(self, table: str, batches: Iterable[list[bytes]]) -> int:
+        """Returns the number of rows."""
+        count = 0
+
+        def chunks() -> Iterator[bytes]:
+            nonlocal count
+            for lines in batches:
+                count += len(lines)
+                yield b"".join(lines)
+
+        self.add(member_of(table), chunks())
+        return count
+
     def finish(self, migrations: list[str], tables: dict[str, Table]) -> Manifest:
         manifest = Manifest(version("qrelsmith"), self._made, migrations, tables, self._sha256)
         text = json.dumps({"format": FORMAT, **asdict(manifest)}, indent=1)
-        self._zipped.writestr(MANIFEST, text)
+        self._zipped.writestr(self._kind.manifest, text)
+        _check_size(self._zipped, self._kind)
         return manifest
 
 
 @contextmanager
-def writing(file: IO[bytes]) -> Iterator[Writer]:
+def writing(file: IO[bytes], kind: Kind = BACKUP) -> Iterator[Writer]:
     """In place of whatever the file holds."""
     file.seek(0)
     file.truncate()
     # The quickest level, because the processor is shared with those who judge.
     with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as zipped:
-        yield Writer(zipped)
-
-
-@contextmanager
-def new_file(path: Path) -> Iterator[IO[bytes]]:
-    """A private file that gets its name only when it is whole and on the disk."""
-    taken = InputError("already exists, and is left as it is. Choose another name.", file=str(path))
-    if os.path.lexists(path):
-        raise taken
-    try:
-        handle, draft = tempfile.mkstemp(".partial", f"{path.name[:50]}.", path.parent)
-        try:
-            with os.fdopen(handle, "wb") as file:
-                yield file
-                file.flush()
-                os.fsync(file.fileno())
-            try:
-                os.link(draft, path)  # Unlike a rename, it never replaces.
-            except OSError:
-                if os.path.lexists(path):
-                    raise taken from None
-                Path(draft).rename(path)  # Some drives have no links.
-            flush_to_disk(path.parent)
-        finally:
-            Path(draft).unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(f"cannot be written ({error.strerror})", file=str(path)) from error
+        yield Writer(zipped, kind)
 
 
 @dataclass(frozen=True)
@@ -120,38 +130,55 @@ class Archive:
     name: str
     manifest: Manifest
     zipped: ZipFile
+    kind: Kind
 
 
 @contextmanager
-def verified(path: Path) -> Iterator[Archive]:
-    """The archive, once every byte of it has been read and found right."""
-    name = str(path)
+def verified(path: Path, kind: Kind = BACKUP) -> Iterator[Archive]:
     try:
         file = path.open("rb")
     except OSError as error:
-        raise InputError(f"cannot be read ({error.strerror})", file=name) from error
+        raise InputError(f"cannot be read ({error.strerror})", file=str(path)) from error
     with file:
-        try:
-            if file.read(2) != b"PK":
-                raise InputError("is not a qrelsmith backup")
-            zipped = ZipFile(file)
-            manifest = _manifest_of(zipped)
-            _check_members(zipped, manifest)
-        except InputError as error:
-            raise InputError(error.cause, file=name) from error
-        except _DAMAGE as error:
-            raise InputError(f"is damaged or cut short ({error})", file=name) from error
-        yield Archive(name, manifest, zipped)
+        yield verify(file, str(path), kind)
 
 
-def _manifest_of(zipped: ZipFile) -> Manifest:
-    if MANIFEST not in zipped.namelist():
-        raise InputError(f"is not a qrelsmith backup: it has no {MANIFEST}")
-    with zipped.open(MANIFEST) as member:
-        told = json.loads(member.read(_LARGEST_MANIFEST))
+def verify(file: IO[bytes], name: str, kind: Kind) -> Archive:
+    """The archive, once every byte of it has been read and found right."""
+    try:
+        if file.read(2) != b"PK":
+            raise InputError(f"is not a qrelsmith {kind.name}")
+        zipped = ZipFile(file)
+        _check_size(zipped, kind)
+        manifest = _manifest_of(zipped, kind)
+        _check_members(zipped, manifest, kind)
+    except InputError as error:
+        raise InputError(error.cause, file=name) from error
+    except _DAMAGE as error:
+        raise InputError(f"is damaged or cut short ({error})", file=name) from error
+    return Archive(name, manifest, zipped, kind)
+
+
+def _check_size(zipped: ZipFile, kind: Kind) -> None:
+    """By the sizes that it states, beyond which zipfile reads nothing."""
+    members = zipped.infolist()
+    if len(members) > kind.most_members:
+        raise InputError(f"has more than the {kind.most_members:,} files that an archive may have")
+    if sum(member.file_size for member in members) > kind.most_bytes:
+        raise InputError(f"unpacks to more than {kind.most_bytes / _GIB:g} GiB, which is the limit")
+    # The other methods unpack a block whole, however large it gets.
+    if {member.compress_type for member in members} - {ZIP_DEFLATED, ZIP_STORED}:
+        raise InputError("is damaged, or was packed again with another method than Deflate")
+
+
+def _manifest_of(zipped: ZipFile, kind: Kind) -> Manifest:
+    if kind.manifest not in zipped.namelist():
+        raise InputError(f"is not a qrelsmith {kind.name}: it has no {kind.manifest}")
+    with zipped.open(kind.manifest) as member:
+        told = json.loads(member.read(kind.most_in_manifest))
     try:
         if _a(int, told["format"]) > FORMAT:
-            raise InputError(newer(told["version"]))
+            raise InputError(newer(told["version"], kind))
         tables = {
             name: Table(_texts(each["columns"]), _a(int, each["rows"]), _a(int, each["last_id"]))
             for name, each in _a(dict, told["tables"]).items()
@@ -160,18 +187,18 @@ def _manifest_of(zipped: ZipFile) -> Manifest:
         migrations, sha256 = _texts(told["migrations"]), _a(dict, told["sha256"])
         return Manifest(_a(str, told["version"]), made, migrations, tables, sha256)
     except (KeyError, TypeError) as error:
-        raise InputError(f"is damaged: {MANIFEST} is incomplete") from error
+        raise InputError(f"is damaged: {kind.manifest} is incomplete") from error
 
 
-def newer(made_by: object) -> str:
-    return f"was made by a newer qrelsmith ({quoted(made_by)}). Upgrade, then restore it."
+def newer(made_by: object, kind: Kind) -> str:
+    return f"was made by a newer qrelsmith ({quoted(made_by)}). Upgrade, then {kind.to_load} it."
 
 
-def _check_members(zipped: ZipFile, manifest: Manifest) -> None:
+def _check_members(zipped: ZipFile, manifest: Manifest, kind: Kind) -> None:
     for name in manifest.files:
         if not all(_PART_OF_A_PATH.fullmatch(part) for part in name.split("/")):
             raise InputError(f"names a file outside the data folder: {quoted(name)}")
-    needed = {SECRET_KEY, *map(member_of, manifest.tables), *manifest.sha256}
+    needed = {*kind.needs, *map(member_of, manifest.tables), *manifest.sha256}
     if lacking := needed - (set(zipped.namelist()) & manifest.sha256.keys()):
         raise InputError(f"is damaged: {quoted(min(lacking))} is missing")
     for name, expected in manifest.sha256.items():

@@ -8,14 +8,14 @@ import json
 import re
 from base64 import b64decode, b64encode
 from collections import Counter
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, date, datetime, time
 from decimal import Decimal
 from typing import Any
 from uuid import UUID
 
 from django.db import connection
-from django.db.models import BinaryField, JSONField, Model
+from django.db.models import BinaryField, JSONField, Model, QuerySet
 
 _ROWS_AT_ONCE = 100
 _NOT_FOR_POSTGRESQL = re.compile("[\0\ud800-\udfff]")
@@ -27,20 +27,32 @@ def columns_of(model: type[Model]) -> dict[str, Any]:
     return {field.column: field for field in fields if not field.generated}
 
 
-def dump(model: type[Model]) -> Generator[list[bytes], None, None]:
-    """The lines, a few at a time."""
-    quote, encode = connection.ops.quote_name, _ENCODER.encode
+def dump(
+    model: type[Model], only: QuerySet[Any] | None = None, instead: Mapping[str, Any] | None = None
+) -> Generator[list[bytes], None, None]:
+    """The lines, a few at a time. `instead` has values for columns that must stay here."""
+    quote, encode, instead = connection.ops.quote_name, _ENCODER.encode, instead or {}
     table, key = quote(model._meta.db_table), quote(str(model._meta.pk.column))
+    columns, where, values = list(columns_of(model)), "", ()
+    if only is not None:
+        keys, values = only.order_by().values("pk").query.sql_with_params()
+        where = f"WHERE {key} IN ({keys})"
     with connection.chunked_cursor() as cursor:
-        cursor.execute(f"SELECT {_listed(columns_of(model))} FROM {table} ORDER BY {key}")
+        cursor.execute(f"SELECT {_listed(columns)} FROM {table} {where} ORDER BY {key}", values)
         while rows := cursor.fetchmany(_ROWS_AT_ONCE):
+            if instead:
+                rows = [list(map(instead.get, columns, row)) for row in rows]
             yield [f"{encode(row)}\n".encode() for row in rows]
 
 
 def load(model: type[Model], columns: list[str], lines: Iterable[bytes]) -> Counter[str]:
     """Insert the lines. Returns how many values of each column had to be mended."""
-    by_column, mended = columns_of(model), Counter[str]()
-    rows = _parsed(lines, [by_column[name] for name in columns], mended)
+    mended = Counter[str]()
+    insert(model, columns, parsed(model, columns, lines, mended))
+    return mended
+
+
+def insert(model: type[Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     target = f"{connection.ops.quote_name(model._meta.db_table)} ({_listed(columns)})"
     with connection.cursor() as cursor, connection.wrap_database_errors:
         if connection.vendor == "sqlite":
@@ -50,11 +62,14 @@ def load(model: type[Model], columns: list[str], lines: Iterable[bytes]) -> Coun
             with cursor.copy(f"COPY {target} FROM STDIN") as copy:
                 for row in rows:
                     copy.write_row(row)
-    return mended
 
 
-def _parsed(lines: Iterable[bytes], fields: list[Any], mended: Counter[str]) -> Iterator[list[Any]]:
+def parsed(
+    model: type[Model], columns: list[str], lines: Iterable[bytes], mended: Counter[str]
+) -> Iterator[list[Any]]:
+    fields = list(map(columns_of(model).__getitem__, columns))
     binary = [place for place, field in enumerate(fields) if isinstance(field, BinaryField)]
+    of_json = [place for place, field in enumerate(fields) if isinstance(field, JSONField)]
     strict = connection.vendor == "postgresql"
     for line in lines:
         row = json.loads(line.decode())
@@ -63,9 +78,21 @@ def _parsed(lines: Iterable[bytes], fields: list[Any], mended: Counter[str]) -> 
                 if (value := _storable(row[place], field)) != row[place]:
                     row[place] = value
                     mended[field.column] += 1
+        for place in () if strict else of_json:
+            # SQLite compares JSON as text, so it must be spelled as Django would have it.
+            if isinstance(row[place], str) and not row[place].isascii():
+                row[place] = json.dumps(json.loads(row[place]))
         for place in binary:
             row[place] = None if row[place] is None else b64decode(row[place])
         yield row
+
+
+def mendings(table: str, mended: Counter[str]) -> list[str]:
+    return [
+        f"PostgreSQL cannot hold NUL or half a surrogate pair, so U+FFFD stands for them in "
+        f"{count:,} of the values of {table}.{column}"
+        for column, count in mended.items()
+    ]
 
 
 def _storable(value: Any, field: Any) -> Any:
@@ -98,7 +125,7 @@ def _as_text(value: object) -> str:
             return value.hex
         case bytes() | memoryview():
             return b64encode(value).decode()
-    raise TypeError(f"A backup has no form for {type(value).__name__}")
+    raise TypeError(f"An archive has no form for {type(value).__name__}")
 
 
 def _listed(columns: Iterable[str]) -> str:

@@ -1,8 +1,8 @@
 """The highest id that each table has given. Folders and browsers remember ids of deleted rows."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
-from django.db import connection
+from django.db import connection, transaction
 
 _SEQUENCES = """
     FROM pg_class counter
@@ -34,3 +34,17 @@ def go_on_after(given: Mapping[str, int]) -> None:
                 cursor.execute("INSERT INTO sqlite_sequence VALUES (%s, %s)", [table, last])
             else:
                 cursor.execute(f"SELECT setval(counter.oid, %s) {_SEQUENCES}", [last, [table]])
+
+
+def reserve(table: str, count: int) -> Sequence[int]:
+    """Ascending ids that no other row will get, though others go on writing."""
+    with transaction.atomic(), connection.cursor() as cursor:
+        if connection.vendor == "sqlite":
+            last = last_ids([table]).get(table, 0)
+            go_on_after({table: last + count})
+            return range(last + 1, last + count + 1)
+        # One by one, since a sequence is not locked between reading and setting it.
+        cursor.execute(f"SELECT counter.oid {_SEQUENCES}", [[table]])
+        given = "SELECT nextval(%s::oid) FROM generate_series(1, %s) ORDER BY 1"
+        cursor.execute(given, [cursor.fetchone()[0], count])
+        return [each for (each,) in cursor.fetchall()]

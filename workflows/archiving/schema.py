@@ -25,6 +25,12 @@ class Schema:
         known = {*on_disk, *(key for each in on_disk.values() for key in each.replaces)}
         return sorted(set(migrations) - set(map(".".join, known)))
 
+    def with_dependencies(self, migrations: Collection[str]) -> list[str]:
+        graph = self._loader.graph
+        nodes = (key for key in graph.nodes if ".".join(key) in migrations)
+        needed = {".".join(each) for key in nodes for each in graph.forwards_plan(key)}
+        return sorted({*migrations, *needed})
+
     def refuse_if_newer(self) -> None:
         if unknown := self.unknown(self.applied):
             raise InputError(

@@ -8,6 +8,7 @@ from typing import Any
 from django.apps import apps
 from django.db.models import CASCADE, Model, QuerySet
 
+from pooling.models.endpoints import Endpoint, Querying
 from projects.models import AccessLink, Job, Project, User
 from projects.models.accounts import FormerUsername
 from projects.models.corpora import Attachment
@@ -26,6 +27,8 @@ STAYING: tuple[Table, ...] = (
 
 WITHHELD: dict[Table, set[str]] = {
     User: set(columns_of(User)) - {"id", "username", "is_active"},
+    Endpoint: {"sealed"},
+    Querying: {"answers"},  # Kept only to resume a pass that failed.
 }
 """Columns that are written with their default."""
 

@@ -8,7 +8,7 @@ from evaluation.models import Verdict
 from judging.models import Assignment, Ruling
 from judging.models.disputes import StoredFit
 from judging.models.quality import Standing
-from projects.models import Job, JobState, Project
+from projects.models import AuditEvent, Job, JobState, Project
 from tests.campaign import body_of, run_jobs
 from tests.evaluation.deciding import decided
 from tests.judging import steps
@@ -20,6 +20,7 @@ from tests.workflows.moving.projects_to_move import (
     moved,
     rich_scene,
 )
+from tests.workflows.undoing.filling import fill_empty_tables
 from workflows.moving import mentions, tables
 
 
@@ -40,6 +41,15 @@ def test_the_scene_has_a_row_id_in_every_place_that_can_hold_one(scene):
 
     for model, columns in mentions.ROW_IDS.items():
         assert all(any(row[column] for row in rows[model]) for column in columns), model
+
+
+def test_a_row_of_every_model_arrives(scene):
+    fill_empty_tables(Project.objects.get(slug="trial"), tables.of_a_project())
+
+    before, after = map(values_of, moved(scene.campaign))
+
+    assert all(before.values())
+    assert [model for model in after if len(after[model]) != len(before[model])] == [AuditEvent]
 
 
 def test_the_api_shows_all_of_it_as_before_but_for_ids(scene):

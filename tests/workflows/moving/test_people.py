@@ -9,6 +9,8 @@ from django.test import Client
 from judging.models import Judgment
 from projects import accounts
 from projects.models import AccessLink, ApiToken, Project, User
+from projects.models.corpora import Attachment, Corpus
+from projects.models.hosts import AllowedHost
 from tests.campaign import body_of, run_jobs, upload
 from tests.judging import steps
 from tests.remembering import remembered
@@ -56,13 +58,20 @@ def test_no_secret_and_nobody_from_elsewhere_travels(team, settings):
     team.owner.post(f"{team.path}invitations/", roles=["assessor"])
     accounts.rename(team.admin.user, "outsider", by=team.admin.user)
     User.objects.update(password="a-hash", email="someone@example.org")
+    project, corpus = Project.objects.get(), Corpus.objects.create(name="web", path="/srv/web")
+    corpus.projects.add(project)
+    Attachment.objects.create(project=project, corpus=corpus)
+    AllowedHost.objects.create(origin="https://example.org", allowed_by=team.admin.user)
+    project.endpoints.create(name="our engine", settings={}, sealed="a-credential")
     secrets = [each.digest for kind in (ApiToken, AccessLink) for each in kind.objects.all()]
-    secrets += ["a-hash", "example.org", settings.SECRET_KEY, str(settings.DATA_DIR)]
+    secrets += ["a-hash", "example.org", "/srv/web", "a-credential"]
+    secrets += [settings.SECRET_KEY, str(settings.DATA_DIR)]
 
     held = everything_in(exported(team))
 
     assert [each for each in [*secrets, "outsider", "administrator"] if each in held] == []
     assert "by ann" in held
+    assert "our engine" in held
 
 
 def test_a_shared_name_gives_nobody_the_project(team):

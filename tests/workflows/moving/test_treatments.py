@@ -12,25 +12,25 @@ from workflows.moving import mentions, tables
 ADVICE = "See “For developers” in docs/moving.md, then list it here."
 TRAVELLING = """
     AgreementReport Allocation AsideVote Assessor Assignment AuditEvent Consent CorrectedPair
-    Correction Decision Display Dispute EarlierId Exclusion Exemplar Extension Footprint FormerName
-    FormerUsername GapCount IgnoredField Item Job Judgment KnownAnswer Membership NamedTopics
-    Ordering OwnTopicsOnly PairCount PatternCount PayRate Pool PoolItem Priority Project
-    QualityPolicy Question Question_read_by Receipt Release ReleaseTopics Rubric RubricVersion
-    Ruling Run Score Sighting Standing StoredFit SubmissionRules TalliedVotes Team Team_people Topic
-    TopicChoice Undoing Unit Upload User Verdict VoterCount Wording
+    Correction Decision Display Dispute EarlierId Endpoint Exclusion Exemplar Extension Footprint
+    FormerName FormerUsername GapCount IgnoredField Item Job Judgment KnownAnswer Membership
+    NamedTopics Ordering OwnTopicsOnly PairCount PatternCount PayRate Pool PoolItem Priority Project
+    QualityPolicy Querying Question Question_read_by Receipt Release ReleaseTopics Rubric
+    RubricVersion Ruling Run Score Sighting Standing StoredFit SubmissionRules TalliedVotes Team
+    Team_people Topic TopicChoice Undoing Unit Upload User Verdict VoterCount Wording
 """
 STAYING = """
-    AccessLink ApiToken Attachment Corpus Corpus_projects Identity KeptFigures UnconfirmedAddress
-    User_groups User_user_permissions
+    AccessLink AllowedHost ApiToken Attachment Corpus Corpus_projects Identity KeptFigures
+    UnconfirmedAddress User_groups User_user_permissions
 """
 HOLDING_NO_ROW_ID = """
     AgreementReport.figures Allocation.segment Assessor.highlight_terms AuditEvent.detail
-    Decision.criteria Display.extra_fields Job.question Job.result Judgment.evidence
-    NamedTopics.keys Pool.choice Project.folds_origin Project.split_origin Receipt.checks
-    Release.counts Release.sources Release.terms ReleaseTopics.ids ReleaseTopics.top_grades
-    Rubric.mapping Rubric.scale Run.coverage_findings Run.file_findings Run.latency
-    Score.missing_topics Topic.parameters Topic.segments Unit.extra_fields Verdict.account
-    Verdict.topics
+    Decision.criteria Display.extra_fields Endpoint.settings Job.question Job.result
+    Judgment.evidence NamedTopics.keys Pool.choice Project.folds_origin Project.split_origin
+    Querying.report Querying.settings Receipt.checks Release.counts Release.sources Release.terms
+    ReleaseTopics.ids ReleaseTopics.top_grades Rubric.mapping Rubric.scale Run.coverage_findings
+    Run.file_findings Run.latency Score.missing_topics Topic.parameters Topic.segments
+    Unit.extra_fields Verdict.account Verdict.topics
 """
 JOBS_WITH_NO_ROW_ID = """
     evaluation.order_disputes evaluation.score_runs evaluation.work_out_outlook judging.apply_roles
@@ -38,10 +38,10 @@ JOBS_WITH_NO_ROW_ID = """
     judging.import_qrels judging.measure judging.settle judging.take_known_answers
     judging.upload_known_answers judging.work_out_hours judging.work_out_paces
     judging.work_out_progress pooling.attach_text pooling.count_pools pooling.fetch_text
-    pooling.recheck_runs projects.import_documents projects.import_topics projects.import_traits
-    projects.import_wordings projects.update_texts workflows.build_pool workflows.cancel_pool
-    workflows.change_overlap workflows.clear_project workflows.count_by_version
-    workflows.list_stale workflows.pause_pool workflows.resume_pool
+    pooling.query_endpoint pooling.recheck_runs projects.import_documents projects.import_topics
+    projects.import_traits projects.import_wordings projects.update_texts workflows.build_pool
+    workflows.cancel_pool workflows.change_overlap workflows.clear_project
+    workflows.count_by_version workflows.list_stale workflows.pause_pool workflows.resume_pool
     workflows.undo_import
 """
 

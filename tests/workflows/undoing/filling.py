@@ -42,6 +42,8 @@ def fill_empty_tables(project, kinds, *, beyond=None):
             return timezone.now()
         if isinstance(field, models.BooleanField):
             return False
+        if isinstance(field, models.FileField):
+            return ""
         if isinstance(field, models.BinaryField):
             return b""
         if isinstance(field, models.CharField | models.TextField):

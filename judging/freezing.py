@@ -20,11 +20,12 @@ from judging.provenance import (
     changed_text_counts,
     settle_everything,
 )
+from judging.qrels_upload import read_uploaded
 from judging.quality import policy as quality
 from judging.rolling_up import chunk_files, chunk_lines
 from pooling import submissions
 from pooling.pools import pools_of
-from projects import audit, splits
+from projects import audit, splits, topic_mapping
 from projects.corpora.attached import corpus_of
 from projects.database import snapshot
 from projects.display import display_of
@@ -38,7 +39,7 @@ from projects.rubrics import current_rubric
 from projects.topics import manifest_entry as topic_entries
 from projects.topics import topic_ids
 from projects.versions import ignored_fields
-from qrelsmith.formats.qrels import format_qrels, read_qrels
+from qrelsmith.formats.qrels import format_qrels
 from qrelsmith.wording import count_of, some_of
 
 MANIFEST_FORMAT = 1
@@ -88,14 +89,14 @@ def freeze(job: RunningJob) -> None:
 
 
 def import_qrels(job: RunningJob) -> None:
-    with job.open_upload() as file:
-        qrels = read_qrels(file, name=job.upload.filename)
+    qrels = read_uploaded(job)
     contents = Contents()
     for topic, doc, grade in qrels.iter_rows():
         contents.add(topic, doc, grade, UPLOADED)
     with snapshot():
         topics_now = _topics_and_splits(Project.objects.get(pk=job.project.pk))
     circumstances = {"uploaded_file": job.upload.filename, **topics_now}
+    circumstances |= topic_mapping.manifest_entry(job)
     with drafting() as drafts:
         release = _write(job, drafts, contents, {job.arguments["source"]}, circumstances, {})
         _publish_uploaded(job, release, sorted(qrels["topic"].unique()))

@@ -84,7 +84,8 @@ class QrelsInput(HintsInput):
     name = serializers.CharField(max_length=100)
     file = serializers.FileField(
         label="Qrels file",
-        help_text="TREC format (topic, 0, document, grade), plain or gzipped. No text is needed.",
+        help_text="TREC (topic, 0, document, grade), sampled, BEIR, NTCIR, JSON or a table, plain "
+        "or gzipped. No text is needed.",
     )
     source = serializers.ChoiceField(  # type: ignore[assignment]
         LabelSource.choices, default=LabelSource.PEOPLE.value, label="Who made the labels?"

@@ -9,21 +9,21 @@ import polars as pl
 from django.db import connection
 from django.utils import timezone
 
-from judging import leases
+from judging import label_topics, leases
 from judging.assessors import for_names
 from judging.label_changes import Label, Pair, Stored, change_by, stored_for
 from judging.models import Assignment, Judgment, State
 from pooling.items import Key, ensure_items, raise_target
-from projects import audit
+from projects import audit, jobs
 from projects.database import batches, insert_rows, update_rows
+from projects.documents import IMPORT_DOCUMENTS, stage_documents
 from projects.job_execution import RunningJob
 from projects.jobs import JobKind
-from projects.models import Project, RubricVersion, Topic
+from projects.models import RubricVersion
 from projects.models.imports import Footprint
-from projects.other_ids import refuse_other_ids
 from projects.rubrics import current_rubric, off_scale, require_open
 from projects.topics import topic_ids
-from qrelsmith.errors import InputError, quoted
+from qrelsmith.errors import InputError
 from qrelsmith.formats.labels import parse_labels
 from qrelsmith.wording import count_of
 
@@ -47,8 +47,9 @@ def import_labels(job: RunningJob) -> None:
     project, filename = job.project, job.upload.filename
     with job.open_upload() as file:
         parsed = parse_labels(job.hinted(file), name=filename)
-    frame = parsed.frame
-    _check_size(frame, filename)
+    _check_size(parsed.frame, filename)
+    frame = label_topics.placed(job, parsed)
+    texts = stage_documents(job, job.upload, parsed.documents, progress=lambda: 0.2, replace=False)
     job.report_progress(0.3)
     with job.finishing() as result:
         version = current_rubric(project)
@@ -56,7 +57,10 @@ def import_labels(job: RunningJob) -> None:
         if row := _first(frame.filter(~pl.col("grade").is_in(version.rubric.scale))):
             cause = off_scale(row["grade"], version.rubric)
             raise InputError(cause, file=filename, line=row["line"])
-        topics = _topics(project, frame, filename)
+        queries, topics = label_topics.add_topics(job, frame, parsed), topic_ids(project)
+        texts.publish()  # First, so that new items get their text.
+        if texts.added:
+            jobs.announce(project, IMPORT_DOCUMENTS.name)
         assessors = for_names(project, frame["assessor"].unique().sort().to_list())
         rows = frame.sort("topic", "doc").select("topic", "doc", "assessor", *Label._fields[2:])
         outcome = Outcome()
@@ -75,7 +79,9 @@ def import_labels(job: RunningJob) -> None:
             added=counts["added"],
             changed=counts["changed"],
             skipped=parsed.skipped,
-            notes=[*parsed.notes, *notes],
+            topics_added=queries,
+            documents_added=texts.added,
+            notes=[*_brought(queries, texts.added), *parsed.notes, *notes],
             summary=f"Read {count_of(frame.height, 'label')} by "
             f"{count_of(frame['assessor'].n_unique(), 'assessor')}: {counts['added']:,} new, "
             f"{counts['changed']:,} changed, {here:,} already here.",
@@ -101,6 +107,12 @@ def _settle_older(job: RunningJob, version: RubricVersion, outcome: Outcome) -> 
     ]
 
 
+def _brought(topics: int, documents: int) -> list[str]:
+    counts = {"topic": topics, "document": documents}
+    told = " and ".join(count_of(count, what) for what, count in counts.items() if count)
+    return [f"Added from the file, since the project lacked them: {told}."] if told else []
+
+
 def _first(rows: pl.DataFrame) -> dict[str, Any] | None:
     return rows.row(0, named=True) if rows.height else None
 
@@ -112,18 +124,6 @@ def _check_size(frame: pl.DataFrame, filename: str) -> None:
     if row := _first(frame.filter(pl.len().over("topic", "doc") > MAX_VOTES_PER_ITEM)):
         cause = f"this topic and document have more than {MAX_VOTES_PER_ITEM} labels"
         raise InputError(cause, file=filename, line=row["line"])
-
-
-def _topics(project: Project, frame: pl.DataFrame, filename: str) -> dict[str, int]:
-    """Until topics are uploaded, the labels' own ids stand in for them."""
-    refuse_other_ids(project, frame["topic"].unique(maintain_order=True), file=filename)
-    unknown = frame.filter(~pl.col("topic").is_in(list(topic_ids(project))))
-    if (row := _first(unknown)) and project.topics.exclude(query="").exists():
-        cause = f"the project has no topic {quoted(row['topic'])}; upload the topic first"
-        raise InputError(cause, file=filename, line=row["line"])
-    keys = unknown["topic"].unique(maintain_order=True)
-    Topic.objects.bulk_create(Topic(project=project, key=key) for key in keys)
-    return topic_ids(project)
 
 
 def _store(

@@ -9,7 +9,7 @@ from qrelsmith.errors import InputError
 PASSED, WARNING, FAILED, NOT_CHECKED = "passed", "warning", "failed", "not checked"
 
 CHECKS = {
-    "format": "TREC format and repeated documents",
+    "format": "Format and repeated documents",
     "common_topic": "Topics in common with the project",
     "unknown_topics": "Unknown topics",
     "missing_topics": "Missing topics",

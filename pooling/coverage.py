@@ -6,8 +6,9 @@ from typing import Any
 
 import polars as pl
 
-from projects import documents
+from projects import documents, topic_mapping
 from projects.corpora.attached import corpus_of, out_of_reach
+from projects.job_execution import RunningJob
 from projects.models import NamedTopics, Project
 from projects.named_topics import ids_in_use
 from projects.other_ids import other_ids, wording_ids
@@ -47,11 +48,14 @@ def needs_text(project: Project) -> bool:
     return not has_qrels and project.topics.exclude(query="").exists()
 
 
-def require_a_common_topic(project: Project, topics: set[str], filename: str) -> None:
-    known = expected_topics(project)
+def require_a_common_topic(job: RunningJob, topics: set[str]) -> None:
+    project, known = job.project, expected_topics(job.project)
+    graded = NamedTopics.ids_in(project, graded=True, standing=True)
+    if topic_mapping.ask_about(job, topics, known or graded):
+        return  # The qrels may yet come with the ids that its sender has kept.
     if known and topics.isdisjoint(known) and topics.isdisjoint(other_ids(project)):
         raise InputError(
             f"none of its topics is in the project: it has ids like {quoted(min(topics))}, "
             f"and the project like {quoted(min(known))}",
-            file=filename,
+            file=job.upload.filename,
         )

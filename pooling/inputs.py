@@ -70,7 +70,8 @@ class RunsInput(DetailsInput, HintsInput):
         child=UploadedFile(),
         allow_empty=False,
         label="Run files",
-        help_text="TREC format (topic, Q0, document, rank, score, tag), plain or gzipped.",
+        help_text="TREC (topic, Q0, document, rank, score, tag), MS MARCO's three columns, JSON "
+        "or a PyTerrier table, plain or gzipped. A zip or tar may hold many runs.",
         style={"widget": "file"},
     )
     team = serializers.ListField(

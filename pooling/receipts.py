@@ -55,8 +55,8 @@ def open_receipt(
 
 
 def hand_to_job(receipt: Receipt, job: Job) -> None:
-    receipt.job, receipt.state, receipt.refusal = job, Outcome.PENDING, ""
-    receipt.save(update_fields=["job", "state", "refusal"])
+    receipt.job, receipt.state, receipt.refusal, receipt.checks = job, Outcome.PENDING, "", []
+    receipt.save(update_fields=["job", "state", "refusal", "checks"])
 
 
 def close(receipt: Receipt, outcome: Outcome, **facts: Any) -> None:

@@ -24,6 +24,7 @@ from qrelsmith import run_checks
 from qrelsmith.errors import InputError
 from qrelsmith.formats.ranked import write_ranked
 from qrelsmith.formats.runs import parse_run
+from qrelsmith.formats.topic_matching import some_pairs
 from qrelsmith.wording import count_of
 
 
@@ -46,11 +47,13 @@ def _import(job: RunningJob, receipt: Receipt, checks: Checklist) -> None:
         members.as_member(job.project, job.user),
     )
     with checks.checking("format"), job.open_upload() as file:
+        if fault := job.arguments.get("fault"):
+            raise InputError(fault)
         parsed = parse_run(job.hinted(file), name=filename)
     job.report_progress(0.6)
     topics = set(parsed.ranking["topic"].unique())
     with checks.checking("common_topic"):
-        require_a_common_topic(project, topics, filename)
+        require_a_common_topic(job, topics)
     run = Run(
         project=project,
         tag=parsed.tag,
@@ -66,11 +69,14 @@ def _import(job: RunningJob, receipt: Receipt, checks: Checklist) -> None:
     )
     has_topics = bool(expected_topics(project))
     checks.note_findings(run.findings, has_topics=has_topics, needs_text=needs_text(project))
+    if renamed := job.hints.topic_ids:
+        checks.note("common_topic", PASSED, f"With topic {some_pairs(renamed)}.")
     if twin := _twin_of(run, by, receipt, job.arguments):
         _report_twin(job, twin, receipt, checks)
         return
     if latency := job.arguments["details"].get("latency"):
         with checks.checking("latency"):
+            latency = {renamed.get(topic, topic): time for topic, time in latency.items()}
             run.latency = run_details.for_topics(latency, topics)
     with drafting() as drafts:
         drafts.save(run.ranked, "ranked", ContentFile(write_ranked(parsed.ranking)))

@@ -15,6 +15,7 @@ from pooling import receipts, run_details, run_rights
 from pooling.coverage import DEFAULT_DEPTH, coverage_findings
 from pooling.models import Run
 from pooling.models.submissions import Outcome, Receipt
+from pooling.run_archives import holds_several, runs_in
 from pooling.run_names import fits_in_address
 from pooling.submissions import Terms, now, terms_of
 from projects import audit, jobs
@@ -47,14 +48,15 @@ def submit_runs(
     hints: Said | None = None,
     **details: Any,
 ) -> list[Receipt]:
-    """One job and one receipt a file, so that a broken run holds up no other."""
+    """One job and one receipt a run, even in an archive, so that a broken one holds up no other."""
     received, terms = now(), terms_of(by.project)
     if len(teams) not in (0, 1, len(files)):
         message = f"There are {len(teams)} teams for {count_of(len(files), 'file')}."
         raise Refusal(f"{message} Give one team for all, or one for each.", field="team")
-    if name and len(files) > 1:
+    are_several = (name or latency_file) and (len(files) > 1 or holds_several(files[0]))
+    if name and are_several:
         raise Refusal("A name can be given only with a single file.", field="name")
-    if latency_file and len(files) > 1:
+    if latency_file and are_several:
         raise Refusal("Latency can be given only with a single file.", field="latency_file")
     if name and not fits_in_address(name):
         raise Refusal(f"{quoted(name)} cannot be part of an address.", field="name")
@@ -64,12 +66,12 @@ def submit_runs(
     for file, team_name in zip(files, each, strict=True):
         team = team_called(by.project, team_name)
         new_team = "" if team else team_name
-        receipt = receipts.open_receipt(
-            by, file, received=received, terms=terms, team=team, new_team=new_team
-        )
-        queued.append(
-            _queue(by, file, receipt, hints, new_team=new_team, name=name, details=details)
-        )
+        asked = {"new_team": new_team, "name": name, "details": details}
+        for run, fault in runs_in(file):
+            receipt = receipts.open_receipt(
+                by, run, received=received, terms=terms, team=team, new_team=new_team
+            )
+            queued.append(_queue(by, run, receipt, hints, fault=fault, **asked))
     return queued
 
 

@@ -17,7 +17,7 @@ Steps = dict[str, dict[str, list[Any]]]
 EXISTS = "exists"
 PROJECT = "project"
 """In place of a topic's id: where the split and the folds came from."""
-SEGMENT = "segment:"
+SEGMENT, PARAMETER = "segment:", "parameter:"
 ORIGINS = {"split": "split_origin", "fold": "folds_origin"}
 
 
@@ -62,10 +62,15 @@ def segments_in(values: Mapping[str, Any]) -> list[str]:
     return sorted(s for name in values if name.startswith(SEGMENT) for s in values[name] or [])
 
 
+def parameters_in(values: Mapping[str, Any]) -> dict[str, str]:
+    given = {name: text for name, text in values.items() if name.startswith(PARAMETER)}
+    return {name.removeprefix(PARAMETER): text for name, text in given.items() if text is not None}
+
+
 def _values_of(topic: Topic) -> Values:
     """What is blank is None. Each kind of segment is a field, as each can have its own file."""
     values: Values = {name: getattr(topic, name) or None for name in (*WORDING, *ADVICE, "split")}
     values |= {EXISTS: True, "fold": topic.fold, "date": topic.date and topic.date.isoformat()}
     for segment in sorted(topic.segments):
         values.setdefault(SEGMENT + kind_of(segment), []).append(segment)
-    return values
+    return values | {PARAMETER + name: text for name, text in topic.parameters.items()}

@@ -1,6 +1,7 @@
 """What the API accepts beside a file, and in answer to a job's question."""
 
 import json
+from collections import Counter
 from io import BytesIO, TextIOWrapper
 from typing import Any
 
@@ -44,7 +45,7 @@ class _Object(serializers.DictField):
 class _Column(serializers.CharField):
     def run_validation(self, data: Any = serializers.empty) -> Any:
         if type(data) is int:
-            return serializers.IntegerField(min_value=1, max_value=MAX_COLUMNS).run_validation(data)
+            return serializers.IntegerField(min_value=0, max_value=MAX_COLUMNS).run_validation(data)
         return super().run_validation(data)
 
 
@@ -55,8 +56,8 @@ class HintsInput(Shape):
     sheet = _Name(trim_whitespace=False, help_text="Which sheet of a workbook to read.")
     header = Switch(required=False, help_text="Whether a table's first row names its columns.")
     columns = _Object(
-        _Column(trim_whitespace=False),
-        "For a role, such as `query`: its column's name, or its place from 1.",
+        _Column(trim_whitespace=False, allow_blank=True),
+        "For a role, such as `query`: its column's name, its place from 1, or 0 for none.",
     )
     grades = _Object(
         serializers.IntegerField(min_value=-MAX_GRADE, max_value=MAX_GRADE),
@@ -80,6 +81,8 @@ class HintsInput(Shape):
         for key in mapping.values():
             if fault := id_fault(key, "topic"):
                 raise serializers.ValidationError(f"{fault[0].upper()}{fault[1:]}.")
+        if twice := [key for key, count in Counter(mapping.values()).items() if count > 1]:
+            raise serializers.ValidationError(f"Two ids cannot both be {quoted(twice[0])}.")
         return mapping
 
     def validate(self, asked: dict[str, Any]) -> dict[str, Any]:

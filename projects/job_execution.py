@@ -14,14 +14,16 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from projects import jobs
-from projects.database import batches, project_in_hand
+from projects.database import BATCH_SIZE, project_in_hand
 from projects.drafts import removing
+from projects.errors import Refusal
 from projects.models import Job, JobState, Lane, Unit, Upload
 from projects.outages import Outage, outage_behind
 from projects.prepared import first, prepared
 from projects.topic_turns import beside_judging, wait_for_lane
 from qrelsmith.errors import InputError
 from qrelsmith.formats.hints import Hinted, Hints, Unclear
+from qrelsmith.formats.topic_matching import some_pairs
 
 logger = logging.getLogger("qrelsmith.jobs")
 
@@ -51,6 +53,8 @@ class RunningJob:
         self.project = job.project
         self.arguments: dict[str, Any] = job.arguments
         self.user = job.created_by
+        self.notes: list[str] = []
+        """What the result is to tell before its own notes."""
         self._reported = time.monotonic()
 
     @property
@@ -90,7 +94,12 @@ class RunningJob:
         concerns_judging &= self.row.lane == Lane.CHANGES
         with transaction.atomic() if concerns_judging else beside_judging():
             yield result
-            self._go_on(state=JobState.DONE, progress=1, result=result)
+            if mapping := self.hints.topic_ids:
+                told = f"Topics were read under other ids than the file's: {some_pairs(mapping)}."
+                self.notes.append(told)
+            if self.notes:
+                result["notes"] = [*self.notes, *result.get("notes", [])]
+            self._go_on(state=JobState.DONE, progress=1, result=result, question=None)
             Upload.objects.filter(pk=self.row.upload_id or 0).update(published=True)
             if self.row.automatic:
                 # Followers run after every judgment; only the last of a kind is worth keeping.
@@ -138,8 +147,7 @@ def run_job(job_id: int, work: Callable[[RunningJob], None]) -> None:
         logger.warning("Job %s was taken over by another worker", job.public_id)
     except InputError as error:
         outcome = "cancelled" if str(error) == CANCELLED else "refused"
-        question = error.question if isinstance(error, Unclear) and job.upload_id else None
-        _end(running, str(error), question=question)
+        _end(running, str(error), question=_question_after(job, error))
     except Exception as error:
         outage, cause = outage_behind(error), f"{type(error).__name__}: {error}"
         if outage in (Outage.DATABASE_AWAY, Outage.DATABASE_BUSY):
@@ -177,7 +185,7 @@ def requeue_overdue(lane: Lane) -> None:
 
 
 def discard_staged(upload: Upload) -> None:
-    for batch in batches(list(upload.units.values_list("pk", flat=True))):
+    while batch := list(upload.units.values_list("pk", flat=True)[:BATCH_SIZE]):
         # Not through the upload, which would fetch each row again, though another may clear it.
         Unit.objects.filter(pk__in=batch).only("pk").delete()
 
@@ -215,6 +223,13 @@ def _claim(job_id: int, project: int, lane: str) -> Job | None:
     return job.select_related("project").get() if claimed else None
 
 
+def _question_after(job: Job, error: InputError) -> dict[str, Any] | None:
+    """If the file fails under an answer, the answer may be what is wrong."""
+    if job.upload_id is None or isinstance(error, Refusal):
+        return None
+    return error.question if isinstance(error, Unclear) else job.question
+
+
 def _end(job: RunningJob, message: str, **way_on: Any) -> None:
     try:
         _fail(job.still_mine(), message, **way_on)
@@ -235,7 +250,7 @@ def _fail(
     for job in failing.select_related("upload"):
         keep = (retryable or question is not None) and not job.cancelled
         ended: dict[str, Any] = {"state": JobState.FAILED, "error": message}
-        ended |= {"retryable": retryable, "question": question} if keep else {}
+        ended |= {"retryable": keep and retryable, "question": question if keep else None}
         if failing.filter(pk=job.pk).update(**ended) and job.upload is not None:
             (discard_staged if keep else discard_upload)(job.upload)
 

@@ -92,10 +92,15 @@ def recent(member: Member, *kinds: JobKind) -> list[Job]:
     Failures stay for a while, or a refused file among many would never be seen.
     """
     shown = member.visible_jobs().filter(kind__in=[kind.name for kind in kinds])
-    newest = list(shown.select_related("upload", "undoing").order_by("-pk")[:500])
+    listed = shown.select_related("upload", "undoing").order_by("-pk")[:500]
+    newest = [job for job in listed if not job.is_answered]
     unfinished = [place for place, job in enumerate(newest, 1) if job.is_pending]
     last, since = max([3, *unfinished]), timezone.now() - FAILURES_SHOWN_FOR
-    failed = [job for job in newest[last:] if job.state == JobState.FAILED and job.created > since]
+    failed = [
+        job
+        for job in newest[last:]
+        if job.open_question or (job.state == JobState.FAILED and job.created > since)
+    ]
     return newest[:last] + failed
 
 

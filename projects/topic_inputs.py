@@ -2,18 +2,21 @@
 
 from typing import Any
 
+from django.core.files.base import ContentFile
 from rest_framework import serializers
 
 from projects.inputs import FileInput
 from projects.rubric_inputs import AdviceInput
 from projects.web.api import Shape
 from projects.web.fields import Prose
+from qrelsmith.errors import quoted
 from qrelsmith.formats.ids import id_fault
 from qrelsmith.formats.limits import MAX_ID_LENGTH
 from qrelsmith.formats.topic_traits import MAX_SEGMENTS_OF_A_TOPIC
 from qrelsmith.formats.wordings import LONGEST_QUERY
 
 _LONGEST_PROSE = 100_000
+_MOST_PARAMETERS = 1000
 
 
 class _Id(serializers.CharField):
@@ -70,6 +73,29 @@ def _segment(line: str) -> str:
     return segment
 
 
+class _Parameters(serializers.DictField):
+    """An object, which a form sends as lines of name=text."""
+
+    child = serializers.CharField(allow_blank=True, max_length=_LONGEST_PROSE)
+
+    def get_value(self, dictionary: Any) -> Any:
+        return dictionary.get(self.field_name, serializers.empty)
+
+    def to_internal_value(self, data: Any) -> dict[str, str]:
+        if isinstance(data, str):
+            lines = [line.partition("=") for line in data.splitlines() if line.strip()]
+            data = {name.strip(): text for name, equals, text in lines if equals}
+            if len(data) < len(lines):
+                raise serializers.ValidationError("Write each as name=text, and no name twice.")
+        given = super().to_internal_value(data)
+        if len(given) > _MOST_PARAMETERS:
+            raise serializers.ValidationError(f"Give at most {_MOST_PARAMETERS:,} parameters.")
+        for name in given:
+            if not (0 < len(name) <= MAX_ID_LENGTH and name.isprintable()) or "=" in name:
+                raise serializers.ValidationError(f"{quoted(name)} cannot be a parameter's name.")
+        return dict(sorted(given.items()))
+
+
 class NewTopicInput(AdviceInput):
     id = _Id(label="Id", allow_blank=True, help_text="What runs and qrels call it.")
     query = _Query(help_text="What a user would type.")
@@ -87,6 +113,27 @@ class NewTopicInput(AdviceInput):
         style={"widget": "textarea"},
         help_text="Such as language=de, or a bare tag. Scores can be broken down by them.",
     )
+    parameters = _Parameters(
+        required=False,
+        label="Parameters, one a line",
+        help_text="Such as store=berlin. An endpoint's request can use them; assessors see none.",
+    )
+
+
+class PastedTopicsInput(Shape):
+    """It comes out as a file, and is imported like one."""
+
+    lines = serializers.CharField(
+        trim_whitespace=False,
+        label="Queries, one a line",
+        style={"widget": "textarea"},
+        help_text="Ids are made up, unless a line has an id, a tab and the query. You can also "
+        "paste a spreadsheet's columns, with their header.",
+    )
+    reword = serializers.BooleanField(default=False, label="Reword topics that are already here")
+
+    def validate(self, asked: dict[str, Any]) -> dict[str, Any]:
+        return {"file": ContentFile(asked.pop("lines").encode(), "pasted lines"), **asked}
 
 
 class TopicEditInput(NewTopicInput):

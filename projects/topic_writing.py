@@ -21,7 +21,9 @@ def editable(topic: Topic) -> dict[str, Any]:
         for name in (*topics.WORDING, *topics.ADVICE)
     }
     query = " ".join(topic.query.split())
-    return {"id": topic.key, **prose, "query": query, "segments": sorted(topic.segments)}
+    parameters = {k: " ".join(v.splitlines()).strip() for k, v in sorted(topic.parameters.items())}
+    lists = {"segments": sorted(topic.segments), "parameters": parameters}
+    return {"id": topic.key, **prose, "query": query, **lists}
 
 
 def revision(topic: Topic) -> str:
@@ -55,6 +57,9 @@ def apply_changes(by: Member, topic: Topic, changes: dict[str, Any]) -> None:
     """All but a new id. Call it in the transaction in which they were worked out."""
     if texts := {k: text for k, text in changes.items() if k in (*topics.WORDING, *topics.ADVICE)}:
         topics.advise(by, topic.key, **texts)
+    if "parameters" in changes:
+        by.project.topics.filter(pk=topic.pk).update(parameters=changes["parameters"])
+        audit.record(by.project, by.user, traits.CHANGED, topic=topic.key, parameters=1)
     if "segments" in changes:
         by.project.topics.filter(pk=topic.pk).update(segments=changes["segments"])
         audit.record(by.project, by.user, traits.CHANGED, topic=topic.key, segments=1)

@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Any
 
-from projects import audit, footprints, splits
+from projects import audit, footprints, splits, topic_mapping
 from projects.database import update_rows
 from projects.footprints import kind_of as kind_of
 from projects.job_execution import RunningJob
@@ -23,6 +23,7 @@ TRAITS = ("segments", "split", "fold", "date")
 def import_traits(job: RunningJob) -> None:
     with job.open_upload() as file:
         traits = parse_traits(job.hinted(file), name=job.upload.filename)
+    topic_mapping.ask_about(job, traits.frame["topic"], ids_in_use(job.project))
     with job.finishing() as result, footprints.on_topics(job) as named:
         refuse_other_ids(job.project, traits.frame["topic"], file=job.upload.filename)
         strangers = _adopt(job, set(traits.frame["topic"]))

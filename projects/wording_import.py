@@ -3,7 +3,7 @@
 from collections import Counter
 from functools import cached_property
 
-from projects import audit
+from projects import audit, topic_mapping
 from projects.database import BATCH_SIZE, update_rows
 from projects.free_ids import Ids
 from projects.job_execution import RunningJob
@@ -11,6 +11,7 @@ from projects.jobs import JobKind
 from projects.models import Topic
 from projects.models.collection import Wording
 from projects.models.imports import Footprint
+from projects.topics import topic_ids
 from projects.wordings import MOST_OF_A_TOPIC, announce_change, wordings_of
 from qrelsmith.errors import InputError, quoted
 from qrelsmith.formats.wordings import WordingRow, read_wordings
@@ -23,6 +24,7 @@ _IF_A_WORDING = ". If that is the wording's own id, give three columns headed to
 def import_wordings(job: RunningJob) -> None:
     with job.open_upload() as file:
         rows = read_wordings(job.hinted(file), name=job.upload.filename)
+    topic_mapping.ask_about(job, (row.topic for row in rows), topic_ids(job.project))
     with job.finishing() as result:
         sorting = _Sorting(job)
         # The file's own ids first, so that none that is made up can take one of them.

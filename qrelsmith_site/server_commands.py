@@ -17,8 +17,10 @@ from projects.job_runner import JobRunner, JobSender
 from projects.kept_figures import is_large
 from projects.mail import sending
 from projects.models import Job, Lane, User
+from projects.web.limits import MAX_REQUEST_BYTES
 from qrelsmith.errors import InputError
 from qrelsmith_site.celery import app
+from qrelsmith_site.large_requests import Channel
 from qrelsmith_site.observing.metrics import shared_counts
 from qrelsmith_site.second_process import SecondProcess
 from qrelsmith_site.supervising import end_with_parent, started, until_one_ends
@@ -26,8 +28,6 @@ from qrelsmith_site.wsgi import application
 from workflows.demo.campaign import prepare_demo
 from workflows.demo.entrances import entrances
 from workflows.undoing import clearing
-
-MAX_REQUEST_BYTES = 2 * 1024**3
 
 
 def serve(args: Namespace) -> int:
@@ -111,6 +111,8 @@ def _run_server(listener: socket.socket, greeting: list[str]) -> None:
         connection_limit=1000,
         # Each read costs a pass over all connections, and by default takes only 8 KiB of an upload.
         recv_bytes=1024**2,
+        # What a slow reader has yet to take of a streamed download waits on disk, not in a thread.
+        outbuf_high_watermark=1024**3,
         asyncore_use_poll=True,
         max_request_body_size=MAX_REQUEST_BYTES,
         ident="qrelsmith",
@@ -118,6 +120,7 @@ def _run_server(listener: socket.socket, greeting: list[str]) -> None:
         # ProxyMiddleware decides whom to believe: waitress can trust only one address.
         clear_untrusted_proxy_headers=False,
     )
+    server.channel_class = Channel  # type: ignore[union-attr]
     # A request lets go of the interpreter at every query, and would wait 5 ms to get it back.
     sys.setswitchinterval(0.0005)
     # What has been loaded stays, so the collector need not pause requests to walk it.

@@ -1,6 +1,9 @@
 // What every page shares: trouble notices, upload progress, and small conveniences in forms.
 "use strict";
 
+const MOST_BYTES = 2 * 1024 ** 3;
+const TOO_LARGE = "That is more than the limit of 2 GiB for one upload. Send the files one at a time, gzipped or in parts.";
+
 function showTrouble(message) {
   const toast = document.getElementById("trouble");
   toast.textContent = message;
@@ -9,7 +12,7 @@ function showTrouble(message) {
 
 document.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {
   const explained = xhr.status !== 413 && xhr.getResponseHeader("Content-Type")?.startsWith("text/plain");
-  const reasons = { 403: "Reload the page, and try again.", 413: "Send at most 2 GB at once." };
+  const reasons = { 403: "Reload the page, and try again.", 413: TOO_LARGE };
   const fallback = reasons[xhr.status] ?? `The server answered ${xhr.status}.`;
   showTrouble(`That did not work. ${explained ? xhr.responseText : fallback}`);
 });
@@ -88,7 +91,16 @@ document.addEventListener("input", ({ target }) => {
   if (group) summariseGroup(group);
 });
 
+// A browser that is cut off while it sends does not show the server's reason.
+function checkSize(form) {
+  const inputs = [...form.querySelectorAll("[type=file]")];
+  const bytes = inputs.flatMap((input) => [...input.files]).reduce((sum, file) => sum + file.size, 0);
+  for (const input of inputs) input.setCustomValidity(bytes > MOST_BYTES && input.files.length ? TOO_LARGE : "");
+  showTrouble(bytes > MOST_BYTES ? TOO_LARGE : "");
+}
+
 document.addEventListener("change", ({ target }) => {
+  if (target.matches("[type=file]")) checkSize(target.form);
   if (target.matches("[data-run-upload] [type=file]")) askForTeams(target.form, target.files);
   if (target.matches("[data-submit]")) target.form.requestSubmit();
 });

@@ -18,6 +18,7 @@ from judging import releases
 from judging.models import LabelSource
 from judging.pages.reading import read_fields
 from pooling import runs
+from pooling.run_archives import holds_several
 from projects.access import Member, Permission
 from projects.errors import Refusal
 from projects.models import Job, JobState, Project
@@ -33,12 +34,13 @@ class _FilesInput(Shape):
     release = UploadedFile(
         required=False,
         label="Qrels",
-        help_text="TREC format (topic, 0, document, grade), plain or gzipped.",
+        help_text="TREC (topic, 0, document, grade), BEIR, NTCIR or JSON, plain or gzipped.",
     )
     run = UploadedFile(
         required=False,
         label="Your new run",
-        help_text="TREC format (topic, Q0, document, rank, score, tag), plain or gzipped.",
+        help_text="TREC (topic, Q0, document, rank, score, tag), MS MARCO, JSON or a PyTerrier "
+        "table, plain or gzipped.",
     )
     baseline = UploadedFile(
         required=False,
@@ -107,6 +109,11 @@ def _start(
         raise Refusal("Choose the file of qrels.", field="release")
     if not sent.get("run") and "run" not in names:
         raise Refusal("Choose the file of your run.", field="run")
+    for part in ("baseline", "run"):
+        if sent.get(part) and holds_several(sent[part]):
+            raise Refusal(
+                "Choose a single run. The Runs page takes an archive of many.", field=part
+            )
     jobs = {}
     if file := sent.get("release"):
         name = _free_name(by.project, file.name)

@@ -43,7 +43,7 @@ class UseInput(Shape):
 class AnswersFileInput(UseInput, HintsInput):
     file = UploadedFile(
         label="File",
-        help_text="TREC qrels, or CSV, TSV or JSON Lines with topic, doc, grade and explanation.",
+        help_text="TREC qrels, or CSV, TSV, xlsx or JSON with topic, doc, grade and explanation.",
     )
 
 

@@ -13,7 +13,7 @@ from judging.quality.answer_files import read_answers
 from judging.quality.known import MAX_KNOWN_ANSWERS, NewAnswer, Place
 from judging.releases import qrels_of
 from pooling.models import Item
-from projects import audit, footprints, jobs
+from projects import audit, footprints, jobs, topic_mapping
 from projects.access import Member, Permission
 from projects.documents import without_text
 from projects.errors import Conflict, Refusal
@@ -25,6 +25,7 @@ from projects.other_ids import refuse_other_ids, under_present_ids
 from projects.rubrics import current_rubric, off_scale
 from projects.topics import topic_ids
 from qrelsmith.errors import InputError, quoted
+from qrelsmith.formats.pairs import with_topic_ids
 from qrelsmith.wording import count_of
 
 UPLOAD = JobKind("judging.upload_known_answers", "Import known answers", Permission.OVERSEE)
@@ -58,9 +59,10 @@ def request_take(
 def upload(job: RunningJob) -> None:
     project, name = job.project, job.upload.filename
     with job.open_upload() as file:
-        rows = read_answers(file, name, most=MAX_KNOWN_ANSWERS)
-    graded = rows.filter(pl.col("grade") >= 0)
+        rows = read_answers(job.hinted(file), name, most=MAX_KNOWN_ANSWERS)
+    graded = with_topic_ids(rows, job.hints).filter(pl.col("grade") >= 0)
     refuse_other_ids(project, graded["topic"], file=name)
+    topic_mapping.ask_about(job, graded["topic"], topic_ids(project))
     with job.finishing() as result:
         rubric, topics, answers = current_rubric(project).rubric, topic_ids(project), []
         for topic, doc, grade, explanation, line in graded.iter_rows():

@@ -16,6 +16,7 @@ from projects.web.api import PAGING, Accepted, ProjectView, Shape, accepted, pag
 from projects.web.confirming import PREVIEW, previewed
 
 _MILLISECONDS: dict[str, Any] = {"allow_null": True, "help_text": "In milliseconds."}
+_EACH = "One for each file, and for each file in an archive."
 
 
 class Finding(Shape):
@@ -61,8 +62,8 @@ class Run(Shape):
 
 
 class AcceptedRuns(Accepted):
-    jobs = serializers.ListField(child=serializers.CharField(), help_text="One for each file.")
-    receipts = serializers.ListField(child=serializers.CharField(), help_text="One for each file.")
+    jobs = serializers.ListField(child=serializers.CharField(), help_text=_EACH)
+    receipts = serializers.ListField(child=serializers.CharField(), help_text=_EACH)
 
 
 def _accepted(receipts: list[Receipt]) -> Response:

@@ -26,6 +26,7 @@ class Job(Shape):
     error = serializers.SerializerMethodField()
     retryable = serializers.BooleanField(help_text="It failed through the server's fault.")
     question = serializers.JSONField(
+        source="open_question",
         allow_null=True,
         help_text="What must be said of its file: `about` names the hint to send to `answer/`.",
     )

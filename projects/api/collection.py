@@ -1,19 +1,21 @@
 from django.http import HttpResponse
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from drf_spectacular.utils import OpenApiParameter, PolymorphicProxySerializer, extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from projects import jobs, models, topic_import, topic_writing, topics, traits, wordings
 from projects.access import Permission
+from projects.errors import Refusal
 from projects.inputs import TopicsInput, TraitsInput
 from projects.models import collection
-from projects.topic_inputs import NewTopicInput
+from projects.topic_inputs import NewTopicInput, PastedTopicsInput
 from projects.traits_download import download_traits
 from projects.web.api import PAGING, Accepted, ProjectView, Shape, accepted, paged
 
 TAGS = ["Set up"]
+_WRITTEN = PolymorphicProxySerializer("WrittenTopics", [NewTopicInput, PastedTopicsInput], None)
 
 
 class Topic(Shape):
@@ -37,6 +39,7 @@ class Wording(Shape):
 
 class ListedTopic(Topic):
     segments = serializers.ListField(child=serializers.CharField())
+    parameters = serializers.DictField(child=serializers.CharField(), help_text="For endpoints.")
     split = serializers.SerializerMethodField(help_text="`dev`, `test` or null.")
     fold = serializers.IntegerField(allow_null=True)
     date = serializers.DateField(allow_null=True)
@@ -79,16 +82,18 @@ class Topics(ProjectView):
         return self.page(topics.listed_topics(self.project, request.GET), ListedTopic)
 
     @extend_schema(
-        summary="Upload topics, or write one",
+        summary="Upload topics, paste their queries as `lines`, or write one",
         description="A topic that is sent without an id gets the next free one.",
-        request={"multipart/form-data": TopicsInput, "application/json": NewTopicInput},
+        request={"multipart/form-data": TopicsInput, "application/json": _WRITTEN},
         responses={201: ListedTopic, 202: Accepted},
     )
     def post(self, request: Request, slug: str) -> Response:
         if not is_upload(request):
             topic = topic_writing.write_topic(self.member, **self.read(NewTopicInput))
             return Response(ListedTopic(topics.as_listed(topic)).data, status=201)
-        asked = self.read(TopicsInput)
+        if {"file", "lines"} <= set(request.data):
+            raise Refusal("Send either a file or lines.", field="lines")
+        asked = self.read(PastedTopicsInput if "lines" in request.data else TopicsInput)
         return accepted(jobs.request_import(topic_import.IMPORT_TOPICS, self.member, **asked))
 
 

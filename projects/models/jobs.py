@@ -1,10 +1,13 @@
 import uuid
+from typing import Any
 
 from django.db import models
 
 from projects.models.accounts import User
 from projects.models.collection import Upload
 from projects.models.projects import Project
+
+ANSWERED_IN = "answered_in"
 
 
 class JobState(models.TextChoices):
@@ -42,6 +45,7 @@ class Job(models.Model):
     # It failed through the server's fault and has not been retried. Its upload is kept meanwhile.
     retryable = models.BooleanField(default=False)
     # What has to be said of its file, which is kept until that is answered. See `Unclear`.
+    # The job that tries an answer holds it too, to ask again if that turns out to be wrong.
     question = models.JSONField(null=True)
     # A running job stops at its next report. A cancelled job ends as failed.
     cancelled = models.BooleanField(default=False)
@@ -59,9 +63,20 @@ class Job(models.Model):
         return self.state in (JobState.QUEUED, JobState.RUNNING)
 
     @property
+    def open_question(self) -> dict[str, Any] | None:
+        return self.question if self.state == JobState.FAILED else None
+
+    @property
+    def is_answered(self) -> bool:
+        """Another job has taken over its file."""
+        return self.state == JobState.FAILED and ANSWERED_IN in (self.result or {})
+
+    @property
     def state_in_words(self) -> str:
         if self.cancelled:
             return "Stopping" if self.is_pending else "Cancelled"
+        if self.open_question or self.is_answered:
+            return "Answered" if self.is_answered else "Question"
         return self.get_state_display()
 
     @property

@@ -56,7 +56,8 @@ def upload_page(
     **context: object,
 ) -> HttpResponse:
     """A page that takes files for one kind of job. Its template is in the job's app."""
-    form = Form(inputs, request)
+    # A page's other forms post an action of their own.
+    form = Form(inputs, request, action="upload" if "action" in request.POST else None)
     if form.is_valid():
         for file in request.FILES.getlist("file"):
             jobs.request_import(kind, member, **form.values | {"file": file})

@@ -1,4 +1,4 @@
-"""How often an account may call, and how often anyone may guess. See docs/security.md."""
+"""How much and how often an account may send, and anyone may guess. See docs/security.md."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,8 +12,17 @@ from projects.errors import Refusal
 from projects.models import User
 from projects.web.tally import Tally, seconds_left
 
+MAX_REQUEST_BYTES = 2 * 1024**3
+TOO_LARGE = (
+    f"That is more than the limit of {MAX_REQUEST_BYTES // 1024**3} GiB for one upload. "
+    "Send the files one at a time, gzipped or in parts."
+)
 MISSES_A_MINUTE = 60
 OWN_PASSWORD_MISSES_A_MINUTE = 10
+
+
+class TooLarge(Refusal):
+    status = 413
 
 
 class TooOften(Refusal):

@@ -11,7 +11,7 @@ from django_htmx.middleware import HtmxDetails
 
 from projects.database import project_in_hand
 from projects.errors import Refusal
-from projects.web.limits import headers_of
+from projects.web.limits import MAX_REQUEST_BYTES, TOO_LARGE, TooLarge, headers_of
 from qrelsmith.errors import InputError
 
 
@@ -47,6 +47,8 @@ class RefusalMiddleware(MiddlewareMixin):
             status, fault = 404, Http404("There is no such thing.")
         elif "%00" in request.META.get("QUERY_STRING", ""):
             status, fault = 400, Refusal("The address holds a NUL character, which is not text.")
+        elif _stated_size(request) > MAX_REQUEST_BYTES:
+            status, fault = TooLarge.status, TooLarge(TOO_LARGE)
         else:
             return None
         if request.path_info.startswith("/api/"):
@@ -69,3 +71,8 @@ class RefusalMiddleware(MiddlewareMixin):
             told = render_to_string("error.html", {"heading": heading, "why": error}, request)
             kind = None
         return HttpResponse(told, status=status, content_type=kind, headers=headers_of(error))
+
+
+def _stated_size(request: HttpRequest) -> int:
+    stated = request.META.get("CONTENT_LENGTH", "")
+    return int(stated) if str(stated).isdecimal() else 0

@@ -56,6 +56,14 @@ def in_words(value: Any) -> str:
     return str(value).replace("_", " ")
 
 
+@register.filter
+def as_lines(value: dict[str, str] | str | None) -> str:
+    """Names with their texts, as a form has them. What was typed comes back as it is."""
+    if isinstance(value, dict):
+        return "\n".join(f"{name}={text}" for name, text in sorted(value.items()))
+    return value or ""
+
+
 @register.simple_tag(takes_context=True)
 def tab(context: template.Context, label: str, page: str, *also_current_on: str) -> str:
     is_current = context["request"].resolver_match.url_name in (page, *also_current_on)

@@ -84,9 +84,10 @@ def test_a_broken_run_is_refused_whole_by_file_line_and_cause(campaign, line, ca
 
 
 def test_a_run_for_other_topics_is_refused(stocked):
-    job = stocked.job("runs/", file=upload(run_text("system", {"001": ["a"]})))
+    job = stocked.job("runs/", file=upload(run_text("system", {"77": ["a"]})))
 
-    assert "it has ids like '001', and the project like '1'" in job["error"]
+    assert "it has ids like '77', and the project like '1'" in job["error"]
+    assert job["question"] is None
 
 
 def test_the_same_run_again_adds_nothing_even_gzipped(campaign):

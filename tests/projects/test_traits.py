@@ -54,14 +54,14 @@ def test_a_file_for_other_topics_is_refused(three):
     assert "it has ids like '001', and the project like '1'" in job["error"]
 
 
-def test_a_topics_file_brings_its_traits_and_names_the_columns_that_it_does_not_read(campaign):
+def test_a_topics_file_brings_its_traits_and_names_the_columns_that_become_parameters(campaign):
     text = "id\tquery\tlanguage\tsplit\tanswer\n1\ttea\tde\ttest\tGreen\n"
 
     result = campaign.do("topics/", file=upload(text))
     campaign.do("topics/", file=upload("1\ttea\n"))
 
     assert traits_of(campaign) == {"1": (["language=de"], "test", None, None)}
-    assert "Not read: 'answer'" in result["notes"][-1]
+    assert "parameters for endpoints: 'language', 'answer'" in result["notes"][-1]
 
 
 def test_a_bad_trait_in_a_topics_file_is_named_by_its_line_and_nothing_is_stored(campaign):

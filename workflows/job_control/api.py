@@ -13,7 +13,7 @@ from projects.web.confirming import PREVIEW, previewed
 from workflows.job_control import cancelling, retrying
 
 
-class _JobView(ProjectView):
+class JobView(ProjectView):
     rules = {"POST": Permission.SEE_PROJECT}
 
     def project_slug(self) -> str:
@@ -25,7 +25,7 @@ class _JobView(ProjectView):
 
 
 @extend_schema(tags=TAGS)
-class RetryJob(_JobView):
+class RetryJob(JobView):
     @extend_schema(
         summary="Retry a job that is `retryable`, as a new job",
         request=None,
@@ -36,7 +36,7 @@ class RetryJob(_JobView):
 
 
 @extend_schema(tags=TAGS)
-class CancelJob(_JobView):
+class CancelJob(JobView):
     previews = ("POST",)
 
     @extend_schema(

@@ -6,6 +6,7 @@ from judging.labels import IMPORT_LABELS
 from judging.quality import sources
 from judging.releases import FREEZE, IMPORT_QRELS
 from judging.stale import DECIDE
+from pooling.endpoints.queryings import QUERY
 from pooling.items import FETCH_TEXT
 from pooling.runs import IMPORT_RUN
 from projects import audit, jobs
@@ -29,7 +30,7 @@ from workflows.undoing.imports import UNDO
 _AT_ANY_TIME = {
     kind.name
     for kind in (
-        *(IMPORT_TOPICS, IMPORT_TRAITS, IMPORT_WORDINGS, IMPORT_DOCUMENTS, IMPORT_RUN),
+        *(IMPORT_TOPICS, IMPORT_TRAITS, IMPORT_WORDINGS, IMPORT_DOCUMENTS, IMPORT_RUN, QUERY),
         *(IMPORT_LABELS, IMPORT_QRELS, sources.UPLOAD, sources.TAKE, FREEZE, UNDO, BUILD_POOL),
         *(FETCH_TEXT, UPDATE_TEXTS),
     )
@@ -42,7 +43,7 @@ _UNTIL_BEGUN = {
 def why_not(job: Job) -> str:
     """Any kind that is not listed finishes a change that has been made already."""
     if not job.is_pending:
-        return "" if job.retryable and job.upload_id else "This job has ended."
+        return "" if (job.retryable or job.question) and job.upload_id else "This job has ended."
     if job.kind in _AT_ANY_TIME or (job.kind in _UNTIL_BEGUN and not job.attempts):
         return ""
     return "This job cannot be cancelled: that would leave a change half made."
@@ -77,8 +78,8 @@ def cancel(by: Member, job: Job) -> None:
             return
         _require_cancellable(by, job)
         # Beats and reports take no lock, so only the columns that change are written.
-        job.cancelled, job.retryable = True, False
-        changed = ["cancelled", "retryable"]
+        job.cancelled, job.retryable, job.question = True, False, None
+        changed = ["cancelled", "retryable", "question"]
         if job.state == JobState.QUEUED:
             job.state, job.error = JobState.FAILED, CANCELLED
             changed += ["state", "error"]

@@ -1,9 +1,12 @@
-"""Retrying a job that failed through the server's fault."""
+"""Retrying a job that failed through the server's fault, or for want of hints."""
+
+from typing import Any
 
 from django.db import transaction
 
 from judging.corrections.reopening import REOPEN_TOPIC
 from judging.models.corrections import Correction
+from pooling import receipts
 from pooling.models import Pool, PoolState
 from pooling.models.submissions import Outcome, Receipt
 from pooling.runs import IMPORT_RUN
@@ -12,35 +15,45 @@ from projects.access import Member, Permission
 from projects.errors import Conflict
 from projects.job_execution import discard_staged
 from projects.models import Job, JobState, Lane, Upload
+from projects.models.jobs import ANSWERED_IN
 from projects.rubrics import current_rubric, require_open
 from workflows import scale_change
 from workflows.job_control.rights import require_a_say
 
 
-def retry(by: Member, job: Job) -> Job:
+def retry(by: Member, job: Job, *, hints: dict[str, Any] | None = None) -> Job:
     """A new job, at the end of the queue: what an import replaces goes by the order of rows."""
-    _require_retryable(by, job)
+    _require_retryable(by, job, hints)
     if job.upload is not None:
         discard_staged(job.upload)  # What the fault kept it from clearing away.
     with transaction.atomic():
         job.refresh_from_db()
-        _require_retryable(by, job)
-        Job.objects.filter(pk=job.pk).update(retryable=False)
+        _require_retryable(by, job, hints)
+        ended = Job.objects.filter(pk=job.pk)
+        ended.update(retryable=False, question=None)
         audit.record(by.project, by.user, "job retried", job=job.kind_in_words)
         if job.kind == scale_change.CHANGE_SCALE.name:
             return scale_change.resume(by)
         if job.lane == Lane.CHANGES and not job.automatic:
             require_open(current_rubric(by.project).rubric)
         _require_not_overtaken(job)
-        again = _queue_again(by, job)
-        for follows_its_job in (Pool, Receipt):
-            follows_its_job.objects.filter(job=job).update(job=again)
+        again = _queue_again(by, job, hints)
+        if hints is not None:
+            ended.update(result={ANSWERED_IN: str(again.public_id)})
+        Pool.objects.filter(job=job).update(job=again)
+        for receipt in Receipt.objects.filter(job=job):
+            receipts.hand_to_job(receipt, again)
         return again
 
 
-def _require_retryable(by: Member, job: Job) -> None:
+def _require_retryable(by: Member, job: Job, hints: dict[str, Any] | None) -> None:
     require_a_say(by, job)
-    if not job.retryable:
+    if hints is not None:
+        if not job.open_question:
+            raise Conflict("This job's question has been answered, or its file discarded.")
+    elif job.open_question:
+        raise Conflict("This job has a question. Answer it, and its file is read again.")
+    elif not job.retryable:
         raise Conflict("Only a job that failed through the server's fault can be retried, once.")
 
 
@@ -78,7 +91,7 @@ def _require_same_plan(job: Job, pool: Pool) -> None:
         )
 
 
-def _queue_again(by: Member, job: Job) -> Job:
+def _queue_again(by: Member, job: Job, hints: dict[str, Any] | None) -> Job:
     upload = None
     if kept := job.upload:
         upload = Upload.objects.create(
@@ -91,7 +104,8 @@ def _queue_again(by: Member, job: Job) -> Job:
         jobs.JobKind(job.kind, job.title, Permission(job.permission), Lane(job.lane)),
         job.project,
         job.title,
-        arguments=job.arguments,
+        arguments=job.arguments if hints is None else job.arguments | {"hints": hints},
+        question=job.question if hints else None,
         automatic=job.automatic,
         upload=upload,
         created_by=job.created_by if keeps_its_asker else by.user,

@@ -78,7 +78,10 @@ def erase_imported(by: Member, pk: int, *, name: str) -> None:
     for upload in uploads:
         transaction.on_commit(partial(upload.file.storage.delete, upload.file.name))
     uploads.update(file="")
-    imports.update(retryable=False)
+    imports.update(retryable=False, question=None)
+    for job in imports.filter(arguments__has_key="hints"):
+        del job.arguments["hints"]
+        job.save(update_fields=["arguments"])
     audit.record(project, by.user, _ERASED, assessor=alias)
 
 

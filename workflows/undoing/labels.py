@@ -27,6 +27,7 @@ def plan(by: Member, imported: Job) -> Plan:
     lacking = sum(item.votes < item.asked for item in others)
     leaving, restored = len(found.leaving), len(found.restored)
     stand_ins = project.topics.filter(query="", pk__in=given.values("assignment__item__topic"))
+    is_bringer = any(map((imported.result or {}).get, ("topics_added", "documents_added")))
 
     def carry_out() -> None:
         withdraw(found)
@@ -48,6 +49,7 @@ def plan(by: Member, imported: Job) -> Plan:
         [
             given.exists() and "Its judgments, in each item's history, marked as withdrawn.",
             stand_ins.exists() and "The topics that are known only by its ids.",
+            is_bringer and "The topics and documents that it added.",
             "Everyone else's votes, and every release.",
         ],
         [

@@ -11,7 +11,16 @@ from projects import examples, splits, wordings
 from projects.access import Member
 from projects.database import batches, update_rows
 from projects.errors import Conflict
-from projects.footprints import EXISTS, ORIGINS, PROJECT, Steps, Values, segments_in, topic_values
+from projects.footprints import (
+    EXISTS,
+    ORIGINS,
+    PROJECT,
+    Steps,
+    Values,
+    parameters_in,
+    segments_in,
+    topic_values,
+)
 from projects.models import Job, Project, Split, Topic
 from projects.topic_import import IMPORT_TOPICS
 from projects.topics import ADVICE, WORDING
@@ -124,12 +133,13 @@ def _restore(by: Member, values: dict[str, Values]) -> None:
             pk=int(row),
             **{name: each[name] or "" for name in (*TEXTS, "split")},
             segments=segments_in(each),
+            parameters=parameters_in(each),
             fold=each["fold"],
             date=each["date"] and date.fromisoformat(each["date"]),
         )
         for row, each in values.items()
     ]
-    update_rows(topics, [*TEXTS, *TRAITS])
+    update_rows(topics, [*TEXTS, *TRAITS, "parameters"])
     leases.expire(by.project, leases.held(by.project).filter(item__topic__query=""))
     examples.withdraw_warned(by.project, by.user)
     wordings.announce_change(by.project)

@@ -1,5 +1,9 @@
-from django.urls import URLPattern
+from django.urls import path
 
-pages: list[URLPattern] = []
+from projects.web.pages import PROJECT as P
+from workflows.uploading.api import AnswerJob
+from workflows.uploading.pages import question_page
 
-api: list[URLPattern] = []
+pages = [path(f"{P}/jobs/<uuid:id>/question/", question_page, name="job-question")]
+
+api = [path("jobs/<uuid:id>/answer/", AnswerJob.as_view())]

@@ -1,0 +1,19 @@
+"""Reading uploaded qrels under the project's topic ids."""
+
+import polars as pl
+
+from projects import topic_mapping
+from projects.job_execution import RunningJob
+from projects.named_topics import ids_in_use
+from qrelsmith.formats.qrels import parse_qrels
+
+
+def read_uploaded(job: RunningJob) -> pl.DataFrame:
+    """Topic, doc and grade. The strata of sampled qrels stay in the stored file."""
+    with job.open_upload() as file:
+        qrels = parse_qrels(job.hinted(file), name=job.upload.filename)
+    by_query = {key: qrels.queries[key] for key in sorted(qrels.generated)}
+    frame = topic_mapping.under_own_ids(job, qrels.frame, by_query)
+    topic_mapping.ask_about(job, set(frame["topic"]) - qrels.generated, ids_in_use(job.project))
+    job.notes += qrels.notes
+    return frame

@@ -41,7 +41,7 @@ def download_bundle(released: Released, *, text: bool) -> StreamingHttpResponse:
 
 def _versions(released: Released) -> tuple[pl.DataFrame, pl.DataFrame]:
     """A corpus has one text for an id: the newest that was judged. Then the other judged ones."""
-    lines = with_units(released.release, released.judged())
+    lines = with_units(released.release, released.judged_versions())
     versions = lines.select("doc", "content_sha256", "unit").unique()
     is_judged = pl.col("content_sha256").is_not_null() & pl.col("unit").is_not_null()
     versions = versions.sort(

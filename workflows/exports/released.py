@@ -65,6 +65,13 @@ class Released:
         """What each line of provenance says of its text. The hash is null if none is on record."""
         return pl.concat(self._accounts("provenance", _JUDGED | _ROUND))
 
+    def judged_versions(self) -> pl.DataFrame:
+        """As `judged`, with one row for all the lines about a text that has not changed."""
+        has_changed = pl.col("changed_text").is_not_null()
+        item = {name: pl.when(has_changed).then(name) for name in ("topic", "round")}
+        parts = self._accounts("provenance", _JUDGED | _ROUND)
+        return pl.concat(part.with_columns(**item).unique() for part in parts).unique()
+
     def vote_patterns(self) -> Patterns:
         """How many items have each sorted set of two or more votes. A chunk is an item."""
         patterns: Counter[tuple[int, ...]] = Counter()

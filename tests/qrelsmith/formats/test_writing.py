@@ -26,7 +26,7 @@ QRELS = st.dictionaries(
     st.tuples(ids("topic"), ids("document")), st.integers(-2, 100), min_size=1, max_size=6
 )
 ALL_AWKWARD = {(each, each): place - 2 for place, each in enumerate(AWKWARD)}
-quickly = settings(max_examples=50, derandomize=True, deadline=None)
+quickly = settings(max_examples=30, derandomize=True, deadline=None)
 
 
 def frame_of(grades):

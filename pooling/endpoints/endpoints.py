@@ -15,7 +15,7 @@ from pooling.endpoints.asking import Template, require_header_name
 from pooling.endpoints.reading import Reader
 from pooling.endpoints.recipes import Auth, Recipe, preset_for
 from pooling.models.endpoints import Endpoint, Querying
-from projects import audit
+from projects import audit, jobs
 from projects.access import Member
 from projects.consequences import Consequences
 from projects.drafts import remove_on_commit
@@ -136,7 +136,7 @@ def change_endpoint(by: Member, public_id: UUID, *, name: str = "", **asked: Any
 
 def consequences_of_removing(by: Member, endpoint: Endpoint) -> Consequences:
     require_own(by, endpoint)
-    if endpoint.queryings.filter(job__state__in=["queued", "running"]).exists():
+    if endpoint.queryings.filter(job__in=jobs.pending(by.project)).exists():
         raise Conflict("It is being queried. Wait for that, or cancel it.")
     return Consequences.of(
         [f"{endpoint.name} is removed{', with its credentials' * bool(endpoint.sealed)}."],

@@ -81,8 +81,8 @@ class EndpointInput(EndpointSettings):
 
 
 class TrialInput(EndpointInput):
-    topic = Text("Topic id", "By default the first one.", max_length=255)
-    query = Text("Other words for its query", max_length=10_000)
+    topic = Text("Topic to try", "Its id. By default the first.", max_length=255)
+    query = Text("Query to try", "By default the topic's.", max_length=10_000)
 
 
 class QueryingInput(Shape):

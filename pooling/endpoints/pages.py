@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse
 
 from pooling.endpoints import endpoints, queryings, trying
 from pooling.endpoints.inputs import EndpointSettings, QueryingInput, TrialInput
-from pooling.endpoints.recipes import PRESETS, USUAL_PATHS, Engine, Recipe
+from pooling.endpoints.recipes import PRESETS, USUAL_PATHS, Auth, Engine, Recipe
 from pooling.models.endpoints import Endpoint
 from projects.access import Member, Permission
 from projects.outgoing import hosts
@@ -132,7 +132,7 @@ def _remove(request: HttpRequest, member: Member, endpoint: Endpoint) -> HttpRes
 def _in_words(settings: dict[str, Any]) -> dict[str, Any]:
     """By the labels of the form."""
     shown = settings | {"ca": settings["ca"] and "given"}
-    if settings["auth"] != "api_key":
+    if settings["auth"] != Auth.API_KEY:
         shown["api_key_header"] = ""
     return {
         str(field.label).removesuffix(" (optional)"): shown[name]

@@ -20,11 +20,11 @@ class Query(NamedTuple):
 
 def queries_of(project: Project) -> list[Query]:
     """Those of a sealed split too, which every run must answer."""
-    return [
-        _query(topic, asked.key, asked.query)
-        for topic in _topics(project).prefetch_related("wordings")
-        for asked in (topic, *topic.wordings.all())
-    ]
+    queries = []
+    for topic in _topics(project).prefetch_related("wordings"):
+        queries.append(_query(topic, topic.key, topic.query))
+        queries += [_query(topic, each.key, each.query) for each in topic.wordings.all()]
+    return queries
 
 
 def query_to_try(by: Member, *, topic: str = "", query: str = "") -> Query:

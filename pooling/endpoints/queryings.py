@@ -1,9 +1,7 @@
 """Asking for an endpoint to be queried with every topic, and finding the record of that."""
 
 import re
-import uuid
 from itertools import count
-from typing import Any
 from uuid import UUID
 
 from django.db.models import OuterRef, Q, QuerySet, Subquery
@@ -52,7 +50,6 @@ def request_querying(
     calls_for(by.project, recipe, depth)
     _require_room(by, name)
     querying = Querying(
-        public_id=uuid.uuid4(),
         project=by.project,
         endpoint=endpoint,
         team=endpoint.team or by.team,
@@ -104,8 +101,7 @@ def visible_queryings(member: Member) -> QuerySet[Querying]:
     if own := member.endpoints_in_sight:  # A run that is moved takes its record along.
         rows = rows.filter(own | Q(receipt__in=visible_receipts(member).values("pk")))
     names = visible_runs(member).filter(receipt=OuterRef("receipt")).values("name")
-    named: Any = rows.annotate(run_name=Subquery(names[:1])).order_by("-pk")
-    return named  # type: ignore[no-any-return]
+    return rows.annotate(run_name=Subquery(names[:1])).order_by("-pk")
 
 
 def find_querying(member: Member, public_id: UUID) -> Querying:

@@ -23,7 +23,8 @@ def origin_of(address: str | httpx.URL) -> str:
     """Read by the parser that makes the call, so that what is checked is what is called."""
     try:
         url = httpx.URL(address)
-        scheme, name, port = url.scheme, url.raw_host.decode().lower(), url.port
+        # Reading `host` refuses a name that only looks like punycode.
+        scheme, name, port = url.scheme, url.host and url.raw_host.decode().lower(), url.port
     except (httpx.InvalidURL, ValueError):
         raise _no_address() from None
     if scheme not in _USUAL_PORTS or not _NAME.fullmatch(name):

@@ -182,7 +182,7 @@ def test_a_project_is_cleared_away_with_its_endpoints_and_kept_answers(live):
     kept = Querying.objects.exclude(answers="").get().answers.name
     assert default_storage.exists(kept)
 
-    live.call("DELETE", "", name="Trial")
+    live.call("POST", "delete/", name="Trial")
     run_jobs()
 
     assert Endpoint.objects.count() == Querying.objects.count() == 0

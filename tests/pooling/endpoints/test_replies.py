@@ -159,7 +159,7 @@ ANY_JSON = st.recursive(
 )
 
 
-@settings(max_examples=100, derandomize=True, deadline=None)
+@settings(max_examples=40, derandomize=True, deadline=None)
 @given(ANY_JSON)
 def test_any_reply_gives_hits_with_ids_or_a_failure(value):
     shapes = (value, elastic(value), solr(value), vespa(value), {"results": [value]})

@@ -77,6 +77,7 @@ def test_a_parameter_is_text_unless_it_is_asked_for_as_json():
         ({"body": '{"yql": "select * where a contains \'{{query}}\'"}'}, "body", "userQuery"),
         ({"url": "http://{{topic}}.invalid/?q={{query}}"}, "url", "part of the host"),
         ({"url": "http://ann:pw@engine.invalid/{{query}}"}, "url", "username or a password"),
+        ({"url": "http://xn--0.invalid/{{query}}"}, "url", "whole address"),
         ({"url": "ftp://engine.invalid/{{query}}"}, "url", "whole address"),
         ({"url": "engine.invalid:9200/{{query}}"}, "url", "whole address"),
         ({"url": "http://engine.invalid:99999/{{query}}"}, "url", "whole address"),

@@ -8,6 +8,7 @@ from projects.models import Lane, Topic, Unit
 from qrelsmith_site.celery import app
 from tests.campaign import run_jobs, upload
 from tests.engines import by_query, results
+from tests.workflows.corpora.steps import attach, lines_of, register
 
 
 def failing_on(query):
@@ -163,6 +164,17 @@ def test_a_text_is_replaced_only_when_an_owner_says_so(live):
     assert live.call("POST", f"{endpoint}query/", ria, replace_texts=True).status_code == 403
     live.query(endpoint, replace_texts=True)
     assert live.texts()["tea-1"] == "text of tea-1"
+
+
+def test_a_registered_corpus_gives_the_texts_that_it_has(live, tmp_path):
+    (tmp_path / "shelf.jsonl").write_text(lines_of({"tea-1": "the whole text"}))
+    register(live.admin, path=str(tmp_path / "shelf.jsonl"))
+    attach(live.campaign)
+
+    live.query(live.add(), depth=1)
+
+    live.campaign.do("pools/", depth=1)
+    assert live.texts() == {"tea-1": "the whole text", "rum-1": "text of rum-1"}
 
 
 def test_extra_fields_are_kept_whatever_their_names(live):

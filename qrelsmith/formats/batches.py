@@ -1,13 +1,17 @@
-"""Rows that are read one at a time, as one frame of text with a `line` column."""
+"""What runs, qrels and labels share when they are read a row at a time."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 
 import polars as pl
 
 from qrelsmith.errors import InputError, quoted
+from qrelsmith.formats.column_questions import ask_for_columns
+from qrelsmith.formats.hints import Unclear
 from qrelsmith.formats.json_values import read_members
 from qrelsmith.formats.limits import MAX_LINES
+from qrelsmith.formats.roles import Layout
 from qrelsmith.formats.sources import Content, Line
 
 Row = tuple[str | int | None, ...]
@@ -16,6 +20,7 @@ _BATCH_ROWS = 50_000
 
 
 def as_frame(rows: Iterator[Row], columns: Sequence[str], name: str, kind: str) -> pl.DataFrame:
+    """The columns as text, and then `line`."""
     schema = pl.Schema({**dict.fromkeys(columns, pl.String), "line": pl.Int64})
     parts = []
     while batch := list(islice(rows, _BATCH_ROWS)):
@@ -44,6 +49,19 @@ def read_nested(content: Content, number: str) -> pl.DataFrame:
                 yield topic, doc, str(value), line
 
     return as_frame(rows(), ("topic", "doc", number), content.name, f"{number}s")
+
+
+def with_guess_at(unclear: Unclear, layout: Layout, *likely: str) -> Unclear:
+    """Guesses columns from left to right, and requires none for which another can stand."""
+    question = unclear.question
+    if question["about"] == "columns":
+        roles = tuple(replace(role, required=role.name in likely) for role in layout.roles)
+        asked = ask_for_columns(
+            "", question["rows"], replace(layout, roles=roles, one_of=()), "", 0
+        )
+        question["guess"] = asked.question["guess"]
+        question["roles"] = [{"name": r.name, "required": r.required} for r in layout.roles]
+    return unclear
 
 
 def spaces_as_tabs(opening: list[Line], lines: Iterator[Line]) -> Iterator[Line] | None:

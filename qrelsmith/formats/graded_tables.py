@@ -6,7 +6,7 @@ from itertools import chain, islice
 from typing import Any
 
 from qrelsmith.errors import quoted
-from qrelsmith.formats.batches import spaces_as_tabs
+from qrelsmith.formats.batches import spaces_as_tabs, with_guess_at
 from qrelsmith.formats.column_questions import as_rows, ask_for_columns
 from qrelsmith.formats.hints import Unclear
 from qrelsmith.formats.label_studio import is_task, task_records
@@ -71,20 +71,9 @@ def table_records(content: Content, layout: Layout, notes: list[str]) -> Iterato
                 raise ask_for_columns(_NO_ASSESSOR, rows, layout, content.name, line)
             yield from assign_roles(objects, content, layout)
     except Unclear as unclear:
-        raise _with_a_better_guess(unclear, layout) from None
-
-
-def _with_a_better_guess(unclear: Unclear, layout: Layout) -> Unclear:
-    """The topic's id is usually the first column, but is not needed beside a query."""
-    if unclear.question["about"] != "columns":
-        return unclear
-    rows = unclear.question["rows"]
-    needed = {"doc", "grade", "doc" if _QUERY.find(rows[0]) else "topic"}
-    guessed = tuple(replace(role, required=role.name in needed) for role in layout.roles)
-    better = ask_for_columns("", rows, replace(layout, roles=guessed, one_of=()), "", 0).question
-    unclear.question["guess"] = better["guess"]
-    unclear.question["roles"] = [{"name": r.name, "required": r.required} for r in layout.roles]
-    return unclear
+        header = unclear.question.get("rows", [[]])[0]
+        key = "query" if _QUERY.find(header) else "topic"
+        raise with_guess_at(unclear, layout, key, "doc", "grade") from None
 
 
 def _may_name_its_assessor_otherwise(first: dict[str, Any], content: Content) -> bool:

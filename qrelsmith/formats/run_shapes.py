@@ -5,8 +5,9 @@ from itertools import chain, islice
 import polars as pl
 
 from qrelsmith.errors import InputError, quoted
-from qrelsmith.formats.batches import Row, as_frame, read_nested, spaces_as_tabs
+from qrelsmith.formats.batches import Row, as_frame, read_nested, spaces_as_tabs, with_guess_at
 from qrelsmith.formats.column_questions import ask_for_columns
+from qrelsmith.formats.hints import Unclear
 from qrelsmith.formats.limits import MAX_ID_LENGTH
 from qrelsmith.formats.pairs import RANK, Origin, first_row, scores_from_ranks
 from qrelsmith.formats.records import Record, assign_roles, objects_of
@@ -62,11 +63,14 @@ def read_other_shape(content: Content, shape: Shape) -> pl.DataFrame:
 
 
 def _table(content: Content, origin: Origin) -> pl.DataFrame:
-    objects = objects_of(content, _LAYOUT, untabled=spaces_as_tabs)
-    opening = list(islice(objects, 1))
-    is_unnamed = any(isinstance(fields, dict) and _UNNAMED in fields for _, fields in opening)
-    records = assign_roles(chain(opening, objects), content, _LAYOUT)
-    rows = as_frame(map(_row, records), ("topic", "doc", *_OPTIONAL), origin.name, "results")
+    try:
+        objects = objects_of(content, _LAYOUT, untabled=spaces_as_tabs)
+        opening = list(islice(objects, 1))
+        is_unnamed = any(isinstance(fields, dict) and _UNNAMED in fields for _, fields in opening)
+        records = assign_roles(chain(opening, objects), content, _LAYOUT)
+        rows = as_frame(map(_row, records), ("topic", "doc", *_OPTIONAL), origin.name, "results")
+    except Unclear as unclear:
+        raise with_guess_at(unclear, _LAYOUT, "topic", "doc") from None
     rows = rows.with_columns(_with_decimal_points(rows[column]) for column in ("rank", "score"))
     return _rank_or_score(rows["topic", "doc", "rank", "line"], origin) if is_unnamed else rows
 
@@ -115,4 +119,5 @@ def _rank_or_score(rows: pl.DataFrame, origin: Origin) -> pl.DataFrame:
         "say which, or start with the header qid, docno and either rank or score"
     )
     shown = rows.drop("line").head(6).rows()
-    raise ask_for_columns(cause, shown, _LAYOUT, origin.name, rows["line"][0])
+    unclear = ask_for_columns(cause, shown, _LAYOUT, origin.name, rows["line"][0])
+    raise with_guess_at(unclear, _LAYOUT, "topic", "doc", "score" if is_falling else "rank")

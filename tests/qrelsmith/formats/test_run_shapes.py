@@ -88,6 +88,14 @@ def test_a_third_column_that_could_be_either_is_asked_about(numbers):
     assert question(read_run, text)["rows"][0] == ["7", "a", numbers.split()[0]]
 
 
+@pytest.mark.parametrize(("numbers", "role"), [((90, 41), "score"), ((11, 12), "rank")])
+def test_the_question_suggests_the_order_of_the_lines_and_takes_either_answer(numbers, role):
+    asked = question(read_run, "".join(f"7 passage-{n} {n}\n" for n in numbers))
+
+    assert asked["guess"] == {"columns": {"topic": 1, "doc": 2, role: 3}, "header": False}
+    assert [each["name"] for each in asked["roles"] if each["required"]] == ["topic", "doc"]
+
+
 @pytest.mark.parametrize("separator", " \t")
 @pytest.mark.parametrize(("role", "order"), [("score", "abc"), ("rank", "cba")])
 def test_the_answer_decides_the_order(separator, role, order):

@@ -24,6 +24,7 @@ _ANY_LINE = {
     TOPICS: re.compile(r"<(top|topic)[\s>]", re.IGNORECASE),
     DOCUMENTS: re.compile(r"<doc[\s>]", re.IGNORECASE),
 }
+_TOPIC_COLUMNS = {"id", "qid", "query_id", "topic", "topic_id", "query", "description", "narrative"}
 _NAMES = {
     TOPICS: re.compile(r"(?<![a-z])(topics?|quer(y|ies))(?![a-z])", re.IGNORECASE),
     DOCUMENTS: re.compile(r"(?<![a-z])(corpus|collection|docs|documents)(?![a-z])", re.IGNORECASE),
@@ -36,7 +37,8 @@ def check(job: RunningJob, expected: str) -> None:
     kinds = [kind for kind, line in _EVERY_LINE.items() if all(map(line.fullmatch, lines))]
     if lines and lines[0].startswith("<"):
         kinds += [kind for kind, tag in _ANY_LINE.items() if any(map(tag.match, lines))]
-    if expected == DOCUMENTS and _are_the_projects_topics(job, lines):
+    is_unexplained = expected == DOCUMENTS and lines and not job.hints.columns
+    if is_unexplained and (_is_header_of_topics(lines[0]) or _are_the_projects_topics(job, lines)):
         kinds.append(TOPICS)
     if lines and kinds and expected not in kinds:
         cause = f"this looks like {kinds[0]}, not {expected}"
@@ -62,6 +64,11 @@ def _first_lines(job: RunningJob) -> list[str]:
             return [text.strip() for _, text in islice(lines, _SAMPLE) if text.strip()]
         except InputError:
             return []  # It is no text, or its reader will say what is wrong.
+
+
+def _is_header_of_topics(line: str) -> bool:
+    names = {name.strip('" ').lower() for name in re.split("[\t,;]", line)}
+    return "query" in names and names <= _TOPIC_COLUMNS
 
 
 def _are_the_projects_topics(job: RunningJob, lines: list[str]) -> bool:

@@ -102,6 +102,7 @@ def test_parameters_are_edited_as_lines_on_the_topics_page(campaign):
         ("topics/", "<DOC>\n<DOCNO>a</DOCNO>\n<TEXT>tea</TEXT>\n</DOC>\n", "Documents"),
         ("documents/", "<top>\n<num> 1\n<title> tea\n</top>\n", "Topics"),
         ("documents/", "1\ttea\n2\tmilk\n", "Topics"),
+        ("documents/", "QID;Query\n7;coffee\n", "Topics"),
     ],
 )
 def test_a_file_of_another_kind_is_sent_on_to_its_page(campaign, route, text, page):

@@ -104,7 +104,7 @@ def test_after_a_failure_only_the_rest_is_sent_unless_the_endpoint_now_differs(l
 
 
 def test_an_engine_that_keeps_failing_is_given_up(live):
-    live.campaign.do("topics/", file=upload("".join(f"t{n}\tq\n" for n in range(6))))
+    live.campaign.do("topics/", file=upload("".join(f"{n}\tq\n" for n in range(3, 9))))
     live.engine.answer = (404, {})
 
     assert "5 of 8 queries failed" in live.query(live.add())["error"]

@@ -18,6 +18,7 @@ from judging.models.questions import Question
 from judging.models.staffing import Allocation, FormerName, OwnTopicsOnly
 from judging.models.welfare import Consent, TopicChoice
 from pooling.models import Run
+from pooling.models.endpoints import Endpoint, Querying
 from pooling.models.submissions import Receipt
 from projects.models import (
     AccessLink,
@@ -31,6 +32,7 @@ from projects.models import (
     User,
 )
 from projects.models.accounts import FormerUsername, Identity, UnconfirmedAddress
+from projects.models.hosts import AllowedHost
 from projects.models.imports import Undoing
 
 
@@ -100,6 +102,10 @@ OF_AN_ACCOUNT = (
     Holding(Undoing, "by", "imports_undone", "created", "job__project"),
     Holding(Run, "submitted_by", "runs", "file=upload__filename received", "project"),
     Holding(Receipt, "submitted_by", "receipts", "file=filename sha256 received", "project"),
+    # Its credentials may be the person's own.
+    Holding(Endpoint, "created_by", "endpoints", "created", "project", blanks={"sealed": ""}),
+    Holding(Querying, "created_by", "queryings", "created", "project"),
+    Holding(AllowedHost, "allowed_by", "hosts_allowed", "origin created"),
     Holding(Decision, "created_by", "decisions", "id=public_id created", "project"),
     Holding(Verdict, "created_by", "verdicts", "id=public_id created", "decision__project"),
 )

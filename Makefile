@@ -26,7 +26,8 @@ test-slow: install-dev
 	$(PYTEST) -m slow
 
 # Both on PostgreSQL and Redis, with real workers. The library and the demo use neither.
-WITHOUT_SERVICES := qrelsmith benchmarks test_installing.py $(patsubst %,browser/test_%.py,accessibility demo results)
+WITHOUT_SERVICES := qrelsmith benchmarks test_installing.py real_data/test_opensearch.py \
+    $(patsubst %,browser/test_%.py,accessibility demo results)
 test-scaled: install-dev
 	tests/with_services.sh $(PYTEST) $(addprefix --ignore=tests/,$(WITHOUT_SERVICES))
 

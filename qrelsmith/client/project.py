@@ -133,7 +133,7 @@ class Project:
         return f"releases/{segment(name)}/"
 
     def _upload(self, kind: str, value: Any, hints: Said, text_key: str = "", **fields: str) -> Any:
-        sent = {name: value for name, value in fields.items() if value}
+        sent: dict[str, object] = {name: given for name, given in fields.items() if given}
         sent |= {k: json.dumps(v) if isinstance(v, Mapping) else v for k, v in hints.items()}
         with as_file(value, kind, text_key) as file:
             return self._connection.call("POST", f"{self._path}{kind}/", sent, {"file": file})

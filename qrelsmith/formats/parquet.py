@@ -3,6 +3,7 @@
 import math
 import os
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import IO, Any
 
 import polars as pl
@@ -52,16 +53,29 @@ def _slices(file: IO[bytes], content: Content) -> Iterator[tuple[int, pl.DataFra
     step, text = min(rows * _SLICE_BYTES // max(size, 1) + 1, _SLICE_ROWS), 0
     for start in range(0, rows, step):
         frame = scan.slice(start, step).collect()
-        for column in frame.select(pl.col(pl.String)):
-            sizes = column.str.len_bytes().cast(pl.Int64)
+        for sizes in chain.from_iterable(map(_text_sizes, frame)):
             # A text that many rows share is stored once, so the footer counts it once.
-            content.check_size(text := text + int(sizes.sum()), packed=packed)
-            if len(long := (sizes > MAX_LINE_BYTES).arg_true()):
+            content.check_size(text := text + int(sizes.cast(pl.Int64).sum()), packed=packed)
+            if (sizes > MAX_LINE_BYTES).any():
                 cause = f"a cell is longer than the limit of {MAX_LINE_BYTES // MIB} MiB"
-                raise InputError(cause, file=content.name, line=start + 1 + long[0])
+                raise InputError(cause, file=content.name)
         # Whoever shows progress looks at how far the file has been read.
         file.seek(packed * start // rows)
         yield start + 1, frame
+
+
+def _text_sizes(column: pl.Series) -> Iterator[pl.Series]:
+    if column.dtype == pl.String:
+        yield column.str.len_bytes()
+    elif column.dtype == pl.Binary:
+        yield column.bin.size()
+    elif column.dtype in (pl.Categorical, pl.Enum):
+        yield column.cat.len_bytes()
+    elif column.dtype in (pl.List, pl.Array):
+        yield from _text_sizes(column.explode())
+    elif column.dtype == pl.Struct:
+        for field in column.struct.unnest():
+            yield from _text_sizes(field)
 
 
 def _rows(

@@ -225,7 +225,7 @@ def test_pending_jobs_is_not_0_until_the_last_follower_has_ended(campaign):
 
 
 def test_a_page_keeps_showing_a_failure_among_many_files_for_a_day(campaign):
-    queue(campaign, "1\n", name="broken.tsv")
+    queue(campaign, "1\t\n2\ttea\n", name="broken.tsv")
     for number in range(5):
         queue(campaign, f"{number}\ttea\n")
     run_jobs()

@@ -3,12 +3,12 @@
 import math
 import os
 from collections.abc import Iterable, Iterator
-from itertools import chain
 from typing import IO, Any
 
 import polars as pl
 
 from qrelsmith.errors import InputError
+from qrelsmith.formats.capped import output_of
 from qrelsmith.formats.limits import MAX_COLUMNS, MAX_LINE_BYTES, MAX_LINES, MIB
 from qrelsmith.formats.parquet_footer import measure
 from qrelsmith.formats.sieve import Sieve
@@ -40,28 +40,44 @@ def read_parquet(
 
 
 def _slices(file: IO[bytes], content: Content) -> Iterator[tuple[int, pl.DataFrame]]:
+    """Each with the number of its first row."""
     packed, (rows, size) = os.fstat(file.fileno()).st_size, measure(file)
     content.check_size(max(rows, size), packed=packed)
     if content.limit is not None and rows > MAX_LINES:
         cause = f"the file has more rows than the limit of {MAX_LINES:,}"
         raise InputError(cause, file=content.name)
-    file.seek(0)
-    scan = pl.scan_parquet(file).drop(_PANDAS_ROW_NUMBERS, strict=False)
-    if len(scan.collect_schema()) > MAX_COLUMNS:
-        cause = f"the file has more columns than the limit of {MAX_COLUMNS:,}"
-        raise InputError(cause, file=content.name)
-    step, text = min(rows * _SLICE_BYTES // max(size, 1) + 1, _SLICE_ROWS), 0
-    for start in range(0, rows, step):
-        frame = scan.slice(start, step).collect()
-        for sizes in chain.from_iterable(map(_text_sizes, frame)):
+    step, done, text = min(rows * _SLICE_BYTES // max(size, 1) + 1, _SLICE_ROWS), 0, 0
+    advice = "write it again, with smaller row groups"
+    with output_of(
+        "parquet_process.py",
+        file,
+        rows,
+        step,
+        name=content.name,
+        kind="Parquet file",
+        advice=advice,
+    ) as output:
+        while length := int.from_bytes(output.read(8)):
+            frame = pl.read_ipc(output.read(length)).drop(_PANDAS_ROW_NUMBERS, strict=False)
             # A text that many rows share is stored once, so the footer counts it once.
-            content.check_size(text := text + int(sizes.cast(pl.Int64).sum()), packed=packed)
-            if (sizes > MAX_LINE_BYTES).any():
-                cause = f"a cell is longer than the limit of {MAX_LINE_BYTES // MIB} MiB"
-                raise InputError(cause, file=content.name)
-        # Whoever shows progress looks at how far the file has been read.
-        file.seek(packed * start // rows)
-        yield start + 1, frame
+            content.check_size(text := text + _checked_text(frame, content.name), packed=packed)
+            # Whoever shows progress looks at how far the file has been read.
+            file.seek(packed * done // rows)
+            yield done + 1, frame
+            done += frame.height
+    if done != rows:
+        raise ValueError
+
+
+def _checked_text(frame: pl.DataFrame, name: str) -> int:
+    """Its size in bytes."""
+    if frame.width > MAX_COLUMNS:
+        raise InputError(f"the file has more columns than the limit of {MAX_COLUMNS:,}", file=name)
+    sizes = [each.cast(pl.Int64) for column in frame for each in _text_sizes(column)]
+    if any((each > MAX_LINE_BYTES).any() for each in sizes):
+        cause = f"a cell is longer than the limit of {MAX_LINE_BYTES // MIB} MiB"
+        raise InputError(cause, file=name)
+    return sum(int(each.sum()) for each in sizes)
 
 
 def _text_sizes(column: pl.Series) -> Iterator[pl.Series]:

@@ -1,38 +1,28 @@
-"""Prints the cells of the workbook on standard input, as lines of JSON. It is run as a script.
+"""Prints the cells of a workbook as lines of JSON. `capped.py` runs it."""
 
-Calamine fills the whole rectangle around a sheet's cells, and ends the process if that fails. So a
-few bytes could take any amount of memory, were it not for a process of its own with a cap.
-"""
-
+import faulthandler
 import io
 import json
 import re
 import sys
 import zipfile
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import islice
 
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-_MOST_SECONDS = 120
 _ERROR_CELL = re.compile(rb'(<(?:\w+:)?c [^<>]*?)t="e"')
 
 
-def main(memory: int, opening_rows: int, wanted: int) -> None:
+def main(most_seconds: int, opening_rows: int, wanted: int) -> None:
     """With a place, that sheet's rows. With -1, each sheet's name, visibility and first rows."""
-    # Not every system has these limits.
-    with suppress(ImportError, OSError, ValueError):
-        import resource
-
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        resource.setrlimit(resource.RLIMIT_CPU, (_MOST_SECONDS, _MOST_SECONDS))
-        resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
+    faulthandler.dump_traceback_later(most_seconds, exit=True)
     book = CalamineWorkbook.from_filelike(_with_errors_as_text(sys.stdin.buffer.read()))
     if wanted >= 0:
-        sys.stdout.writelines(
-            f"{json.dumps(row)}\n" for row in _rows(book.get_sheet_by_index(wanted))
-        )
+        cells = book.get_sheet_by_index(wanted)
+        # Whoever reads the rows may take as long as they like.
+        faulthandler.cancel_dump_traceback_later()
+        sys.stdout.writelines(f"{json.dumps(row)}\n" for row in _rows(cells))
         return
     for place, sheet in enumerate(book.sheets_metadata):
         if sheet.typ == SheetTypeEnum.WorkSheet:
@@ -70,7 +60,3 @@ def _text(value: object) -> str:
     if isinstance(value, bool):
         return str(value).upper()
     return str(value).replace("\r\n", "\n").strip()
-
-
-if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))

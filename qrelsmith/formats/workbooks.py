@@ -1,24 +1,19 @@
 """The rows of one sheet of an xlsx workbook, with every cell as text."""
 
 import json
-import os
-import subprocess
-import sys
 import zipfile
 from collections.abc import Iterator
-from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from qrelsmith.errors import InputError, quoted
+from qrelsmith.formats.capped import output_of
 from qrelsmith.formats.delimited import Row
 from qrelsmith.formats.headers import ROWS_SEARCHED, plain_header
 from qrelsmith.formats.hints import Unclear
-from qrelsmith.formats.limits import MAX_TABLE_BYTES, MAX_WORKBOOK_MEMORY, MIB
+from qrelsmith.formats.limits import MAX_TABLE_BYTES, MIB
 from qrelsmith.formats.roles import Layout
 from qrelsmith.formats.sources import Content
 from qrelsmith.wording import some_of
-
-_SCRIPT = Path(__file__).with_name("workbook_process.py")
 
 
 class _Sheet(NamedTuple):
@@ -75,27 +70,8 @@ def _choose(sheets: list[_Sheet], content: Content, layout: Layout) -> _Sheet:
 
 
 def _printed(file: IO[bytes], name: str, place: int) -> Iterator[Any]:
-    # Seeking the file object might only move within its buffer.
-    before = os.lseek(file.fileno(), 0, os.SEEK_CUR)
-    os.lseek(file.fileno(), 0, os.SEEK_SET)
-    arguments = map(str, (_SCRIPT, MAX_WORKBOOK_MEMORY, ROWS_SEARCHED, place))
-    with subprocess.Popen(
-        [sys.executable, "-P", *arguments],
-        stdin=file,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-    ) as process:
-        assert process.stdout
-        try:
-            yield from (json.loads(line) for line in process.stdout if line.endswith(b"\n"))
-            failed = process.wait()
-        finally:
-            process.kill()
-    os.lseek(file.fileno(), before, os.SEEK_SET)
-    if failed:
-        limit = f"the limit of {MAX_WORKBOOK_MEMORY // MIB:,} MiB of memory"
-        raise InputError(
-            f"the workbook is damaged, or needs more than {limit}, "
-            "as when a stray cell lies far from the others; save it as CSV",
-            file=name,
-        )
+    advice = "delete any stray cell far from the others, or save the sheet as CSV"
+    with output_of(
+        "workbook_process.py", file, ROWS_SEARCHED, place, name=name, kind="workbook", advice=advice
+    ) as lines:
+        yield from (json.loads(line) for line in lines if line.endswith(b"\n"))

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from qrelsmith import InputError
 from qrelsmith.commands import add_commands
 
-IDS = st.sampled_from(["001", "1", "1e3", "NA", "null", "id", "=1", "-x", '"a"', "a,b;c", "文書"])
+ODD_IDS = ["001", "1", "1e3", "NA", "null", "id", "=1", "-x", '"a"', "a,b;c", "文書"]
+IDS = st.sampled_from(ODD_IDS)
 IDS |= st.text("01aE\"',;=-@<{[\\é", min_size=1, max_size=4)
 TEXTS = st.text('a1 ",;=<{é', min_size=1, max_size=8).map(
     lambda text: " ".join(text.split()) or "a"
@@ -34,6 +35,13 @@ KINDS = {
     "run": (records(["topic", "doc"], score=st.floats(allow_nan=False)), ["trec"]),
     "qrels": (records(["topic", "doc"], grade=st.integers(-2, 100)), ["trec", "beir"]),
     "labels": (records(["topic", "doc", "assessor"], grade=GRADES), []),
+}
+TEXT_KEYS = {
+    "topics": ("id", "query"),
+    "documents": ("id", "text"),
+    "run": ("topic", "doc"),
+    "qrels": ("topic", "doc"),
+    "labels": ("topic", "doc", "assessor"),
 }
 
 
@@ -97,17 +105,31 @@ def test_other_formats_are_as_their_tools_read_them(convert, kind, text, to, exp
     phases=[Phase.generate],
 )
 @given(data=st.data())
-def test_a_round_trip_through_any_format_keeps_every_id_and_value(convert, kind, data):
+def test_a_round_trip_through_any_text_format_keeps_every_id_and_value(convert, kind, data):
     strategy, own_formats = KINDS[kind]
     rows = data.draw(strategy)
     lines = "".join(f"{json.dumps(row)}\n" for row in rows)
 
-    for to in ("jsonl", "csv", "parquet", *own_formats):
+    for to in ("jsonl", "csv", *own_formats):
         back = objects(convert(kind, convert(kind, lines, "--to", to).out))
 
         assert sorted([row[key] for key in rows[0]] for row in back) == sorted(
-            list(row.values()) for row in rows
+            [row[key] for key in rows[0]] for row in rows
         ), to
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_round_trip_through_parquet_keeps_every_id_and_value(convert, kind):
+    lines = "".join(
+        json.dumps({**dict.fromkeys(TEXT_KEYS[kind], key), **numbers}) + "\n"
+        for place, key in enumerate(sorted(ODD_IDS))
+        for numbers in [{"score": place / 3} if kind == "run" else {"grade": place}]
+    )
+
+    back = objects(convert(kind, convert(kind, lines, "--to", "parquet").out))
+
+    assert back == objects(convert(kind, lines))
+    assert [row[TEXT_KEYS[kind][0]] for row in back] == sorted(ODD_IDS)
 
 
 def test_many_documents_make_one_table(convert):

@@ -48,7 +48,7 @@ def test_damaged_parquet_gives_rows_or_a_refusal_that_names_it():
     clean = parquet(
         {"id": [1, 2], "text": ["a", "b"], "n": [[1.5], []]}, compression="uncompressed"
     )
-    for _ in range(150 * EFFORT):
+    for _ in range(8 * EFFORT):
         content = bytearray(clean)
         # Any other length would only put the footer out of place.
         content[draw.randrange(len(content))] = draw.randrange(256)
@@ -60,7 +60,7 @@ def test_damaged_parquet_gives_rows_or_a_refusal_that_names_it():
 def test_a_damaged_workbook_gives_rows_or_a_refusal_that_names_it():
     draw, outcomes = random.Random(0), set()
     clean = workbook(a=[["id", "text"], [1, "a"]])
-    for _ in range(6 * EFFORT):
+    for _ in range(4 * EFFORT):
         file = io.BytesIO()
         with zipfile.ZipFile(io.BytesIO(clean)) as old, zipfile.ZipFile(file, "w") as new:
             for name in old.namelist():

@@ -24,7 +24,7 @@ from qrelsmith.formats import documents, topics
 
 polars.LazyFrame({{"warm": [1]}}).collect()
 used = int(re.search(r"VmData:\\s*(\\d+)", open("/proc/self/status").read())[1]) * 1024
-resource.setrlimit(resource.RLIMIT_DATA, (used + {CAP}, used + {CAP}))
+resource.setrlimit(resource.RLIMIT_DATA, (used + {CAP}, resource.RLIM_INFINITY))
 said = {{}}
 for path in sys.argv[1:]:
     try:
@@ -75,7 +75,7 @@ def test_each_is_refused_for_its_limit_under_a_cap_on_memory(tmp_path):
         "value.documents": (bomb(b'[{"text": "', b"a,", 60), "limit of 16 MiB"),
         "element.documents": (bomb(b"<DOC>", b"a\n", 60), "limit of 16 MiB"),
         "nesting.documents": (bomb(b"", b"[", 15), "limit of 64 levels"),
-        "rectangle.topics": (far_cell(), "limit of 1,024 MiB of memory"),
+        "rectangle.topics": (far_cell(), "limit of 2,048 MiB of memory"),
         "workbook.documents": (large_workbook(), "limit of 256 MiB"),
         "rows.topics": (parquet(pl.select(query=pl.repeat(True, 20_000_001))), "limit of 20,000,"),
         "shared.topics": (parquet(shared_text), "limit of 256 MiB"),

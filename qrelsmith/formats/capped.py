@@ -33,8 +33,7 @@ def output_of(
     script: str, file: IO[bytes], *arguments: int, name: str, kind: str, advice: str
 ) -> Iterator[IO[bytes]]:
     """What the `main` of a script beside this file prints, with the file as its standard input."""
-    # Seeking the file object might only move within its buffer.
-    os.lseek(file.fileno(), 0, os.SEEK_SET)
+    file.seek(0)
     path = Path(__file__).with_name(script)
     with subprocess.Popen(
         [sys.executable, "-P", "-c", _START, path, *map(str, arguments)],

@@ -113,17 +113,22 @@ class Content:
 
     @contextmanager
     def on_disk(self) -> Iterator[IO[bytes]]:
-        """A file of the operating system, for formats that are not read from start to end."""
+        """An unbuffered file, at no particular place, that another process can be handed."""
         raw = self._raw
-        is_file = isinstance(raw, io.BufferedReader) and isinstance(raw.raw, io.FileIO)
-        if is_file and raw.seekable() and not self._packed:
-            raw.seek(0)
-            yield raw
+        unbuffered = raw.raw if isinstance(raw, io.BufferedReader) and not self._packed else None
+        if not (isinstance(unbuffered, io.FileIO) and raw.seekable()):
+            with tempfile.TemporaryFile(buffering=0) as copy:
+                copy.writelines(self._chunks(MIB))
+                yield copy
             return
-        with tempfile.TemporaryFile() as copy:
-            copy.writelines(self._chunks(MIB))
-            copy.seek(0)
-            yield copy
+        place = unbuffered.tell()
+        try:
+            yield unbuffered
+        finally:
+            # The buffer in front of the file must find it as it left it.
+            with suppress(ValueError):
+                unbuffered.seek(place)
+                raw.tell()
 
     def check_size(self, size: int, *, packed: int = 0) -> None:
         """Refuse `size` bytes if they are too many, or too many to have come of `packed`."""

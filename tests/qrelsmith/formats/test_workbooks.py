@@ -17,7 +17,10 @@ def test_cells_are_text_as_a_person_would_read_them(tmp_path):
     path = tmp_path / "no extension"
     path.write_bytes(workbook(a=[*rows, [None, "051", 1e3]]))
 
-    first, second = iter_documents(path)
+    with path.open("rb") as file:
+        first, second = iter_documents(file)
+        file.seek(0)
+        assert file.read() == path.read_bytes()
 
     assert first == ("51", "", "a\nb", {"price": "4.5", "sold": "TRUE", "day": "2024-01-31"})
     assert second[:3] == ("051", "", "1000")

@@ -15,7 +15,7 @@ from qrelsmith.errors import InputError, quoted
 from qrelsmith.formats.documents import Document, iter_documents
 from qrelsmith.formats.hints import hinted
 from qrelsmith.formats.labels import LABEL_COLUMNS, parse_labels
-from qrelsmith.formats.qrels import read_qrels
+from qrelsmith.formats.qrels import parse_qrels
 from qrelsmith.formats.runs import parse_run
 from qrelsmith.formats.sources import Source
 from qrelsmith.formats.topics import read_topics
@@ -91,20 +91,21 @@ def _without_fields(documents: Iterator[Document]) -> Iterator[tuple[str, str, s
 def _run(source: Source, to: str) -> None:
     parsed = parse_run(source)
     if to == "trec":
-        rows = parsed.ranking.iter_rows()
-        print_lines(
-            f"{topic} Q0 {doc} {rank} {score!r} {parsed.tag}" for topic, doc, rank, score in rows
-        )
+        # The tag may be the file's name.
+        rows, tag = parsed.ranking.iter_rows(), "_".join(parsed.tag.split())
+        print_lines(f"{topic} Q0 {doc} {rank} {score!r} {tag}" for topic, doc, rank, score in rows)
     else:
         _print_frame(parsed.ranking, to)
 
 
 def _qrels(source: Source, to: str) -> None:
-    qrels = read_qrels(source).select("topic", "doc", "grade")
+    qrels = parse_qrels(source, subtopics=to == "jsonl")
+    for note in qrels.notes:
+        warn(note)
     if to == "jsonl":
-        _print_frame(qrels, to)
+        _print_frame(qrels.frame, to)
     else:
-        sys.stdout.buffer.write(write_qrels(qrels, to))
+        sys.stdout.buffer.write(write_qrels(qrels.frame, to))
 
 
 def _labels(source: Source, to: str) -> None:

@@ -14,7 +14,7 @@ from qrelsmith.formats.parquet_footer import measure
 from qrelsmith.formats.sieve import Sieve
 from qrelsmith.formats.sources import Content
 
-_SLICE_BYTES, _SLICE_ROWS = 16 * MIB, 200_000
+_SLICE_BYTES, _SLICE_ROWS = 16 * MIB, 50_000
 _PANDAS_ROW_NUMBERS = "__index_level_0__"
 _DAMAGE = (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError, OverflowError)
 

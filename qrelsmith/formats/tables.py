@@ -19,6 +19,7 @@ Untabled = Callable[[list[Line], Iterator[Line]], Iterator[Line] | None]
 """Given the first lines and all of them: the same as TSV, if they are in no CSV."""
 
 _NUMBERED_ROWS_THAT_MAKE_A_RULE = 3
+_JSON_OR_MARKUP = re.compile(r'\s*(?:\[?\s*\{\s*"|[{\[]\s*$|<(?:top|topics?|doc|\?xml)[\s>])', re.I)
 _is_content = re.compile(r'(?!\W?sep=.\W*$)[\s,;"]*+.').match
 
 
@@ -31,6 +32,8 @@ def read_text_table(content: Content, layout: Layout, untabled: Untabled | None 
         raise InputError(f"the {layout.kind} file is empty", file=name)
     opening = opening[:ROWS_SEARCHED]
     delimiter = headers.header_delimiter(opening, layout, hints)
+    if not delimiter:
+        _refuse_other_shapes(opening, name)
     if not delimiter and headers.has_tabs(opening):
         delimiter = "\t"
     if not delimiter and untabled and (tabbed := untabled(opening, lines)):
@@ -57,6 +60,13 @@ def read_sheet(rows: Iterator[Row], content: Content, layout: Layout) -> Named:
     header = headers.find_header(opening, layout, content.hints, content.name)
     rest = dropwhile(lambda row: row[0] < (header or 0), chain(opening, rows))
     return _named(rest, content, layout, has_header=bool(header), is_csv=False)
+
+
+def _refuse_other_shapes(opening: list[Line], name: str) -> None:
+    for line, text in opening[1:]:
+        if _JSON_OR_MARKUP.match(text) and "\t" not in opening[0][1]:
+            cause = f"JSON or markup starts on line {line}; remove what stands above it"
+            raise InputError(cause, file=name, line=opening[0][0])
 
 
 def _first_few(lines: Iterator[Line]) -> list[Line]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from qrelsmith.errors import InputError
 from qrelsmith.formats.column_questions import ask_for_columns
 from qrelsmith.formats.roles import Layout
 from qrelsmith.formats.sources import Content, Line
@@ -11,6 +12,7 @@ _ID = r'^\s*"?([A-Za-z_-]{0,20}[0-9][\w.-]{0,40}?)"?'
 # Where a digit follows, it is a time, a ratio or a thousand.
 _BEFORE_COLON = re.compile(rf"{_ID}:(?=[^\s0-9])")
 _BEFORE_DELIMITER = re.compile(rf"{_ID}[,;|](?=[^\s0-9])")
+_RUN_OR_QRELS = re.compile(r"^\s*\S+ +(?:Q?0 +\S+ +-?[0-9]+(?: |$)|\S+ +L[0-9] *$)")
 _NUMBERED = re.compile(r"\s*([0-9]{1,18})([.):,;]?)\s+(\S.*)")
 _DELIMITED = re.compile(r"[,;|](?!\s|$|[0-9]{3}\b)|[^0-9][,;|][0-9]")
 
@@ -24,6 +26,9 @@ def as_tsv(
     def mostly(pattern: re.Pattern[str]) -> bool:
         return 2 * sum(bool(pattern.search(text)) for text in texts) > len(texts)
 
+    if mostly(_RUN_OR_QRELS):
+        cause = "this looks like a run or qrels, and not like topics"
+        raise InputError(cause, file=content.name, line=opening[0][0])
     if mostly(_BEFORE_COLON):
         return ((line, text.replace(":", "\t", 1)) for line, text in lines)
     if mostly(_BEFORE_DELIMITER) or (len(texts) > 1 and mostly(_DELIMITED)):

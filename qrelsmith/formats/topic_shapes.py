@@ -84,6 +84,15 @@ def _unwrapped(values: Objects) -> Objects:
 def _ask_about_possible_ids(rows: list[list[str]], name: str, line: int) -> None:
     """Ids are not made up beside a column that may hold the real ones."""
     found = _LAYOUT.find(rows[0])
+    if "id" in found and found["id"][0].lower() == "topic":
+        place = rows[0].index(found["id"][0])
+        if worded := next((row[place] for row in rows[1:] if " " in row[place]), None):
+            cause = f"{quoted(worded)} under {quoted(rows[0][place])} is words, and no id"
+            unclear = ask_for_columns(cause, rows, _LAYOUT, name, line)
+            unclear.question["guess"]["columns"] = {"id": 0} | (
+                {} if "query" in found else {"query": place + 1}
+            )
+            raise unclear
     if "id" in found or "query" not in found:
         return
     taken = {*chain(*found.values()), *ROW_NUMBERS}

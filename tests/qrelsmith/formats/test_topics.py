@@ -98,6 +98,10 @@ def test_a_spreadsheets_quotes_are_removed_and_the_texts_own_are_kept(text, quer
         ("Nr,query\n1,tides\n2,fees\n", "f, line 2: 'Nr' may hold the topics' ids"),
         ("tides\t120\nfees\t98\n", "f, line 1: there are 2 columns, and nothing says which"),
         ("tides,nav\nfees,info\n", "f, line 1: 'tides' may be an id, a column's name or the"),
+        ('// ours\n{"id": 1, "query": "a"}', "f, line 1: JSON or markup starts on line 2"),
+        ("Our topics\n\n<top><num>1<title>a", "f, line 1: JSON or markup starts on line 3"),
+        ("1 Q0 a 1 2.5 s\n1 Q0 b 2 1 s\n", "f, line 1: this looks like a run or qrels"),
+        ("1 0 a 1\n", "f, line 1: this looks like a run or qrels"),
         ("1 tides\n2 fees\n", "f, line 1: the numbers that start the lines may be ids"),
         ("sql\nquery\njoin\n", "f, line 1: this row is above the header on line 2"),
         ("1.23457E+15\ttides\n", "f, line 1: the id '1.23457E+15' is what a spreadsheet left"),
@@ -178,6 +182,14 @@ def test_numbers_that_may_be_ids_are_read_either_way_on_request():
 
     assert read_topics(as_file(text), **guess).row(1)[:2] == ("4", "seasons")
     assert read_topics(as_file(text), columns={"query": 3})["query"][1] == "4 seasons"
+
+
+def test_a_column_of_worded_topics_is_offered_as_the_queries():
+    text = "Topic,Description\ntide tables,When?\n"
+
+    topics = read_topics(as_file(text), **question(read_topics, text)["guess"])
+
+    assert topics["query", "description"].rows() == [("tide tables", "When?")]
 
 
 def test_other_columns_become_tags_by_their_names_or_else_parameters():

@@ -37,7 +37,8 @@ def chosen_columns(
     rows: Sequence[Sequence[str]], hints: Hints, layout: Layout, name: str, line: int
 ) -> dict[str, str]:
     """The name, among the first row's, of each role that the hints speak of; "" for none."""
-    roles, chosen = [role.name for role in layout.roles], {}
+    roles = [role.name for role in layout.roles]
+    chosen: dict[str, str] = {}
     for role, column in hints.columns.items():
         if role not in roles:
             cause = f"{layout.kind} have no {quoted(role)} to give a column for"

@@ -42,7 +42,7 @@ def texts():
 @pytest.fixture(scope="module")
 def opensearch(texts):
     if not os.environ.get("OPENSEARCH_HOME"):
-        stop = pytest.fail if os.environ.get("CI") else pytest.skip
+        stop = pytest.fail if os.environ.get("CI") and shutil.which("micromamba") else pytest.skip
         stop("It needs OpenSearch: see docs/endpoints.md for $OPENSEARCH_HOME.")
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile("w+") as log:
         process = start(Path(os.environ["OPENSEARCH_HOME"]), Path(folder), log)

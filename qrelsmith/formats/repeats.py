@@ -7,12 +7,13 @@ from qrelsmith.errors import InputError, quoted
 
 
 class SeenIds:
-    """A nameless SQLite database keeps 2 MB in memory, and the rest in a temporary file."""
+    """A nameless SQLite database keeps 16 MB in memory, and the rest in a temporary file."""
 
     def __init__(self, name: str) -> None:
         self._name, self._count = name, 0
         self._table = sqlite3.connect("", check_same_thread=False)
         self._table.execute("PRAGMA journal_mode = OFF")
+        self._table.execute("PRAGMA cache_size = -16000")
         columns = "id TEXT PRIMARY KEY, digest, line, place"
         self._table.execute(f"CREATE TABLE seen ({columns}) WITHOUT ROWID")
 

@@ -38,12 +38,19 @@ def read_back(content, **hints):
     return {(t, doc): grade for t, doc, grade in read_qrels(io.BytesIO(content), **hints).rows()}
 
 
-@pytest.mark.parametrize("format", QRELS_FORMATS)
+@pytest.mark.parametrize("format", [each for each in QRELS_FORMATS if each != "parquet"])
 @quickly
 @given(QRELS)
 @example(ALL_AWKWARD)
 def test_a_round_trip_keeps_every_id_and_grade(format, grades):
     assert read_back(write_qrels(frame_of(grades), format)) == grades
+
+
+@settings(quickly, max_examples=4)  # Each read starts a process.
+@given(QRELS)
+@example(ALL_AWKWARD)
+def test_so_does_one_through_parquet(grades):
+    assert read_back(write_qrels(frame_of(grades), "parquet")) == grades
 
 
 @pytest.mark.parametrize("tool", ["quepid", "opensearch", "rank-eval"])

@@ -9,10 +9,11 @@ from projects.models import Job
 from tests.qrelsmith_site import routes
 
 P, API = "/projects/p/", "/api/v1/projects/p/"
-# Files grow with what they hold, and the rest belong to no project.
+# Files grow with what they hold, and the rest belong to no project or show none of its items.
 _LEFT_OUT = re.compile(
     r"/(export|csv|qrels|manifest|provenance|bundle|chunk-qrels|chunks|wording-qrels)/$"
     r"|^(metrics|link/|demo/|sign-in/.)|/latency/"
+    r"|(corpora|endpoints|queryings)/<|/question/$"
 )
 _AS = {routes.ASSESSOR: "assessor-0", routes.ADJUDICATOR: "adjudicator"}
 

@@ -78,7 +78,7 @@ class Project:
         self.upload("topics/", map(json.dumps, topics))
         self.upload("documents/", map(json.dumps, documents))
         self.upload("runs/", run)
-        self._finish(self.call("POST", "pools/", depth=len(texts), judgments_per_item=1))
+        self.finish(self.call("POST", "pools/", depth=len(texts), judgments_per_item=1))
 
     def call(self, method, path, *, by="owner", **body):
         return self.office.call(by, method, f"projects/{self.slug}/{path}", json=body or None)
@@ -86,13 +86,13 @@ class Project:
     def upload(self, path, lines, **fields):
         files = {"file": "\n".join(lines).encode()}
         address = f"projects/{self.slug}/{path}"
-        self._finish(self.office.call("owner", "POST", address, files=files, data=fields))
+        self.finish(self.office.call("owner", "POST", address, files=files, data=fields))
 
     def history(self, person="first"):
         """Every answer that is stored, corrections too, oldest first."""
         return sorted(self.call("GET", "my-record/", by=person)["history"], key=lambda a: a["time"])
 
-    def _finish(self, accepted):
+    def finish(self, accepted):
         path = f"jobs/{accepted['job']}/"
         while (job := self.office.call("owner", "GET", path))["state"] != "done":
             assert not job["error"], job["error"]

@@ -1,18 +1,25 @@
-"""Every page of the demo, found by following its links, as axe-core and a phone see it."""
+"""Every page, found by following its links, as axe-core and a phone see it."""
 
 from urllib.parse import urljoin, urlsplit
 
 from axe_playwright_python.base import AXE_SCRIPT
 from django.urls import Resolver404, resolve
 
+from tests.engines import running_engine
 from tests.qrelsmith_site import routes
 
 PHONE = {"width": 360, "height": 740}
-# The demo has no administrator, and the rest are no pages or are another's work.
+# The demo has no administrator, no endpoint and no file in doubt.
+BEYOND_THE_DEMO = {
+    "accounts/", "accounts/<str:username>/erase/", "hosts/", "corpora/", "corpora/<slug:name>/",
+    "import/", routes.ENDPOINT, f"{routes.ENDPOINT}edit/", f"{routes.ENDPOINT}copy/",
+    routes.QUERYING, routes.QUESTION,
+}  # fmt: skip
+# These are no pages, or are another's work.
 OUT_OF_REACH = {
-    "healthz", "metrics", "accounts/", "link/<str:secret>/", "demo/<str:signed_role>/",
+    "healthz", "metrics", "link/<str:secret>/", "demo/<str:signed_role>/",
     f"{routes.P}judge/exchange/", f"{routes.P}queries/", *routes.RELEASE_FILES,
-    "account/export/", "accounts/<str:username>/export/", "accounts/<str:username>/erase/",
+    "account/export/", "accounts/<str:username>/export/", f"{routes.P}judgments/export/",
     f"{routes.P}imported-assessors/<int:id>/export/",
     "sign-in/callback/", "sign-in/new-account/", "sign-in/forgot/",  # See test_provider_and_mail.
 }  # fmt: skip
@@ -35,17 +42,12 @@ def serious_faults(page):
     return page.evaluate(SERIOUS)
 
 
-def test_no_page_has_a_serious_fault_or_is_wider_than_a_phone(visit, entrances):
-    page = visit(entrances["owner"], viewport=PHONE)
-    held = page.request.get(urljoin(page.url, "judge/")).text().split("/judge/")
-    own = next(part[:36] for part in held if part[8:9] == "-")
-    unlinked = ["/sign-in/", "waiting/", "search/", f"judge/{own}/", f"judge/{own}/topic/"]
-    waiting = [page.url, *(urljoin(page.url, path) for path in unlinked)]
+def check_pages(page, waiting, wanted):
+    """Links must lead from the `waiting` addresses to each of the `wanted` routes."""
     seen, faults = set(), {}
-
     while waiting:
         address = waiting.pop(0)
-        if (route := route_of(address)) in seen or route not in PAGES:
+        if (route := route_of(address)) in seen or route not in wanted:
             continue
         seen.add(route)
         assert page.goto(address).ok, address
@@ -59,7 +61,41 @@ def test_no_page_has_a_serious_fault_or_is_wider_than_a_phone(visit, entrances):
             faults[route] = found
 
     assert faults == {}
-    assert seen == PAGES
+    assert seen == wanted
+
+
+def test_no_page_has_a_serious_fault_or_is_wider_than_a_phone(visit, entrances):
+    page = visit(entrances["owner"], viewport=PHONE)
+    held = page.request.get(urljoin(page.url, "judge/")).text().split("/judge/")
+    own = next(part[:36] for part in held if part[8:9] == "-")
+    unlinked = ["/sign-in/", "waiting/", "search/", f"judge/{own}/", f"judge/{own}/topic/"]
+    starts = [page.url, *(urljoin(page.url, path) for path in unlinked)]
+
+    check_pages(page, starts, PAGES - BEYOND_THE_DEMO)
+
+
+def test_nor_has_a_page_that_the_demo_lacks(visit, office, project, tmp_path):
+    (shelf := tmp_path / "shelf.tsv").write_text("shelved\ttext on a shelf\n")
+    corpus = {"name": "shelf", "path": str(shelf), "projects": [project.slug]}
+    office.call("owner", "POST", "corpora/", json=corpus)
+    project.call("PUT", "corpus/", name="shelf")
+    held = project.call("POST", "assignments/next/", by="first")
+    office.call("first", "POST", f"assignments/{held['id']}/judgment/", json={"grade": 1})
+    unclear = {"file": b"left;middle;right\ngreen tea;x;n7\nblack tea;y;n8\n"}
+    office.call("owner", "POST", f"projects/{project.slug}/topics/", files=unclear)
+    project.upload("documents/", [f"{held['document']['id']}\tAnother text."])
+    with running_engine() as engine:
+        host = office.call("owner", "POST", "hosts/", json={"url": engine.url})["id"]
+        endpoint = project.call("POST", "endpoints/", url=engine.url)["id"]
+        project.finish(project.call("POST", f"endpoints/{endpoint}/query/"))
+        home = f"{office.address}projects/{project.slug}/"
+        page = visit(home, office.cookies_of("owner"), viewport=PHONE)
+        parts = ("endpoints/", "jobs/", "corpus/", "stale/")
+        starts = [f"{office.address}new/", *(home + part for part in parts)]
+
+        check_pages(page, starts, BEYOND_THE_DEMO | set(map(route_of, starts)))
+
+        office.call("owner", "DELETE", f"hosts/{host}/")
 
 
 def test_the_api_page_has_no_serious_fault(visit, entrances):

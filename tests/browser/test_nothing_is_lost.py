@@ -200,7 +200,7 @@ def test_a_grade_refused_after_a_change_of_scale_can_be_given_again(desk, projec
     desk.locator(".grades button").first.click()
     levels = project.call("GET", "rubric/")["levels"][:2]
     mapping = {"0": 0, "1": 0, "2": 1, "3": 1}
-    project._finish(project.call("POST", "rubric/scale/", levels=levels, mapping=mapping))
+    project.finish(project.call("POST", "rubric/scale/", levels=levels, mapping=mapping))
     reconnect(desk)
     expect(desk.locator("#refusals")).to_contain_text("The scale has changed", timeout=15_000)
 

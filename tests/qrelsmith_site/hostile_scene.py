@@ -11,6 +11,7 @@ from projects.models import Project
 from tests.campaign import Campaign, run_jobs, run_text, upload
 from tests.evaluation.deciding import record
 from tests.judging.steps import vote
+from tests.qrelsmith_site import surroundings
 from tests.qrelsmith_site.test_access import Scene
 
 # A formula, a way out of either kind of attribute, an element, a template, LaTeX and a link.
@@ -29,6 +30,8 @@ class HostileScene(Scene):
         self._collect()
         self._judge()
         self._release()
+        self._reach_out()
+        self._leave_questions()
         pair = {"topic": self.topic, "doc": self.doc}
         asked = {
             ("topic", "rankings"): {"run": self.run, "topic": self.topic},
@@ -109,6 +112,8 @@ class HostileScene(Scene):
         self.send(
             f"topics/{quote(self.topic)}/", "PATCH", segments=[self.line("segment")], **advice
         )
+        parameters = {CORE.replace("=", ""): self.line("argument")}
+        self.send(f"topics/{quote(self.topic)}/", "PATCH", parameters=parameters)
         self.send("wordings/", topic=self.topic, id=self.word("wording"), query=self.prose("again"))
         self.docs = [self.doc + "x" * number for number in range(5)]
         fields = {self.line("field"): self.prose("value"), "link": "javascript:zq", "picture": CORE}
@@ -185,7 +190,48 @@ class HostileScene(Scene):
         self.send("releases/old/withdrawal/", "PUT", reason=self.prose("withdrawn"))
         campaign.do("releases/", name="by-chunk", provisional=True)
         campaign.do("releases/", name="v1", file=self.file(qrels + f"{self.topic} 0 z 1\n"))
+        terms = {name: self.prose(name) for name in ("licence", "restrictions")}
+        self.send("releases/v1/terms/", "PATCH", **terms)
         decision = record(campaign, title=self.lines("decision"))
         runs = {"baseline": self.run, "candidate": self.rival}
         verdict = self.send(f"{decision}verdicts/", release="v1", **runs)
         self.ids |= {"decisions": decision.split("/")[1], "verdicts": verdict["id"]}
+
+    def _reach_out(self):
+        """To an engine that answers, to one that fails, and to a corpus."""
+        campaign, origin = self.campaign, surroundings.own_engine().origin
+        hit = {"id": self.word("hit"), "title": self.prose("heading"), "text": self.prose("found")}
+        surroundings.REPLIES["/hostile"] = {"results": [hit | {"more": {CORE: CORE}}]}
+        surroundings.REPLIES["/failing"] = (400, {"error": self.prose("failure")})
+        settings = {
+            "name": self.line("endpoint"),
+            "body": json.dumps({"query": "{{query}}", "more": self.line("body").replace("{", "")}),
+            "url_parameters": "more=" + self.line("setting").replace("{", ""),
+            "headers": "X-More: " + self.line("header").replace("{", ""),
+            "score_path": json.dumps(self.line("path")),
+            "fields_path": "more",
+        }
+        for path in ("failing", "hostile"):
+            url = f"{origin}/{path}"
+            endpoint = surroundings.endpoint_of(campaign, self.line("team"), url=url, **settings)
+            self.ids[path] = surroundings.querying_of(campaign, endpoint)
+        shelf = surroundings.own_file(self.short("shelf").replace("\\", "") + ".tsv")
+        self.ids |= {
+            "endpoints": endpoint,
+            "queryings": self.ids["hostile"],
+            "hosts": surroundings.allowed_host(),
+            "corpora": surroundings.attached_corpus(campaign, shelf),
+        }
+        changed = {"id": self.doc, "text": self.short("changed"), self.short("column"): CORE}
+        campaign.do("documents/", file=self.json_lines([changed]))
+
+    def _leave_questions(self):
+        cells = [self.short("cell"), self.line("cell"), self.word("cell")]
+        unclear = self.table(cells, cells[::-1], cells)
+        worded = self.table(
+            ["topic", "doc", "assessor", "grade"], ["1", "a", "x", self.short("word")]
+        )
+        for name, path, file in [("asking", "topics/", unclear), ("worded", "labels/", worded)]:
+            job = self.campaign.job(path, file=file)
+            assert job["question"], job
+            self.ids[name] = job["id"]

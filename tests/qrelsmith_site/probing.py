@@ -13,6 +13,7 @@ from urllib3 import encode_multipart_formdata
 
 from projects.models import Job, User
 from tests.campaign import body_of, run_jobs
+from tests.qrelsmith_site.surroundings import fence_in
 from tests.qrelsmith_site.test_access import ROLES, Caller, usual_scene
 
 # A higher number sends more cases. It is also the seed, so each one draws other cases.
@@ -46,6 +47,7 @@ class Prober:
         run_jobs()
         # Rolling back would not bring a file back.
         monkeypatch.setattr(default_storage, "delete", lambda name: None)
+        fence_in(monkeypatch)
         self.faults = {}
         self.statuses = defaultdict(list)
 

@@ -24,6 +24,7 @@ RELEASE_FILES = {
         "manifest",
         "provenance",
         "bundle",
+        "export",
         "chunk-qrels",
         "chunks",
         "wording-qrels",
@@ -36,6 +37,9 @@ KNOWN = f"{P}quality/known-answers/"
 ONE_ASSESSOR = f"{P}quality/assessors/<int:id>/"
 DECISION = f"{P}decisions/<uuid:id>/"
 VERDICT = f"{DECISION}verdicts/<uuid:verdict>/"
+ENDPOINT = f"{P}endpoints/<uuid:id>/"  # The walk asks for one of the caller's own team.
+QUERYING = f"{P}queryings/<uuid:id>/"
+QUESTION = f"{P}jobs/<uuid:id>/question/"  # The walk asks for one about topics.
 
 PAGES = {
     "metrics": {"GET": SCRAPER},
@@ -138,6 +142,23 @@ PAGES = {
     f"{P}decisions/new/": {"GET": RESULTS, "POST": RESULTS},
     DECISION: {"GET": RESULTS, "POST": RESULTS},
     VERDICT: {"GET": RESULTS},
+    **{
+        f"{page}/": {"GET": ADMINISTRATOR, "POST": ADMINISTRATOR}
+        for page in ("hosts", "corpora", "corpora/<slug:name>", "import")
+    },
+    QUESTION: {"GET": OWNER, "POST": OWNER},
+    f"{P}corpus/": {"GET": OWNER, "POST": OWNER},
+    f"{P}stale/": {"GET": BLIND_OWNER, "POST": BLIND_OWNER},
+    f"{P}endpoints/": {"GET": RESULTS},
+    **{
+        route: {"GET": RESULTS, "POST": RESULTS}
+        for route in (f"{P}endpoints/new/", ENDPOINT, f"{ENDPOINT}edit/", f"{ENDPOINT}copy/")
+    },
+    QUERYING: {"GET": RESULTS},
+    f"{RELEASE}formats/": {"GET": RESULTS, "POST": RESULTS},  # Only an owner states terms there.
+    f"{P}judgments/": {"GET": BLIND_OWNER},
+    f"{P}judgments/export/": {"GET": BLIND_OWNER},
+    f"{P}archive/": {"GET": BLIND_OWNER, "POST": BLIND_OWNER},
 }  # fmt: skip
 
 API = {
@@ -293,6 +314,26 @@ API = {
     VERDICT: {"GET": RESULTS},
     f"{VERDICT}report/": {"GET": RESULTS},
     **RELEASE_FILES,
+    "jobs/<uuid:id>/answer/": {"POST": OWNER},
+    "corpora/": {"GET": ADMINISTRATOR, "POST": ADMINISTRATOR},
+    "corpora/<slug:name>/": dict.fromkeys(["GET", "PATCH", "DELETE"], ADMINISTRATOR),
+    f"{P}corpus/": dict.fromkeys(["GET", "PUT", "DELETE"], OWNER),
+    f"{P}corpus/update/": {"POST": OWNER},
+    f"{P}stale/": {"GET": BLIND_OWNER, "POST": BLIND_OWNER},
+    f"{P}stale/fields/": {"GET": BLIND_OWNER, "PUT": BLIND_OWNER},
+    "hosts/": {"GET": ADMINISTRATOR, "POST": ADMINISTRATOR},
+    "hosts/<int:id>/": {"DELETE": ADMINISTRATOR},
+    f"{P}endpoints/": {"GET": RESULTS, "POST": RESULTS},
+    f"{P}endpoints/try/": {"POST": RESULTS},
+    ENDPOINT: dict.fromkeys(["GET", "PATCH", "DELETE"], RESULTS),
+    **{f"{ENDPOINT}{step}/": {"POST": RESULTS} for step in ("copy", "try", "query")},
+    f"{P}queryings/": {"GET": RESULTS},
+    QUERYING: {"GET": RESULTS},
+    f"{RELEASE}formats/": {"GET": RESULTS},
+    f"{RELEASE}terms/": {"GET": RESULTS, "PATCH": BLIND_OWNER},
+    f"{P}judgments/export/": {"GET": BLIND_OWNER},
+    f"{P}archive/": {"POST": BLIND_OWNER},
+    "archives/": {"POST": ADMINISTRATOR},
 }
 
 RULES = PAGES | {f"api/v1/{route}": methods for route, methods in API.items()}

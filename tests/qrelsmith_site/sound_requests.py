@@ -1,5 +1,7 @@
 """For each operation of the API, a request that makes sense in the `Scene`, to be spoiled."""
 
+from tests.qrelsmith_site.surroundings import own_engine, own_file
+
 LEVELS = [{"grade": grade, "name": f"level {grade}", "definition": "So."} for grade in range(4)]
 # By the name of a field.
 VALUES = {
@@ -11,7 +13,8 @@ VALUES = {
     **dict.fromkeys(["confirm", "accepted", "is_base"], True),
     **dict.fromkeys(["test_from", "due"], "2090-01-01"),
     **dict.fromkeys(["name", "username", "slug", "title", "text", "reason", "guidance"], "fresh"),
-    "query": "fresh", "questions": [], "address": "reader@example.org",
+    "query": "fresh", "questions": [], "address": "reader@example.org", "decision": "keep",
+    "ignored": ["price"],
 }  # fmt: skip
 # By the method and the end of the path, where the required fields alone would be refused.
 EXTRAS = {
@@ -29,6 +32,8 @@ EXTRAS = {
     ("POST", "/rubric/scale/"): {"levels": LEVELS[:2]},
     ("POST", "/splits/folds/"): {"folds": 2},
     ("PUT", "/outlook/order/"): {"measure": "nDCG@10"},
+    ("PUT", "/corpus/"): {"name": "shelf"},
+    ("POST", "/jobs/{id}/answer/"): {"encoding": "cp1252"},
     ("GET", "/correlations/"): {"measure": ["RR", "P@1"]},
 }
 FILES = {
@@ -41,6 +46,13 @@ FILES = {
     "traits": "topic,split,weight,date\n1,dev,2,2020-01-01\n",
     "wordings": "topic,id,query\n1,1-2,said again\n",
 }
+
+
+def _extras():
+    """With those that name what is made only on first use."""
+    calling = [("POST", end) for end in ("/hosts/", "/endpoints/", "/endpoints/try/")]
+    reading = {("POST", "/corpora/"): {"path": own_file()}}
+    return EXTRAS | reading | {each: {"url": own_engine().url} for each in calling}
 
 
 def file_for(path):
@@ -61,8 +73,9 @@ class Operation:
         self.query_fields = [each["name"] for each in queried]
         forms = described.get("requestBody", {}).get("content", {})
         self._bodies = [self._resolved(form["schema"]) for form in forms.values()]
-        extra = next((v for (m, end), v in EXTRAS.items() if self._is(m, end)), {})
+        extra = next((v for (m, end), v in _extras().items() if self._is(m, end)), {})
         required = self._bodies[0].get("required", []) if forms else []
+        required = [name for name in required if name not in extra]
         self.body = {n: file_for(path) if n == "file" else VALUES[n] for n in required}
         self.query = {e["name"]: VALUES[e["name"]] for e in queried if e.get("required")}
         (self.body if forms else self.query).update(extra)

@@ -15,7 +15,7 @@ from projects.models import Project, User
 from tests.campaign import Campaign, Person, run_text, upload
 from tests.evaluation.deciding import decided, record
 from tests.judging.steps import vote
-from tests.qrelsmith_site import routes
+from tests.qrelsmith_site import routes, surroundings
 from tests.remembering import remembered
 from workflows.demo.entrances import entrances
 
@@ -31,6 +31,7 @@ QUERIES = {
 }
 # By the end of a route whose view reads its input before it looks the thing up.
 BODIES = {"imported-assessors/<int:id>/": "name=fresh", "/due/": "due=2090-01-01"}
+API_KEY = "the key to the engine"
 DISPUTED = "topic,doc,assessor,grade\n1,a,first,0\n1,a,second,3\n"
 
 
@@ -86,6 +87,15 @@ class Scene:
             "known-answers": campaign.get("quality/known-answers/")["results"][0]["id"],
             "assessors": Assessor.objects.get(user=self.guest.user).pk,
         }
+        campaign.do("documents/", file=upload("a\tanother text of a\n"))
+        endpoint = surroundings.endpoint_of(campaign, "Lab", api_key=API_KEY)
+        self.ids |= {
+            "endpoints": endpoint,
+            "queryings": surroundings.querying_of(campaign, endpoint),
+            "hosts": surroundings.allowed_host(),
+            "corpora": surroundings.attached_corpus(campaign, surroundings.own_file()),
+            "asking": campaign.job("topics/", file=upload("7\tcafé\n".encode("cp1252")))["id"],
+        }
 
     def member(self, *roles):
         person = self.campaign.add("only-" + "-".join(roles), *roles, team="Lab")
@@ -99,6 +109,7 @@ class Scene:
             "projects": self.campaign.slug,
             "assignments": assignment,
             "judge": assignment,
+            "jobs": self.ids["asking" if route.endswith(("/question/", "/answer/")) else "jobs"],
             "tokens": token,
             "demo": entrances()[0].path.split("/")[-2],
             "pools": 1,
@@ -218,7 +229,8 @@ def test_every_route_answers_as_the_table_says(db, request, who, strict):
             found[method, route] = outcome(client, method, scene.address(route, caller))
             wanted[method, route] = expected(rule, caller, strict=strict)
     for (method, route), status in wanted.items():
-        if route.startswith("api/v1/jobs/") and status == 403:
+        sees_jobs = route == routes.QUESTION and "researcher" in caller.roles
+        if (sees_jobs or route.startswith("api/v1/jobs/")) and status == 403:
             wanted[method, route] = 404  # A job is hidden, not refused.
     if wanted["POST", f"{routes.P}questions/"] == "allowed":
         wanted["POST", f"{routes.P}questions/"] = 404  # The body names the question.
@@ -248,7 +260,7 @@ def test_ids_of_another_project_are_not_found_under_ones_own(db):
     theirs, mine = usual_scene(), Scene("mine")
     mine.ids, mine.guest = theirs.ids, theirs.guest
     named_by_id = re.compile(
-        r"(?<!tokens/)<uuid:id>|(?<!pools/)<int:id>|<slug:slug>.*<str:username>"
+        r"(?<!tokens/)<uuid:id>|(?<!pools/|hosts/)<int:id>|<slug:slug>.*<str:username>"
     )
     caller = Caller(set(ROLES), mine.campaign.owner)
     pages = caller.person.browser()
@@ -290,14 +302,14 @@ def test_no_change_is_taken_from_a_browser_without_its_csrf_token(db):
     assert answers.keys() - stopped == set()
 
 
-def test_no_token_or_link_is_stored_as_it_was_given(db):
+def test_no_token_link_or_key_is_stored_as_it_was_given(db):
     scene = usual_scene()
     made = scene.campaign.owner.post("me/tokens/", name="script").json()["token"]
 
     stored = "".join(str(list(model._base_manager.values())) for model in apps.get_models())
 
     assert "trial-guest" in stored
-    assert not any(secret in stored for secret in (scene.secret, scene.guest.token, made))
+    assert not any(secret in stored for secret in (scene.secret, scene.guest.token, made, API_KEY))
 
 
 def test_a_project_that_one_is_not_in_looks_like_one_that_does_not_exist(campaign):

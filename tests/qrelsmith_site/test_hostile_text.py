@@ -17,15 +17,16 @@ from markdown_it import MarkdownIt
 
 from evaluation.exports import FORMATS
 from qrelsmith_site.observing.logs import JsonLines, NoAddresses, PlainLines
-from tests.campaign import upload
+from tests.campaign import body_of, upload
 from tests.qrelsmith_site import routes
 from tests.qrelsmith_site.hostile_scene import CORE, HostileScene
 from tests.qrelsmith_site.markup import Markup
 from tests.qrelsmith_site.probing import EFFORT, Prober, encoded
+from workflows.exports import judgments, qrels_files
 
 ADDRESSES = ("href", "src", "action", "formaction", "hx-get", "hx-post")
 # These choose what a page shows. Of links that differ in any other value, one is followed.
-CHOICES = ("export", "kind", "csv")
+CHOICES = ("export", "kind", "csv", "format")
 LINKS_TO_A_ROUTE = 10 * EFFORT**2
 SWITCHED_OFF = [f"sign-in/{page}/" for page in ("callback", "new-account", "forgot")]
 
@@ -50,13 +51,17 @@ def check_csv(text):
 
 
 def check_tsv(text):
-    assert {line.count("\t") for line in text.splitlines()} == {1}
+    assert {line.count("\t") for line in text.splitlines()} in ({1}, {2})
+
+
+def as_html(markdown):
+    page = MarkdownIt("commonmark").enable("table")
+    page.validateLink = lambda address: True
+    return page.render(markdown)
 
 
 def check_markdown(text):
-    page = MarkdownIt("commonmark").enable("table")
-    page.validateLink = lambda address: True
-    drawn = page.render(text)
+    drawn = as_html(text)
     assert {tag for tag, _ in Markup(drawn).elements} == {
         "table",
         "thead",
@@ -67,6 +72,18 @@ def check_markdown(text):
         "p",
     }
     assert CORE in html.unescape(drawn)
+
+
+def check_zip(body):
+    archive = zipfile.ZipFile(io.BytesIO(body))
+    for name in archive.namelist():
+        assert re.fullmatch(r"(\w[\w.-]*/)*\w[\w.-]+", name), name
+        assert "zq" not in name.lower(), name
+    if "data-card.md" in archive.namelist():
+        drawn = as_html(archive.read("data-card.md").decode())
+        tags = {tag for tag, _ in Markup(drawn).elements}
+        assert tags <= {"h1", "h2", "p", "ul", "li", "pre", "code"}
+        assert CORE in html.unescape(drawn)
 
 
 def check_latex(text):
@@ -114,10 +131,8 @@ class Reader:
         check_headers(answer)
         kind = answer.get("Content-Type", "").partition(";")[0]
         if kind == "application/zip":
-            assert all(
-                re.fullmatch(r"\w[\w.-]+", n) for n in zipfile.ZipFile(io.BytesIO(body)).namelist()
-            )
-        elif body and "openapi" not in kind and "javascript" not in kind:
+            check_zip(body)
+        elif body and not re.search("openapi|javascript|parquet", kind):
             text = body.decode()
             CHECKS[kind](text)
             if kind == "text/html":
@@ -141,6 +156,11 @@ def walk(prober):
     waiting += [f"{leaderboard}?export={kind}" for kind in FORMATS]
     waiting.append(f"/projects/trial/search/?{urlencode({'q': CORE})}")
     waiting.append("/projects/trial/jobs/?state=failed")
+    qrels = prober.address(f"api/v1/{routes.RELEASE}export/")
+    for kind in qrels_files.FORMATS:
+        waiting.append(f"{qrels}?format={kind}{'&index=i' * (kind == 'rank-eval')}")
+    for kind in judgments.CONTENT_TYPES:
+        waiting.append(f"/api/v1/projects/trial/judgments/export/?format={kind}")
     done, typed = set(), prober.scene.line("typed")
     for address in waiting:
         kind = kind_of(address)
@@ -212,6 +232,13 @@ def test_hostile_text_stays_text_everywhere(db, settings, monkeypatch, caplog):
 
     walk(prober)
     prober.send("withdrawn", "GET", "/projects/trial/releases/old/")
+    prober.send("failing", "GET", f"/projects/trial/queryings/{scene.ids['failing']}/")
+    prober.send("worded", "GET", f"/projects/trial/jobs/{scene.ids['worded']}/question/")
+    trial = encoded({"action": "try"}, as_json=False)
+    prober.send("tried", "POST", prober.address(f"{routes.ENDPOINT}edit/"), *trial)
+    archive = body_of(prober.owner.post("projects/trial/archive/"))
+    arrival = encoded({"file": (CORE, archive), "slug": "moved"}, as_json=False)
+    assert "Zqproject" in prober.send("arriving", "POST", "/import/", *arrival).text
     for markup in ("markdown", "html"):
         scene.send("display/", "PATCH", markup=markup)
         for route in ("judge/", "disputes/<uuid:id>/", "item/", "display/"):

@@ -12,9 +12,11 @@ from django.apps import apps
 from django.core.management.color import no_style
 from django.db import connection, transaction
 
+from pooling.models.endpoints import Endpoint, Querying
 from tests.campaign import Campaign, body_of, run_text, upload
 from tests.judging.steps import labels_file
-from tests.qrelsmith_site import routes
+from tests.qrelsmith_site import routes, surroundings
+from workflows.exports.qrels_files import FORMATS
 
 TOPICS, DOCS = ("d1", "d2", "d3", "t1", "t2"), "abc"
 SPLIT = "topic,split,language\nd1,dev,de\nd2,dev,en\nd3,dev,en\nt1,test,de\nt2,test,en\n"
@@ -30,7 +32,13 @@ OWN_QUERIES = {
     "item/": ("?topic=t1&doc=a", "?topic=d1&doc=b"),
     "search/": ("?kind=grades", "?kind=grades&grade=3&release=given", "?q=t1"),
     "search/csv/": ("?kind=grades",),
+    "releases/<str:name>/bundle/": ("", "?text=false"),
+    "releases/<str:name>/export/": [
+        f"?format={each}{'&index=i' * (each == 'rank-eval')}" for each in FORMATS
+    ],
 }
+TAKES_NO_QUERY = re.compile("/(endpoints|queryings|corpus|stale|archive|terms|formats|judgments)/")
+MINE, THEIRS = (f"00000000-0000-4000-8000-00000000000{number}" for number in (1, 2))
 NAMED = {
     "projects": ["trial"],
     "topics": ["t1"],
@@ -38,6 +46,8 @@ NAMED = {
     **{folder: ["walker"] for folder in ("people", "members", "allocations")},
     "releases": ["given", "frozen"],
     **{folder: ["mine", "theirs"] for folder in ("runs", "latency", "scores")},
+    "endpoints": [MINE, THEIRS],
+    "queryings": [THEIRS],
 }
 # Accounts hold nothing of a project. Assignments, decisions and receipts have tests of their own.
 NOT_WALKED = {
@@ -53,13 +63,14 @@ NOT_WALKED = {
 NOT_WALKED |= {"judge", "assignments", "decisions", "receipts"}
 # The walker is refused these, whatever they name.
 NOT_WALKED |= {"teams", "imports", "imported-assessors", "corrections", "questions", "wordings"}
-NOT_WALKED |= {"accounts"}
+NOT_WALKED |= {"accounts", "corpora", "hosts"}
 BY_CHANCE = re.compile(
     "|".join(
         [
             r'name="csrfmiddlewaretoken" value="\w+"',
             r'"(assessor|adjudicator|provenance_sha256)": ?"\w+"',
             r'"assessors": \[[^]]*]',
+            r"[\da-f]{64}  (manifest\.json|provenance\.jsonl|data-card\.md)",
             r'"queue_seed": \d+',
             r"[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}",
             r"<time.*?</time>|\d{4}-\d\d-\d\d[T ][\d:.+Z]+|\d+ \w+ \d{4}, \d\d:\d\d(:\d\d)?",
@@ -68,7 +79,7 @@ BY_CHANCE = re.compile(
 )
 
 
-def build(*, test_grade=0, their_runs=("theirs",), roles=("researcher",)):
+def build(*, test_grade=0, their_runs=("theirs",), roles=("researcher",), queried=False):
     campaign = Campaign()
     person = campaign.add("walker", *roles, team="Lab")
     campaign.stock(dict.fromkeys(TOPICS, DOCS), tag="base")
@@ -89,6 +100,13 @@ def build(*, test_grade=0, their_runs=("theirs",), roles=("researcher",)):
     campaign.do("labels/", file=labels_file(votes))
     campaign.rule_all(campaign.owner, lambda topic, doc: grades[topic])
     campaign.do("releases/", name="frozen", provisional=True)
+    for team, fixed in [("Lab", MINE), *((f"Team {tag}", THEIRS) for tag in their_runs)]:
+        made = surroundings.endpoint_of(campaign, team, name=f"engine of {team}")
+        Endpoint.objects.filter(public_id=made).update(public_id=fixed)
+    surroundings.allowed_host()
+    if queried and their_runs:  # Its latencies differ each time, so it must be out of sight.
+        made = surroundings.querying_of(campaign, THEIRS)
+        Querying.objects.filter(public_id=made).update(public_id=THEIRS)
     return campaign, person
 
 
@@ -105,7 +123,8 @@ def addresses(campaign, queries):
             filled = [route]
             for folder in folders:
                 filled = [re.sub("<.+?>", n, r, count=1) for r in filled for n in named[folder]]
-            asked = OWN_QUERIES.get(route.partition(routes.P)[2], queries)
+            usual = [""] if TAKES_NO_QUERY.search(route) else queries
+            asked = OWN_QUERIES.get(route.partition(routes.P)[2], usual)
             yield from (f"/{each}{query}" for each in filled for query in asked)
 
 
@@ -114,7 +133,7 @@ def text_of(answer):
     if answer.get("Content-Type") == "application/zip":
         bundle = zipfile.ZipFile(io.BytesIO(body))
         body = b"".join(map(bundle.read, bundle.namelist()))
-    text = BY_CHANCE.sub("", body.decode())
+    text = BY_CHANCE.sub("", body.decode(errors="backslashreplace"))
     # Votes are listed in the order of their assessors' random keys.
     text = re.sub(r'"votes": ?\[.*?]', lambda votes: "".join(sorted(votes[0])), text)
     return f"{answer.status_code} {answer.get('Content-Disposition')} {text}"
@@ -153,6 +172,9 @@ def test_nothing_that_a_sealed_researcher_reads_depends_on_the_test_grades(db):
         "/api/v1/projects/trial/agreement/",
         "/api/v1/projects/trial/releases/given/scores/",
         "/projects/trial/releases/frozen/bundle/",
+        "/projects/trial/releases/frozen/bundle/?text=false",
+        "/projects/trial/releases/frozen/export/?format=parquet",
+        "/api/v1/projects/trial/releases/given/export/?format=rank-eval&index=i",
         "/projects/trial/rulings/",
         "/projects/trial/item/?topic=t1&doc=a",
         "/api/v1/projects/trial/search/?kind=grades",
@@ -163,7 +185,9 @@ def test_nothing_that_a_private_team_reads_depends_on_another_teams_runs(db):
     def hide(campaign):
         campaign.change(teams_see_each_other=False)
 
-    (open_some, some), (open_none, none) = (walks(hide, their_runs=r) for r in (["theirs"], []))
+    (open_some, some), (open_none, none) = (
+        walks(hide, their_runs=runs, queried=True) for runs in (["theirs"], [])
+    )
 
     assert differing(some, none) == set()
     assert differing(open_some, open_none) >= {
@@ -171,5 +195,8 @@ def test_nothing_that_a_private_team_reads_depends_on_another_teams_runs(db):
         "/projects/trial/runs/",
         "/api/v1/projects/trial/jobs/",
         "/api/v1/projects/trial/latency/theirs/",
+        "/projects/trial/endpoints/",
+        f"/projects/trial/endpoints/{THEIRS}/copy/",
+        f"/api/v1/projects/trial/queryings/{THEIRS}/",
         "/api/v1/projects/trial/releases/frozen/manifest/",
     }

@@ -7,15 +7,15 @@ from django.test.utils import CaptureQueriesContext
 
 from tests.campaign import body_of, run_jobs, run_text, upload
 from tests.judging.steps import labels_file, vote
-from tests.qrelsmith_site import routes
+from tests.qrelsmith_site import routes, surroundings
 from tests.qrelsmith_site.test_access import ROLES, Scene, clients_of
 
 SEARCHES = ("items", "judgments", "comments", "grades", "documents")
 
 
-def grow(campaign, caller, step, more):
+def grow(scene, caller, step, more):
     """More of everything, with disputes and rulings among it."""
-    names = [f"{step}-{number}" for number in range(more)]
+    campaign, names = scene.campaign, [f"{step}-{number}" for number in range(more)]
     campaign.stock(dict.fromkeys(["1", *names], names), tag=f"stock-{step}")
     for place, name in enumerate(names):
         ranked = {"1": [*names[place:], "z"], name: names}
@@ -28,6 +28,10 @@ def grow(campaign, caller, step, more):
         vote(campaign, caller.person, 2)
     dispute = campaign.next_dispute(campaign.owner)["id"]
     assert campaign.owner.post(f"disputes/{dispute}/ruling/", grade=1).status_code == 201
+    campaign.do("documents/", file=upload("".join(f"{name}\tchanged\n" for name in names)))
+    for name in names:
+        surroundings.endpoint_of(campaign, f"Team {name}")
+    surroundings.querying_of(campaign, scene.ids["endpoints"])
     campaign.do("releases/", name=f"grown-{step}", provisional=True)
 
 
@@ -56,10 +60,10 @@ def _is_read(route):
 def test_no_read_takes_more_queries_in_a_larger_project(db):
     scene = Scene("grown")
     caller = scene.member(*ROLES)
-    grow(scene.campaign, caller, "first", 2)
+    grow(scene, caller, "first", 2)
     before = queries_by_address(scene, caller)
 
-    grow(scene.campaign, caller, "second", 5)
+    grow(scene, caller, "second", 5)
     after = queries_by_address(scene, caller)
 
     assert len(before.keys() & after.keys()) > 150

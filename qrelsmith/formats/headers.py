@@ -11,6 +11,7 @@ from qrelsmith.formats.sources import Line
 ROWS_SEARCHED = 20
 _DELIMITERS = "\t;,|"
 _LONGEST_NAME = 50
+_QUOTED_CELL = re.compile(rf'(?<![^{_DELIMITERS}])"(?:[^"]++|"")*+"')
 
 has_digit = re.compile(r"\d").search
 
@@ -31,10 +32,16 @@ def has_tabs(opening: list[Line]) -> bool:
 
 def usual_delimiter(opening: list[Line]) -> str | None:
     """The one in most lines. Of two such, the one that comes sooner: 7;12,5 has two cells."""
+    texts = [text for _, text in opening]
+    outlines = [_QUOTED_CELL.sub('""', text) for text in texts]
+    return _commonest_delimiter(outlines) or _commonest_delimiter(texts)
+
+
+def _commonest_delimiter(texts: list[str]) -> str | None:
     places = {
         delimiter: found
         for delimiter in _DELIMITERS
-        if (found := [text.find(delimiter) for _, text in opening if delimiter in text])
+        if (found := [text.find(delimiter) for text in texts if delimiter in text])
     }
     return max(places, key=lambda each: (len(places[each]), -places[each][-1]), default=None)
 

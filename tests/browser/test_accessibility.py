@@ -5,7 +5,7 @@ from urllib.parse import urljoin, urlsplit
 from axe_playwright_python.base import AXE_SCRIPT
 from django.urls import Resolver404, resolve
 
-from tests.engines import running_engine
+from tests.engines import results, running_engine
 from tests.qrelsmith_site import routes
 
 PHONE = {"width": 360, "height": 740}
@@ -85,6 +85,7 @@ def test_nor_has_a_page_that_the_demo_lacks(visit, office, project, tmp_path):
     office.call("owner", "POST", f"projects/{project.slug}/topics/", files=unclear)
     project.upload("documents/", [f"{held['document']['id']}\tAnother text."])
     with running_engine() as engine:
+        engine.answer = results("found")
         host = office.call("owner", "POST", "hosts/", json={"url": engine.url})["id"]
         endpoint = project.call("POST", "endpoints/", url=engine.url)["id"]
         project.finish(project.call("POST", f"endpoints/{endpoint}/query/"))

@@ -23,7 +23,7 @@ from workflows.undoing.belongings import all_below
 
 OF_THE_INSTALLATION = {
     *("User", "FormerUsername", "ApiToken", "Identity", "UnconfirmedAddress"),
-    *("User_groups", "User_user_permissions"),
+    *("User_groups", "User_user_permissions", "AllowedHost", "Corpus"),
 }
 
 
@@ -95,6 +95,7 @@ def test_turns_that_are_out_of_time_at_once_still_come_to_an_end(monkeypatch):
 
 def test_a_file_goes_wherever_it_is_kept():
     campaign = busy("doomed")
+    fill_empty_tables(Project.objects.get(), own_models())
     for model in own_models():
         for field in (each for each in model._meta.fields if isinstance(each, FileField)):
             name = default_storage.save(f"elsewhere-{field.name}", ContentFile(b"x"))

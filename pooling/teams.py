@@ -105,6 +105,8 @@ def consequences_of_removing(team: Team) -> Consequences:
     after = [copy(run) for run in runs]
     for run in after:
         run.team_id = None if run.team_id == team.pk else run.team_id
+    endpoints = team.project.endpoints.filter(team=team)
+    held, with_credentials = endpoints.count(), endpoints.exclude(sealed="").count()
     people, is_private = len(state.people), not team.project.teams_see_each_other
     return Consequences.of(
         [
@@ -113,6 +115,11 @@ def consequences_of_removing(team: Team) -> Consequences:
             state.runs
             and f"{count_of(state.runs, 'run goes', 'runs go')} to whoever submitted each. "
             f"Team-mates can no longer {'see' if is_private else 'change'} each other's.",
+            held
+            and f"{count_of(held, 'endpoint goes', 'endpoints go')} to whoever made each, or to "
+            "the owners alone if the maker is not in the team. So do its queryings.",
+            with_credentials
+            and f"The stored credentials of {count_of(with_credentials, 'endpoint')} are erased.",
             people and terms.run_limit and "Each of its people gets a limit on runs of their own.",
             state.extension and "Its extension ends.",
             state.invitations
@@ -132,6 +139,10 @@ def remove_team(by: Member, team: Team) -> None:
     by.project.invitations.filter(team=team.name).delete()
     by.project.receipts.filter(team=team).update(team_then=team.name)
     team.runs.update(team=None)
+    # What has no team is its maker's. The keys were the team's, and a maker may have left it.
+    by.project.endpoints.filter(team=team).update(sealed="")
+    for rows in (by.project.endpoints, by.project.queryings):
+        rows.filter(team=team).exclude(created_by__in=team.people.all()).update(created_by=None)
     if by.project.teams.filter(pk=team.pk).delete()[0]:
         audit.record(by.project, by.user, "team removed", team=team.name)
 

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 from urllib.parse import quote, urlencode
@@ -28,7 +28,13 @@ from qrelsmith.formats.limits import MAX_JSON_DEPTH
 _STRING_OR_PLACEHOLDER = re.compile(rf'"(?:[^"\\]|\\.)*+"?|{PATTERN}')
 _HEADER_NAME = re.compile(r"[A-Za-z0-9_.-]+")
 _OWN_HEADERS = ("host", "content-length", "transfer-encoding", "connection", "accept-encoding")
-_SECRET_NAME = re.compile(r"(?i)authorization|cookie|secret|password|api[-_]?key|[-_]token$")
+# For a name without its signs. Most keys, such as `sort_key`, are no secret.
+_SECRET_NAME = re.compile(
+    r"authorization|authentication|cookie|secret(?!ar)|passw(or)?d|passphrase|credential|apikey"
+    r"|(?<!page)token$|jwt$|^x?(key|auth|pass|pwd|sig|signature|bearer)$"
+    r"|(access|account|admin|app|application|auth|client|functions?|licen[cs]e|master|private"
+    r"|service|session|subscription|user)key$"
+)
 
 
 class Template:
@@ -50,7 +56,7 @@ class Template:
         if all(each.name == "depth" for each in self._placeholders):
             why = "The request is the same for every topic. Put {{query}} where the query goes."
             raise Refusal(why, field="body" if recipe.body else "url_parameters")
-        _check_parameters(httpx.URL(self._url).params, self._parameters)
+        _check_parameters(httpx.URL(self._url).params.multi_items(), self._parameters)
 
     def call(self, query: Query, depth: int) -> Call:
         """Refuses a query that it cannot send as it is."""
@@ -87,16 +93,30 @@ def _lines(text: str, separator: str, field: str) -> Iterator[tuple[str, str]]:
             raise Refusal(f"Line {number} is not of the form name{separator}value.", field=field)
 
 
-def _check_parameters(in_address: Collection[str], listed: list[tuple[str, str]]) -> None:
-    for field, names in (("url", in_address), ("url_parameters", dict(listed))):
-        if secret := next(filter(_SECRET_NAME.search, names), None):
-            why = f"The parameter {quoted(secret)} would be shown again. Give it as an API key."
-            raise Refusal(why, field=field)
+def _check_parameters(in_address: list[tuple[str, str]], listed: list[tuple[str, str]]) -> None:
+    for field, pairs in (("url", in_address), ("url_parameters", listed)):
+        for name, text in pairs:
+            # What a topic fills in is no stored secret.
+            if _names_a_secret(name) and not is_whole(text):
+                why = f"The parameter {quoted(name)} would be shown again. Give it as an API key."
+                raise Refusal(why, field=field)
+            _require_no_query_in_yql(name, text, field)
     for name, text in listed:
         # An address from a browser may end in q=*:*, and Solr takes the first q.
-        if name in in_address and "{{" in text:
+        if name in dict(in_address) and "{{" in text:
             why = f"{quoted(name)} is also among the URL parameters. Take it out of the address."
             raise Refusal(why, field="url")
+
+
+def _names_a_secret(name: str) -> bool:
+    return bool(_SECRET_NAME.search(re.sub(r"[\W_]", "", name.lower())))
+
+
+def _require_no_query_in_yql(key: str, text: str, field: str) -> None:
+    for name, _ in placeholders_in(text, field) if key.lower() == "yql" else ():
+        if name in FREE_TEXT:
+            why = f"Inside YQL, the {name} would be syntax. Use userQuery() or userInput()."
+            raise Refusal(why, field=field)
 
 
 def _headers(recipe: Recipe) -> dict[str, str]:
@@ -105,7 +125,7 @@ def _headers(recipe: Recipe) -> dict[str, str]:
         headers["content-type"] = "application/json"
     for name, value in _lines(recipe.headers, ":", "headers"):
         require_header_name(name, "headers")
-        if _SECRET_NAME.search(name):
+        if _names_a_secret(name):
             raise Refusal(f"{name} would be shown again. Give it as an API key.", field="headers")
         if not (value.isascii() and value.isprintable()) or re.search(PATTERN, value):
             raise Refusal(f"{name} must be plain ASCII, with no placeholder.", field="headers")
@@ -138,9 +158,7 @@ def _check(value: Any, key: str, levels_left: int) -> None:
         for name, inner in value.items() if isinstance(value, dict) else enumerate(value):
             _check(inner, str(name), levels_left - 1)
     elif isinstance(value, str):
+        _require_no_query_in_yql(key, value, "body")
         for name, filters in placeholders_in(value, "body"):
-            if key == "yql" and name in FREE_TEXT:
-                why = f"Inside YQL, the {name} would be syntax. Use userQuery() or userInput()."
-                raise Refusal(why, field="body")
             if "json" in filters and not is_whole(value):
                 raise Refusal(f"With `|json`, {name} must be a whole value.", field="body")

@@ -16,15 +16,17 @@ class Query(NamedTuple):
     """What a run lists its results under."""
     values: dict[str, str]
     """By the name of a placeholder."""
+    is_excluded: bool = False
 
 
 def queries_of(project: Project) -> list[Query]:
-    """Those of a sealed split too, which every run must answer."""
-    queries = []
-    for topic in _topics(project).prefetch_related("wordings"):
-        queries.append(_query(topic, topic.key, topic.query))
-        queries += [_query(topic, each.key, each.query) for each in topic.wordings.all()]
-    return queries
+    """Those of a sealed split too. Last come excluded topics, which earlier releases may hold."""
+    queries, included = [], set(_topics(project).values_list("pk", flat=True))
+    for topic in project.topics.order_by("pk").prefetch_related("wordings"):
+        asked = [(topic.key, topic.query), *((w.key, w.query) for w in topic.wordings.all())]
+        is_excluded = topic.pk not in included
+        queries += [_query(topic, *each)._replace(is_excluded=is_excluded) for each in asked]
+    return sorted(queries, key=lambda query: query.is_excluded)
 
 
 def query_to_try(by: Member, *, topic: str = "", query: str = "") -> Query:

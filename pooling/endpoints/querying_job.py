@@ -11,6 +11,7 @@ from django.core.files import File
 from pooling import receipts
 from pooling.endpoints import endpoints, queryings, texts
 from pooling.endpoints.answers import Answers
+from pooling.endpoints.queryings import Plan
 from pooling.endpoints.reading import Reader
 from pooling.endpoints.recipes import Recipe
 from pooling.models.endpoints import Endpoint, Querying
@@ -25,7 +26,7 @@ from projects.job_execution import RunningJob
 from projects.jobs import JobKind
 from projects.models import Job, Upload
 from projects.outgoing.caller import Caller
-from projects.outgoing.calls import Call, CallFailed
+from projects.outgoing.calls import CallFailed
 from projects.topic_turns import beside_judging
 from qrelsmith.wording import count_of, some_of
 
@@ -36,25 +37,34 @@ def query_endpoint(job: RunningJob) -> None:
     querying = job.project.queryings.get(public_id=job.arguments["querying"])
     Querying.objects.filter(pk=querying.pk).update(job=job.row)  # A retry is a new job.
     recipe, endpoint = Recipe(**querying.settings), _still_allowed(job, querying)[1]
-    calls = queryings.calls_for(job.project, recipe, querying.depth)
+    plan = queryings.plan_for(job.project, recipe, querying.depth)
     with TemporaryFile() as file:
-        answers = Answers(file, recipe, calls, querying.depth)
+        answers = Answers(file, recipe, plan.calls, querying.depth)
         if job.arguments["resume"] and (earlier := endpoint.queryings.exclude(answers="").last()):
             with earlier.answers.open("rb") as kept:
                 answers.take_over(kept)
         reused = len(answers.sizes)
-        failed = _ask(job, recipe, endpoint.sealed, calls, answers, querying.depth)
-        report = {
-            "queries": len(calls),
+        failed = plan.unsendable | _ask(job, recipe, endpoint.sealed, plan, answers, querying.depth)
+        unanswered = (id for id in plan.excluded if id not in answers.sizes)
+        left_out = {id: failed.pop(id, "The querying stopped before it.") for id in unanswered}
+        queries = len(plan.calls) + len(plan.unsendable)
+        report: dict[str, Any] = {
+            "queries": queries,
             "answered": len(answers.sizes),
             "reused": reused,
             "empty": answers.empty,
             "failed": [{"id": id, "error": why} for id, why in failed.items()],
+            "left_out": [{"id": id, "error": why} for id, why in left_out.items()],
             "notes": answers.notes,
         }
         if failed or not any(answers.sizes.values()):
             _keep(job, querying, report, answers if failed and answers.sizes else None)
-            raise Conflict(_why_no_run(len(calls), len(answers.sizes), failed))
+            raise Conflict(_why_no_run(queries, len(answers.sizes) + len(left_out), failed))
+        if left_out:
+            report["notes"].append(
+                f"The run lacks {count_of(len(left_out), 'query', 'queries')} of excluded topics: "
+                f"{some_of([*left_out])}. A topic with no answer scores 0 in a release that has it."
+            )
         _hand_over(job, querying, report, answers)
 
 
@@ -73,7 +83,7 @@ def _ask(
     job: RunningJob,
     recipe: Recipe,
     sealed: str,
-    calls: Mapping[str, Call],
+    plan: Plan,
     answers: Answers,
     depth: int,
 ) -> dict[str, str]:
@@ -81,7 +91,7 @@ def _ask(
     credentials = endpoints.credentials_for(recipe, sealed)
     read = partial(Reader(recipe, credentials).read, depth=depth)
     failed: dict[str, str] = {}
-    in_a_row = 0
+    calls, excluded, in_a_row = plan.calls, set(plan.excluded), 0
 
     def report_progress() -> None:
         job.report_progress((len(answers.sizes) + len(failed)) / len(calls))
@@ -100,16 +110,16 @@ def _ask(
                 answers.add(id, caller.send(calls[id], read))
                 in_a_row = 0
             except CallFailed as failure:
-                failed[id], in_a_row = str(failure), in_a_row + 1
+                failed[id], in_a_row = str(failure), in_a_row + (id not in excluded)
                 if failure.ends_all or in_a_row == FAILURES_IN_A_ROW:
                     break
     return failed
 
 
-def _why_no_run(queries: int, answered: int, failed: Mapping[str, str]) -> str:
+def _why_no_run(queries: int, settled: int, failed: Mapping[str, str]) -> str:
     if not failed:
         return "The engine found nothing for any query, so no run was made."
-    first, unasked = next(iter(failed)), queries - answered - len(failed)
+    first, unasked = next(iter(failed)), queries - settled - len(failed)
     return (
         f"{len(failed):,} of {count_of(queries, 'query', 'queries')} failed ({some_of([*failed])})"
         + f", and {unasked:,} more went unasked" * bool(unasked)
@@ -141,13 +151,15 @@ def _hand_over(
     tag = queryings.tag_for(by, querying, name)
     with TemporaryFile() as run, TemporaryFile() as documents, drafting() as drafts:
         answers.write_run(run, tag)
-        report["notes"] += texts.write_texts(by, answers.documents(), documents, replace=replace)
+        taken, notes = texts.write_texts(by, answers.documents(), documents, replace=replace)
+        report.update(texts=taken, notes=report["notes"] + notes)
         # Whoever sees the imports may be kept from the runs, so this name tells nothing.
         with_texts = documents.tell() and _stored(drafts, by, documents, "endpoint-texts.jsonl")
         with_run = _stored(drafts, by, run, f"{tag}.run")
         with job.finishing() as result:
             if with_texts:
                 _queue(IMPORT_DOCUMENTS, by, with_texts, replace=replace, hints=texts.HINTS)
+                querying.texts = with_texts
             querying.receipt = receipt = receipts.open_receipt(
                 by,
                 File(run, with_run.filename),
@@ -161,7 +173,7 @@ def _hand_over(
             _pass_on_id(job.row, importing)
             endpoints.drop_kept_answers(endpoint.queryings.all())
             querying.report = report
-            querying.save(update_fields=["report", "receipt"])
+            querying.save(update_fields=["report", "receipt", "texts"])
             answered = count_of(report["answered"], "query", "queries")
             summary = f"{querying.endpoint_name} answered {answered}."
             result.update(summary=summary, notes=report["notes"])

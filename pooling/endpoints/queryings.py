@@ -2,6 +2,7 @@
 
 import re
 from itertools import count
+from typing import NamedTuple
 from uuid import UUID
 
 from django.db.models import OuterRef, Q, QuerySet, Subquery
@@ -31,6 +32,16 @@ MAX_DEPTH = 10_000
 MAX_RESULTS = 2_000_000
 
 
+class Plan(NamedTuple):
+    """By the query's id."""
+
+    calls: dict[str, Call]
+    excluded: list[str]
+    """Those of excluded topics. Only these may go unanswered."""
+    unsendable: dict[str, str]
+    """Why an excluded one has no call."""
+
+
 def request_querying(
     by: Member,
     endpoint: Endpoint,
@@ -47,12 +58,13 @@ def request_querying(
     recipe = Recipe(**endpoint.settings)
     hosts.require_allowed(hosts.origin_of(recipe.url))
     endpoints.credentials_for(recipe, endpoint.sealed)
-    calls_for(by.project, recipe, depth)
+    plan_for(by.project, recipe, depth)
     _require_room(by, name)
     querying = Querying(
         project=by.project,
         endpoint=endpoint,
-        team=endpoint.team or by.team,
+        # An owner may query anyone's, and must not show it to their own team.
+        team=endpoint.team or (None if by.can(Permission.MANAGE) else by.team),
         created_by=by.user,
         endpoint_name=endpoint.name,
         settings=endpoint.settings,
@@ -71,10 +83,11 @@ def request_querying(
     return querying
 
 
-def calls_for(project: Project, recipe: Recipe, depth: int) -> dict[str, Call]:
-    """By the query's id. To skip one would score it as if it had found nothing."""
+def plan_for(project: Project, recipe: Recipe, depth: int) -> Plan:
+    """To skip a query would score it as if it had found nothing."""
     template, queries = Template(recipe), queries_of(project)
-    if not queries:
+    excluded = [query.id for query in queries if query.is_excluded]
+    if len(excluded) == len(queries):
         raise Conflict("The project has no topics to query it with.")
     if len(queries) * depth > MAX_RESULTS:
         why = f"A run from an endpoint can have {MAX_RESULTS:,} results."
@@ -86,20 +99,25 @@ def calls_for(project: Project, recipe: Recipe, depth: int) -> dict[str, Call]:
             calls[query.id] = template.call(query, depth)
         except Refusal as refusal:
             faults[query.id] = str(refusal)
+    unsendable = {id: faults.pop(id) for id in excluded if id in faults}
     if faults:
         first = next(iter(faults))
         raise Conflict(
             f"{count_of(len(faults), 'query', 'queries')} cannot be sent ({some_of([*faults])}). "
             f"Topic {first}: {faults[first]} Change the request or the topics, or exclude them."
         )
-    return calls
+    return Plan(calls, excluded, unsendable)
 
 
 def visible_queryings(member: Member) -> QuerySet[Querying]:
     """Newest first, with `run_name` where the run is still there and in the member's sight."""
-    rows = member.project.queryings.select_related("endpoint", "created_by", "job", "receipt__job")
-    if own := member.endpoints_in_sight:  # A run that is moved takes its record along.
-        rows = rows.filter(own | Q(receipt__in=visible_receipts(member).values("pk")))
+    related = ("endpoint", "created_by", "job", "receipt__job", "texts")
+    rows = member.project.queryings.select_related(*related)
+    if own := member.endpoints_in_sight:
+        by_an_owner = Q(team=None, endpoint__team=None, endpoint__created_by=member.user)
+        # A run that is moved takes its record along.
+        with_its_run = Q(receipt__in=visible_receipts(member).values("pk"))
+        rows = rows.filter(own | by_an_owner | with_its_run)
     names = visible_runs(member).filter(receipt=OuterRef("receipt")).values("name")
     return rows.annotate(run_name=Subquery(names[:1])).order_by("-pk")
 

@@ -20,6 +20,12 @@ from qrelsmith.formats.limits import MAX_JSON_DEPTH
 
 PATHS = ("hits", "id", "score", "title", "text", "fields")
 _MOST_COPIES = 64
+# Those whose growth `_copies` knows: all of the specification's.
+_FUNCTIONS = (
+    *("abs", "avg", "ceil", "contains", "ends_with", "floor", "join", "keys", "length", "map"),
+    *("max", "max_by", "merge", "min", "min_by", "not_null", "reverse", "sort", "sort_by"),
+    *("starts_with", "sum", "to_array", "to_number", "to_string", "type", "values"),
+)
 _LONGEST_QUOTE = 300
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _MARK = "\N{REPLACEMENT CHARACTER}"
@@ -139,15 +145,29 @@ def _compiled(path: str, field: str) -> Any:
     except (JMESPathError, RecursionError):
         advice = 'Write names with signs in double quotes, as in fields."dc:title".'
         raise Refusal(f"This is not a JMESPath expression. {advice}", field=field) from None
-    if _copies(compiled.parsed) > _MOST_COPIES:
-        raise Refusal(f"A path can select {_MOST_COPIES} things at most.", field=field)
+    if _copies(compiled.parsed, field) > _MOST_COPIES:
+        why = f"A path can select {_MOST_COPIES} things at most, or repeat one that often."
+        raise Refusal(why, field=field)
     return compiled
 
 
-def _copies(node: Any) -> int:
-    """At most how often it repeats its input. A row of `[@, @]` would fill any memory."""
-    inner = [_copies(child) for child in node["children"] if isinstance(child, dict)]
-    return sum(inner) if node["type"].startswith("multi_select") else math.prod(inner)
+def _copies(node: Any, field: str) -> int:
+    """About how often it can repeat its input. A row of `[@, @]` would fill any memory."""
+    kind, children = node["type"], [each for each in node["children"] if isinstance(each, dict)]
+    if kind == "literal":  # A projection puts the whole of it in the place of each item.
+        text = str(node["value"])
+        return 1 + len(text) // 20 + (0 if isinstance(node["value"], str) else text.count(","))
+    inner = [_copies(child, field) for child in children]
+    if kind != "function_expression":
+        return sum(inner) if kind.startswith("multi_select") else math.prod(inner)
+    name = node["value"]
+    if name not in _FUNCTIONS or not children:
+        raise Refusal(f"A path cannot call {quoted(name)} like this.", field=field)
+    if name == "join" and children[0]["type"] != "literal":
+        raise Refusal("Give join a fixed separator, as in join(' ', tags).", field=field)
+    if name == "map":
+        return math.prod(inner)
+    return sum(inner) * (2 if name == "to_string" else 1)  # It doubles each backslash.
 
 
 def _single(value: Any) -> Any:

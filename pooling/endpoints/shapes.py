@@ -56,6 +56,7 @@ class QueryingReport(Shape):
     reused = serializers.IntegerField(help_text="Answers kept from a querying that failed.")
     empty = serializers.ListField(child=serializers.CharField(), help_text="Answered, with no hit.")
     failed = FailedQuery(many=True)
+    left_out = FailedQuery(many=True, help_text="Those of excluded topics that got no answer.")
     notes = serializers.ListField(child=serializers.CharField())
 
 
@@ -68,6 +69,6 @@ class Querying(Shape):
     state = serializers.ChoiceField(JobState.choices, source="last_job.state", allow_null=True)
     error = serializers.CharField(source="last_job.error", allow_null=True)
     run = serializers.CharField(source="run_name", allow_null=True)
-    report = QueryingReport(allow_null=True)
+    report = QueryingReport(source="current_report", allow_null=True)
     created_by = serializers.CharField(source="created_by.username", allow_null=True)
     created = serializers.DateTimeField()

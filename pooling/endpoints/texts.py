@@ -26,8 +26,8 @@ def may_add_texts(by: Member) -> bool:
 
 def write_texts(
     by: Member, documents: Iterable[Document], file: IO[bytes], *, replace: bool
-) -> list[str]:
-    """Write those to import as JSON Lines, and say what became of the others."""
+) -> tuple[int, list[str]]:
+    """Write those to import as JSON Lines, count them, and say what became of the others."""
     counts: Counter[str] = Counter()
     may_add = may_add_texts(by)
     for batch in batches(documents):
@@ -45,9 +45,9 @@ def write_texts(
             elif doc in known and known[doc].digest != content_digest(title, text):
                 counts["other"] += 1
     notes = {
-        "taken": "The text of {} is imported.",
         "withheld": "The project lacks the text of {}. In a shared task only an owner adds it.",
         "other": "The engine has another text for {}. The project keeps its own, unless an owner "
         "queries the endpoint with “Replace texts that differ”.",
     }
-    return [notes[kind].format(count_of(number, "document")) for kind, number in counts.items()]
+    taken = counts.pop("taken", 0)
+    return taken, [notes[kind].format(count_of(n, "document")) for kind, n in counts.items()]

@@ -1,9 +1,11 @@
 import uuid
+from typing import Any
 
 from django.db import models
 
 from pooling.models.submissions import Receipt
-from projects.models import Job, Project, Team, User
+from projects.models import Job, Project, Team, Upload, User
+from qrelsmith.wording import count_of
 
 
 def answers_path(querying: "Querying", filename: str) -> str:
@@ -37,6 +39,7 @@ class Querying(models.Model):
     depth = models.PositiveIntegerField()
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
     receipt = models.OneToOneField(Receipt, models.SET_NULL, null=True, related_name="querying")
+    texts = models.ForeignKey(Upload, models.SET_NULL, null=True, related_name="+")
     report = models.JSONField(null=True)
     # Kept after a failure, so that only the other queries need be sent again.
     answers = models.FileField(upload_to=answers_path, blank=True)
@@ -46,3 +49,18 @@ class Querying(models.Model):
     def last_job(self) -> Job | None:
         """The run's import, once there is one."""
         return self.receipt.job if self.receipt else self.job
+
+    @property
+    def current_report(self) -> dict[str, Any] | None:
+        """With what has become of the texts, whose import may fail, be retried or be undone."""
+        report: dict[str, Any] | None = self.report
+        if not (report and report.get("texts")):
+            return report
+        if self.texts and self.texts.published:
+            state = "is imported."
+        elif self.last_job and self.last_job.is_pending:  # The run comes after its texts.
+            state = "is not imported yet."
+        else:
+            state = "is not imported: that failed, or was cancelled or undone. Query again for it."
+        note = f"The text of {count_of(report['texts'], 'document')} {state}"
+        return report | {"notes": [*report["notes"], note]}

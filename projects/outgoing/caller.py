@@ -115,9 +115,11 @@ def _redirected(call: Call, reply: Reply) -> Call:
         raise CallFailed("The host redirects the call to an address that is not valid.") from None
     # What is dropped here stays dropped, even if the other host sends the call back.
     headers = {k: v for k, v in call.headers.items() if not leaves or k.lower() in _GO_ANYWHERE}
-    if reply.status == 303:
-        return Call("GET", str(url), headers=headers)
-    # Browsers would drop the body on a 301 or a 302, and an engine would then match everything.
+    # Without its query an engine may match everything. So a 301 or a 302 keeps the body too.
+    lost = set(httpx.URL(call.url).params.multi_items()) - set(url.params.multi_items())
+    if lost or (reply.status == 303 and call.method != "GET"):
+        what = "URL parameters" if lost else "body"
+        raise CallFailed(f"The host redirects the call without its {what}. Check the address.")
     return replace(call, url=str(url), headers=headers)
 
 

@@ -41,7 +41,7 @@ class DataCard:
         has_test = any(topic["split"] != "dev" for topic in released.topics.values())
         sections = {
             "Access": _access(terms_of(released.release), manifest, with_text),
-            "Counts": _counts(released, corpus, other_versions),
+            "Counts": _counts(released, corpus, other_versions, with_text),
             "Label sources": _sources(manifest),
             "Protocol": _protocol(manifest, released.levels),
             "Agreement": _agreement(released.vote_patterns()),
@@ -76,17 +76,24 @@ def _access(terms: dict[str, str], manifest: dict[str, Any], with_text: bool) ->
         )
 
 
-def _counts(released: Released, corpus: pl.DataFrame, other_versions: int) -> Iterator[str]:
+def _counts(
+    released: Released, corpus: pl.DataFrame, other_versions: int, with_text: bool
+) -> Iterator[str]:
     counts, topics = released.release.counts, released.topics.values()
     has_text = corpus["unit"].is_not_null()
+    unrecorded = (
+        "Documents whose judged version is not on record, with the text at the time of release, "
+        "leaving out imports that were undone"
+    )
+    where = " (`other-versions.jsonl`)" * with_text
     rare = {
         "Topics in the dev split": sum(topic["split"] == "dev" for topic in topics),
         "Topics without a query": sum(not topic["query"] for topic in topics),
         "Documents whose text the project lacks": (~has_text).sum(),
-        "Documents whose judged version is not on record, with the text at the time of release": (
+        unrecorded if with_text else "Documents whose judged version is not on record": (
             has_text & corpus["content_sha256"].is_null()
         ).sum(),
-        "Earlier versions that were judged too (`other-versions.jsonl`)": other_versions,
+        f"Earlier versions that were judged too{where}": other_versions,
         "Grades of chunks": counts.get("chunks", {}).get("lines"),
         "Grades not made blind": counts.get("not_blind"),
         "Grades kept for a text that has changed since": counts.get("stale_kept"),

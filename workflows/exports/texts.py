@@ -35,7 +35,8 @@ def with_units(release: Release, lines: pl.DataFrame) -> pl.DataFrame:
     """Add the `unit`, or null, to each line of `Released.judged`.
 
     A line with no hash, such as an uploaded grade, gets the version that the project had when the
-    release was made. So nothing that is imported later changes a download.
+    release was made. So nothing that is imported later changes a download. An import that
+    is undone counts as never made, since its texts are cleared away.
     """
     project = release.project
     later = project.jobs.filter(heartbeat__gt=release.created, upload__isnull=False)

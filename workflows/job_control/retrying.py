@@ -97,6 +97,7 @@ def _queue_again(by: Member, job: Job, hints: dict[str, Any] | None) -> Job:
         upload = Upload.objects.create(
             project=job.project, file=kept.file.name, filename=kept.filename
         )
+        job.project.queryings.filter(texts=kept).update(texts=upload)
         kept.delete()
     # A run stays its submitter's, within their limit and with their receipt's time.
     keeps_its_asker = job.automatic or job.kind == IMPORT_RUN.name

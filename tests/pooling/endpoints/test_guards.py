@@ -96,6 +96,27 @@ def test_a_redirect_within_the_host_keeps_the_body_and_the_credentials(live):
     assert live.engine.requests[1].headers["Authorization"] == f"Basic {TOKEN}"
 
 
+@pytest.mark.parametrize(
+    ("status", "settings", "lost"),
+    [(303, {}, "body"), (302, {"url_parameters": "q={{query}}"}, "URL parameters")],
+)
+def test_a_redirect_that_drops_the_query_fails_it(live, status, settings, lost):
+    moved, everything = (status, b"", {"Location": "/all"}), {"results": [{"id": "a"}]}
+    live.engine.answer = lambda request: everything if request.path == "/all" else moved
+
+    querying = live.query(live.add(**settings))
+
+    assert (querying["run"], len(live.engine.requests)) == (None, 2)
+    assert f"without its {lost}" in querying["error"]
+
+
+def test_a_get_follows_a_303_that_keeps_its_parameters(live):
+    moved = (303, b"", {"Location": "/moved?lang=en&q=tea"})
+    live.engine.in_turn(moved, {"results": [{"id": "a"}]})
+
+    assert live.attempt(url_parameters="q={{query}}")["hits"][0]["id"] == "a"
+
+
 @pytest.mark.parametrize(("method", "action"), [("PATCH", ""), ("POST", "copy/"), ("POST", "try/")])
 def test_credentials_stay_through_a_tweak_but_never_go_to_another_host(live, other, method, action):
     live.allow(other)

@@ -48,7 +48,9 @@ def test_the_run_has_the_engines_order_whatever_the_scores(live, scores):
     assert live.ranked("shop")["1"] == ["b", "a", "c"]
 
 
-def test_wordings_are_asked_with_their_topics_parameters_and_excluded_topics_are_not(live):
+def test_wordings_are_asked_with_their_topics_parameters_which_only_an_excluded_topic_may_lack(
+    live,
+):
     Topic.objects.filter(key="1").update(parameters={"shop": "north"})
     live.call("POST", "wordings/", topic="1", id="1b", query="chai")
     endpoint = live.add(body={"query": "{{query}}", "of": "{{topic}} {{parameters.shop}}"})
@@ -57,8 +59,10 @@ def test_wordings_are_asked_with_their_topics_parameters_and_excluded_topics_are
     live.call("POST", "exclusions/", topic="2", reason="Out of scope")
     run_jobs()
 
-    live.query(endpoint)
+    report = live.query(endpoint)["report"]
 
+    why = "It has no parameters.shop, which the request needs."
+    assert report["left_out"] == [{"id": "2", "error": why}]
     sent = [request.json for request in live.engine.requests]
     assert sent == [{"query": "tea", "of": "1 north"}, {"query": "chai", "of": "1 north"}]
     assert live.ranked("shop") == {"1": ["tea-1", "tea-2"], "1b": ["chai-1", "chai-2"]}
@@ -199,3 +203,54 @@ def test_a_project_is_cleared_away_with_its_endpoints_and_kept_answers(live):
 
     assert Endpoint.objects.count() == Querying.objects.count() == 0
     assert not default_storage.exists(kept)
+
+
+def test_an_excluded_topic_is_asked_since_an_earlier_release_holds_it(live):
+    live.campaign.do("releases/", file=upload("1 0 tea-1 1\n2 0 rum-1 1\n"), name="v1")
+    live.call("POST", "exclusions/", topic="1", reason="Out of scope")
+    run_jobs()
+
+    querying = live.query(live.add())
+
+    assert (live.engine.queries, querying["report"]["left_out"]) == (["rum", "tea"], [])
+    [score] = live.campaign.get("releases/v1/scores/", measure="RR")["results"]
+    assert score["value"] == 1
+
+
+def test_a_topic_that_fails_can_be_excluded_and_is_then_named_as_left_out(live):
+    endpoint, live.engine.answer = live.add(), failing_on("tea")
+    assert live.query(endpoint)["run"] is None
+    live.call("POST", "exclusions/", topic="1", reason="The engine fails")
+    run_jobs()
+
+    querying = live.query(endpoint, resume=True)
+
+    report, why = querying["report"], "The host answered HTTP 400."
+    assert (report["failed"], report["left_out"]) == ([], [{"id": "1", "error": why}])
+    assert "lacks 1 query of excluded topics: 1." in " ".join(report["notes"])
+    assert live.ranked("shop") == {"2": ["rum-1", "rum-2"]}
+    page = f"/{live.campaign.path}queryings/{querying['id']}/"
+    assert why in live.owner.browser().get(page).text
+
+
+def test_the_report_says_that_texts_are_imported_only_while_they_are(live, monkeypatch):
+    def fail(*arguments, **more):
+        raise RuntimeError("a fault of the server")
+
+    def told():
+        return live.campaign.get("queryings/")["results"][0]["report"]["notes"][-1]
+
+    live.call("POST", f"{live.add()}query/", depth=2)
+    run_next(app, Lane.CALLS)
+    assert told() == "The text of 4 documents is not imported yet."
+    with monkeypatch.context() as patch:
+        patch.setattr("projects.documents.stage_documents", fail)
+        run_jobs()
+    assert (live.texts(), live.campaign.counts()["runs"]) == ({}, 1)
+    assert "is not imported: that failed" in told()
+
+    [failed] = (job for job in live.campaign.get("jobs/")["results"] if job["state"] == "failed")
+    live.owner.post(f"jobs/{failed['id']}/retry/")
+    run_jobs()
+
+    assert (len(live.texts()), told()) == (4, "The text of 4 documents is imported.")

@@ -141,7 +141,30 @@ def test_what_no_database_can_hold_is_marked():
     assert read("json", reply) == [("1", "", "a\ufffdb\ufffd", None)]
 
 
-@pytest.mark.parametrize("path", ["hits.", "$.hits[*]", "(" * 400, "[@,@]|" * 40 + "@"])
+GROWING = ["[@,@]", "to_string([@])", "merge({a:@},{b:@})", "[*].`[1,1]`[]", "join('',[@,@])"]
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("join('-', [tags[0], to_string(id)])", "b-7"),
+        ("not_null(missing, sort(tags))", "a\nb"),
+        ("map(&to_string(@), [id])", "7"),
+    ],
+)
+def test_a_path_can_call_functions(path, text):
+    reply = {"results": [{"id": 7, "tags": ["b", "a"]}]}
+    assert read("json", reply, text_path=path) == [("7", "", text, None)]
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        *("hits.", "$.hits[*]", "(" * 400, "join(text, tags)", "repeat(@)", "id || keys()"),
+        *(f"{step}|" * 8 + "@" for step in GROWING),
+        "map(&[@,@], " * 8 + "@" + ")[]" * 8,
+    ],
+)
 def test_a_faulty_path_is_refused_by_field(path):
     with pytest.raises(Refusal) as refused:
         read("json", {}, text_path=path)

@@ -3,6 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from projects.models import Team
 from tests.campaign import run_jobs, upload
 from tests.pooling.shared_task import DEADLINE, EARLY, LATE
 
@@ -94,3 +95,44 @@ def test_under_a_seal_a_run_answers_every_topic_but_only_dev_topics_can_be_tried
     assert live.call("POST", f"{endpoint}try/", lab).json()["topic"] == "2"
     assert live.call("POST", f"{endpoint}try/", lab, topic="1").status_code == 400
     assert live.ranked(live.query(endpoint, lab)["run"]).keys() == {"1", "2"}
+
+
+def test_removing_a_team_hands_nobody_its_keys_and_a_leaver_nothing(live, lab, rival):
+    live.campaign.change(teams_see_each_other=False)
+    mate = live.campaign.add("mate", "researcher", team="Lab")
+    left, kept = (live.add(each, api_key="the-labs-key") for each in (lab, mate))
+    rivals = live.add(rival, api_key="the-rivals-key")
+    live.engine.answer = (404, {})
+    live.query(left, lab)
+    own = live.query(kept, mate)
+    live.campaign.change("members/lab/", "PUT", roles=["researcher"], team="Rival")
+    team = f"teams/{Team.objects.get(name='Lab').pk}/"
+    told = " ".join(live.call("DELETE", f"{team}?preview=true").json()["changes"])
+
+    assert live.call("DELETE", team).status_code == 204
+
+    assert "2 endpoints go to whoever made each" in told
+    assert "credentials of 2 endpoints are erased" in told
+    assert live.call("GET", left, lab).status_code == 404
+    assert live.call("GET", "queryings/", lab).json()["count"] == 0
+    assert [e["id"] for e in live.call("GET", "queryings/", mate).json()["results"]] == [own["id"]]
+    for endpoint, by in ((left, live.owner), (kept, mate)):
+        assert "Enter the API key" in live.call("POST", f"{endpoint}try/", by).text
+    assert live.call("POST", f"{rivals}try/", rival).status_code == 200
+
+
+def test_an_owner_in_a_team_shows_it_nothing_of_a_teamless_researchers_endpoint(live, lab):
+    live.campaign.change(teams_see_each_other=False)
+    solo = live.campaign.add("solo", "researcher")
+    endpoint = live.add(solo)
+    live.campaign.change("members/trial-owner/", "PUT", roles=["owner"], team="Lab")
+    copy = f"endpoints/{live.call('POST', f'{endpoint}copy/').json()['id']}/"
+
+    querying = live.query(endpoint)
+    live.query(copy)
+
+    assert querying["run"] == "shop"
+    for path in ("endpoints/", "queryings/", "runs/", "receipts/", "jobs/"):
+        assert "shop" not in live.call("GET", path, lab).text
+    seen = live.call("GET", "queryings/", solo).json()["results"]
+    assert [each["id"] for each in seen] == [querying["id"]]

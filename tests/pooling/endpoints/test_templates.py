@@ -75,6 +75,8 @@ def test_a_parameter_is_text_unless_it_is_asked_for_as_json():
         ({"body": "[" * 99 + "{{query}}" + "]" * 99}, "body", "nested"),
         ({"body": "[" * 50_000}, "body", "nested"),
         ({"body": '{"yql": "select * where a contains \'{{query}}\'"}'}, "body", "userQuery"),
+        ({"url_parameters": 'yql=where a contains "{{query}}"'}, "url_parameters", "userQuery"),
+        ({"url": URL + "?yql=a+contains+'{{narrative|lucene}}'&yql=b"}, "url", "userQuery"),
         ({"url": "http://{{topic}}.invalid/?q={{query}}"}, "url", "part of the host"),
         ({"url": "http://ann:pw@engine.invalid/{{query}}"}, "url", "username or a password"),
         ({"url": "http://xn--0.invalid/{{query}}"}, "url", "whole address"),
@@ -107,3 +109,36 @@ def test_a_faulty_template_is_refused_by_field(parts, field, words):
 def test_a_query_that_would_be_sent_as_another_is_refused(values, parts, words):
     with pytest.raises(Refusal, match=words):
         call(values, **parts)
+
+
+def test_yql_can_refer_to_a_query_that_is_sent_beside_it():
+    sent = call({"query": '"'}, url_parameters="yql=userInput(@q) limit {{depth}}\nq={{query}}")
+    assert parse_qs(urlsplit(sent.url).query) == {"yql": ["userInput(@q) limit 7"], "q": ['"']}
+
+
+def places_of(name):
+    url = URL + "?q={{query}}"
+    yield {"url": f"{url}&{name}=1"}
+    yield {"url": url, "url_parameters": f"{name}=1"}
+    yield {"url": url, "headers": f"{name}: 1"}
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["token", "key", "X-Auth-Key", "accessToken", "auth", "passwd", "Ocp-Apim-Subscription-Key"],
+)
+def test_the_name_of_a_secret_is_refused_wherever_it_would_be_shown_again(name):
+    for parts in places_of(name):
+        with pytest.raises(Refusal, match="as an API key"):
+            call({"query": "tea"}, **parts)
+
+
+@pytest.mark.parametrize("name", ["sort_key", "keyword", "author", "tokenizer", "Idempotency-Key"])
+def test_a_name_that_only_looks_like_one_is_sent(name):
+    for parts in places_of(name):
+        sent = call({"query": "tea"}, **parts)
+        assert f"{name}=1" in sent.url or sent.headers[name.lower()] == "1"
+
+
+def test_the_query_itself_can_go_in_a_parameter_called_key():
+    assert call({"query": "tea"}, url_parameters="key={{query}}").url == URL + "?key=tea"

@@ -18,6 +18,7 @@ from tests.workflows.exports.conftest import (
     sealed_reader,
     send_votes,
 )
+from tests.workflows.undoing.steps import imported, undo
 
 
 def records(text):
@@ -130,6 +131,23 @@ def test_a_document_that_was_judged_in_two_versions_comes_in_both(shop):
 
     assert records(files["corpus.jsonl"])["1e3"]["text"] == "second"
     assert records(files["other-versions.jsonl"])["1e3"]["title"] == "Tides"
+    assert "judged too (`other-versions.jsonl`): 1" in files["data-card.md"]
+    bare = bundle_of(shop.owner, "v2", text="false")
+    assert "judged too: 1" in bare["data-card.md"]
+    assert "other-versions" not in " ".join([*bare, bare["data-card.md"]])
+
+
+def test_an_undone_import_counts_as_never_made_for_uploaded_grades_and_the_card_says_so(shop):
+    shop.do("documents/", file=upload("a\tfirst\n"))
+    mistake = imported(shop, "documents", "a\tsecond\nb\tonly\n")
+    upload_qrels(shop, "given", "7 0 a 1\n7 0 b 1\n")
+    assert bundle_of(shop.owner, "given")["docs.tsv"] == "a\tsecond\nb\tonly\n"
+
+    undo(shop, mistake)
+
+    files = bundle_of(shop.owner, "given")
+    assert files["docs.tsv"] == "a\tfirst\nb\t\n"
+    assert "leaving out imports that were undone: 1" in files["data-card.md"]
 
 
 def test_a_stale_grade_comes_with_the_fields_as_they_were_judged(shop):

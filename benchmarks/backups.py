@@ -36,7 +36,7 @@ def fill(project: Project, items: int) -> None:
 
 def measure(title: str, command: str, archive: Path, folder: Path) -> None:
     started = time.perf_counter()
-    arguments = [serving.COMMAND, command, archive, "--data", folder]
+    arguments = [serving.COMMAND, *command.split(), archive, "--data", folder]
     process = subprocess.Popen(arguments, env=serving.environment_for(folder))
     _, status, used = os.wait4(process.pid, 0)
     if status:
@@ -48,18 +48,18 @@ def measure(title: str, command: str, archive: Path, folder: Path) -> None:
     )
 
 
-def judge_beside_a_backup(project: Project, archive: Path, folder: Path) -> None:
+def judge_beside(title: str, command: str, project: Project, archive: Path, folder: Path) -> None:
     held = [project.post("assignments/next/")]
 
     def judge() -> None:
         held[0] = project.judge(held[0])
 
-    times = {"alone": [seconds(judge) for _ in range(200)], "during a backup": []}
+    times = {"alone": [seconds(judge) for _ in range(200)], "meanwhile": []}
     with ThreadPoolExecutor() as threads:
-        backup = threads.submit(measure, "Backup beside judging", "backup", archive, folder)
-        while not backup.done():
-            times["during a backup"].append(seconds(judge))
-        backup.result()
+        work = threads.submit(measure, f"{title} beside judging", command, archive, folder)
+        while not work.done():
+            times["meanwhile"].append(seconds(judge))
+        work.result()
     for name, taken in times.items():
         print(
             f"Submit, then next, {name}: p50 {median(taken) * 1000:.0f} ms, "
@@ -75,7 +75,7 @@ def main(items: int) -> None:
         with new_project(str(here / "first")) as project:
             fill(project, items)
             measure("Backup of SQLite", "backup", here / "a.zip", here / "first")
-            judge_beside_a_backup(project, here / "b.zip", here / "first")
+            judge_beside("Backup", "backup", project, here / "b.zip", here / "first")
         measure("Restore into SQLite", "restore", here / "a.zip", here / "second")
         if services:
             serving.SERVICES.update(services)

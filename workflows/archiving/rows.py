@@ -8,7 +8,7 @@ import json
 import re
 from base64 import b64decode, b64encode
 from collections import Counter
-from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, date, datetime, time
 from decimal import Decimal
 from typing import Any
@@ -16,6 +16,8 @@ from uuid import UUID
 
 from django.db import connection
 from django.db.models import BinaryField, JSONField, Model, QuerySet
+
+Edits = Mapping[str, Callable[[Any], Any]]
 
 _ROWS_AT_ONCE = 100
 _NOT_FOR_POSTGRESQL = re.compile("[\0\ud800-\udfff]")
@@ -28,10 +30,10 @@ def columns_of(model: type[Model]) -> dict[str, Any]:
 
 
 def dump(
-    model: type[Model], only: QuerySet[Any] | None = None, instead: Mapping[str, Any] | None = None
+    model: type[Model], only: QuerySet[Any] | None = None, edits: Edits | None = None
 ) -> Generator[list[bytes], None, None]:
-    """The lines, a few at a time. `instead` has values for columns that must stay here."""
-    quote, encode, instead = connection.ops.quote_name, _ENCODER.encode, instead or {}
+    """The lines, a few at a time. `edits` give what is written in place of a column's value."""
+    quote, encode = connection.ops.quote_name, _ENCODER.encode
     table, key = quote(model._meta.db_table), quote(str(model._meta.pk.column))
     columns, where, values = list(columns_of(model)), "", ()
     if only is not None:
@@ -40,8 +42,9 @@ def dump(
     with connection.chunked_cursor() as cursor:
         cursor.execute(f"SELECT {_listed(columns)} FROM {table} {where} ORDER BY {key}", values)
         while rows := cursor.fetchmany(_ROWS_AT_ONCE):
-            if instead:
-                rows = [list(map(instead.get, columns, row)) for row in rows]
+            for column, edit in (edits or {}).items():
+                at = columns.index(column)
+                rows = [(*row[:at], edit(row[at]), *row[at + 1 :]) for row in rows]
             yield [f"{encode(row)}\n".encode() for row in rows]
 
 

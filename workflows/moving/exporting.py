@@ -124,6 +124,6 @@ def _chunks_of(name: str) -> Iterator[bytes]:
 def _add_table(writer: Writer, chosen: QuerySet[Any]) -> archive.Table:
     model = chosen.model
     # After a failed write, the cursor must close before the snapshot does.
-    with closing(rows.dump(model, chosen, tables.stand_ins(model))) as lines:
+    with closing(rows.dump(model, chosen, tables.edits_of(model))) as lines:
         count = writer.add_table(model._meta.db_table, lines)
     return archive.Table(list(rows.columns_of(model)), count, last_id=0)

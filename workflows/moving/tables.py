@@ -1,7 +1,8 @@
 """Which rows and columns travel, and in what order they can be written. The models tell."""
 
+import re
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
@@ -13,7 +14,7 @@ from projects.models import AccessLink, Job, Project, User
 from projects.models.accounts import FormerUsername
 from projects.models.corpora import Attachment
 from projects.models.figures import KeptFigures
-from workflows.archiving.rows import columns_of
+from workflows.archiving.rows import Edits, columns_of
 from workflows.undoing.belongings import all_below
 
 Table = type[Model]
@@ -31,6 +32,9 @@ WITHHELD: dict[Table, set[str]] = {
     Querying: {"answers"},  # Kept only to resume a pass that failed.
 }
 """Columns that are written with their default."""
+
+_CAUSE = re.compile(r"(?s)(wrong on the server|Retry this once [a-z ]+) \(.*\)\.")
+"""What a job says of the server's own fault may name its paths and hosts."""
 
 OF_PEOPLE: tuple[Table, ...] = (User, FormerUsername)
 """These only say who the people are, and are never loaded as rows."""
@@ -66,6 +70,11 @@ def stand_ins(model: Table) -> dict[str, Any]:
     return withheld | {name: None for name, to in links_of(model).items() if to not in travelling}
 
 
+def edits_of(model: Table) -> Edits:
+    edits = {name: partial(_stand_in, value) for name, value in stand_ins(model).items()}
+    return {**edits, "error": partial(_CAUSE.sub, r"\1.")} if model is Job else edits
+
+
 @cache
 def links_of(model: Table) -> dict[str, Table]:
     """By column, the model that it points to."""
@@ -98,6 +107,10 @@ def order() -> Order:
         [model for model in models if model in late],
         {model: [] if model in late else names for model, names in postponed.items()},
     )
+
+
+def _stand_in(value: Any, _: Any) -> Any:
+    return value
 
 
 def _can_be_ordered(needs: dict[Table, set[Table]]) -> bool:

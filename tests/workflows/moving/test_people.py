@@ -8,6 +8,7 @@ from django.test import Client
 
 from judging.models import Judgment
 from projects import accounts
+from projects.job_execution import RunningJob
 from projects.models import AccessLink, ApiToken, Project, User
 from projects.models.corpora import Attachment, Corpus
 from projects.models.hosts import AllowedHost
@@ -72,6 +73,19 @@ def test_no_secret_and_nobody_from_elsewhere_travels(team, settings):
     assert [each for each in [*secrets, "outsider", "administrator"] if each in held] == []
     assert "by ann" in held
     assert "our engine" in held
+
+
+def test_a_job_that_failed_does_not_give_away_a_path_of_the_server(team, monkeypatch):
+    def lost(_):
+        raise FileNotFoundError("/srv/private/upload")
+
+    monkeypatch.setattr(RunningJob, "open_upload", lost)
+    assert "/srv/private" in team.job("topics/", file=upload("u\tcoffee\n"))["error"]
+
+    held = everything_in(exported(team))
+
+    assert "/srv/private" not in held
+    assert "Something went wrong on the server." in held
 
 
 def test_a_shared_name_gives_nobody_the_project(team):

@@ -14,6 +14,7 @@ from decimal import Decimal
 from typing import Any
 from uuid import UUID
 
+from django.core.exceptions import EmptyResultSet
 from django.db import connection
 from django.db.models import BinaryField, JSONField, Model, QuerySet
 
@@ -37,7 +38,10 @@ def dump(
     table, key = quote(model._meta.db_table), quote(str(model._meta.pk.column))
     columns, where, values = list(columns_of(model)), "", ()
     if only is not None:
-        keys, values = only.order_by().values("pk").query.sql_with_params()
+        try:
+            keys, values = only.order_by().values("pk").query.sql_with_params()
+        except EmptyResultSet:
+            return
         where = f"WHERE {key} IN ({keys})"
     with connection.chunked_cursor() as cursor:
         cursor.execute(f"SELECT {_listed(columns)} FROM {table} {where} ORDER BY {key}", values)

@@ -6,17 +6,19 @@ from contextlib import closing
 from typing import IO, Any
 
 from django.core.files.storage import default_storage
-from django.db.models import FileField, QuerySet
+from django.db.models import Exists, FileField, OuterRef, Q, QuerySet
 from django.http import FileResponse
 from django.utils import timezone
 
 from judging.corrections.blindness import note_pairs_seen
+from judging.models.corrections import Sighting
 from projects import audit, jobs
 from projects.access import Member
 from projects.consequences import Consequences
 from projects.database import batches, snapshot
 from projects.errors import Conflict
 from projects.models import Project
+from projects.narrowing import tested
 from qrelsmith.errors import InputError, quoted
 from workflows.archiving import archive, rows
 from workflows.archiving.archive import Manifest, Writer
@@ -55,13 +57,11 @@ def download(by: Member) -> FileResponse:
     A slow reader then holds neither a snapshot nor a thread.
     """
     _require_idle(by.project)
-    if (cover := Cover(by)).applies:
-        hidden = by.project.items.filter(cover.hides()).values_list("topic", "doc")
-        for pairs in batches(list(hidden)):
-            note_pairs_seen(by, set(pairs))
+    _note_all_seen(by)  # First, so that it holds on the other side too.
     file = tempfile.TemporaryFile()  # noqa: SIM115 - the response closes it
     try:
         write(by.project, file)
+        _note_all_seen(by)  # For what was answered before the snapshot began.
         audit.record(by.project, by.user, audit.EXPORTED)
     except BaseException:
         file.close()
@@ -99,6 +99,14 @@ def _attempt(project: Project, writer: Writer) -> Manifest:
         return writer.finish(migrations, written)
     except InputError as error:
         raise Conflict(f"The archive {error.cause}. Move the project in a backup.") from error
+
+
+def _note_all_seen(by: Member) -> None:
+    """Whatever their roles and the items' targets are now, since both can change."""
+    theirs = Sighting.objects.filter(user=by.user, topic=OuterRef("topic"), doc=OuterRef("doc"))
+    shown = by.project.items.filter(tested(~Q(Exists(theirs)), Cover(by).answered_by_others()))
+    for pairs in batches(list(shown.values_list("topic", "doc"))):
+        note_pairs_seen(by, set(pairs))
 
 
 def _require_idle(project: Project) -> None:

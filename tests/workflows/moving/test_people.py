@@ -190,12 +190,22 @@ def test_only_an_owner_who_is_not_blinded_exports_and_it_is_recorded(team):
 
 def test_an_owner_who_judges_is_no_longer_blind_to_what_the_archive_showed(team):
     assert "recorded as not blind" in team.preview("archive/")
+    assert team.job("pools/1/overlap/", "PUT", judgments_per_item=2)["state"] == "done"
+    assert team.next_assignment(team.owner) is None
     imported(team, same=["trial-owner"])
 
     for team.path in ("projects/trial/", "projects/copy/"):
+        team.job("pools/1/overlap/", "PUT", judgments_per_item=3)
         steps.vote(team, team.owner, 3)
 
     assert list(Judgment.objects.filter(grade=3).values_list("blind", flat=True)) == [False, False]
+
+
+def test_a_project_of_one_person_that_has_nothing_yet_moves(campaign):
+    sent = send(administrator(), exported(campaign), slug="copy", same=["trial-owner"])
+
+    assert sent.status_code == 201
+    assert campaign.owner.get("projects/copy/rubric/").json()["levels"]
 
 
 def test_only_an_administrator_imports(team):

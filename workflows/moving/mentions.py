@@ -16,6 +16,7 @@ from judging.models.disputes import StoredFit
 from judging.models.quality import KnownAnswer, Standing
 from judging.quality.aside import RESTORE, SET_ASIDE
 from judging.quality.sources import UPLOAD
+from judging.stale import DECIDE
 from pooling.models import Item, Pool, Run
 from pooling.models.submissions import Receipt
 from pooling.runs import IMPORT_RUN
@@ -24,7 +25,6 @@ from projects.models import AuditEvent, Exemplar, Job, Rubric, RubricVersion, To
 from projects.models.collection import Wording
 from projects.models.imports import Footprint
 from projects.wording_import import IMPORT_WORDINGS
-from workflows.corpora.deciding import DECIDE
 from workflows.moving.ids import RowIds
 from workflows.moving.tables import Table
 from workflows.scale_change import CHANGE_SCALE

@@ -12,6 +12,7 @@ from projects.other_ids import other_ids
 from qrelsmith.errors import InputError, quoted
 from qrelsmith.formats.hints import Unclear
 from qrelsmith.formats.topic_matching import guess_mapping, some_pairs
+from qrelsmith.formats.topics import id_for_query
 from qrelsmith.wording import count_of, some_of
 
 
@@ -64,4 +65,19 @@ def under_own_ids(job: RunningJob, frame: pl.DataFrame, queries: Mapping[str, st
         raise InputError(cause, file=job.upload.filename)
     if own:
         job.notes.append(f"Found by their query: {count_of(len(own), 'topic')} of the project.")
+    _note_other_case(job, [query for key, query in queries.items() if key not in found])
     return frame.with_columns(pl.col("topic").replace(own))
+
+
+def _note_other_case(job: RunningJob, queries: list[str]) -> None:
+    new = {id_for_query(query.casefold()): query for query in queries}
+    topics = job.project.topics.values_list("key", "query").iterator() if new else ()
+    if alike := [
+        f"{quoted(new[folded])} from topic {key}"
+        for key, query in topics
+        if (folded := id_for_query(query.casefold())) in new
+    ]:
+        job.notes.append(
+            f"Kept apart, though they differ only in letter case: {some_of(alike, 3)}. "
+            "If they are the same, undo this and spell the query as the project does."
+        )

@@ -55,11 +55,12 @@ def gather_evidence(
     criteria: Criteria, qrels_file: str, runs: Sequence[RunFiles], topics: TopicFiles
 ) -> Evidence:
     """`runs` are the baseline and the candidate."""
-    qrels = parse_qrels(qrels_file).frame
+    given_qrels = parse_qrels(qrels_file)
+    qrels = given_qrels.frame
     scorer = Scorer(qrels)
     traits = None if topics.traits is None else parse_traits(topics.traits)
     segments, excluded = _traits(traits, topics, scorer.topics)
-    cautions = list(traits.notes) if traits else []
+    cautions = [*given_qrels.notes, *(traits.notes if traits else [])]
     if topics.only is not None:
         wanted = _read_ids(topics.only)
         _require_common_topic(wanted, scorer.topics, topics.only)

@@ -38,6 +38,14 @@ class Gathering:
         records = tool_records(content) if is_tool else table_records(content, layout, self.notes)
         return as_frame(self._rows(records, content.hints), _COLUMNS, content.name, layout.kind)
 
+    def note_queries_alike(self) -> None:
+        spellings: dict[str, str] = {}
+        for query in (text for key, text in self.queries.items() if key in self.generated):
+            if (other := spellings.setdefault(id_for_query(query.casefold()), query)) != query:
+                both = f"{quoted(other)} and {quoted(query)}"
+                self.notes.append(f"Queries that differ only in letter case stay apart: {both}.")
+                return
+
     def _rows(self, records: Iterable[Record], hints: Hints) -> Iterator[Row]:
         made_id = lru_cache(1024)(id_for_query)
         for record in records:

@@ -1,11 +1,13 @@
 """Where a table's header is, if it has one, and what separates its cells."""
 
 import re
+from collections.abc import Iterator
+from itertools import takewhile
 
 from qrelsmith.formats.column_questions import ask_for_columns, column_named
 from qrelsmith.formats.delimited import Row, split_loosely
 from qrelsmith.formats.hints import Hints
-from qrelsmith.formats.roles import Layout
+from qrelsmith.formats.roles import Layout, plain_name
 from qrelsmith.formats.sources import Line
 
 ROWS_SEARCHED = 20
@@ -13,7 +15,21 @@ _DELIMITERS = "\t;,|"
 _LONGEST_NAME = 50
 _QUOTED_CELL = re.compile(rf'(?<![^{_DELIMITERS}])"(?:[^"]++|"")*+"')
 
+_CAPTIONS = ("title", "description")
+_starts_with_id = re.compile(r'\s*"?[A-Za-z_-]{0,20}[0-9][\w.-]{0,40}"?[\s,;|:)]').match
+
 has_digit = re.compile(r"\d").search
+
+
+def heading_length(texts: list[str], layout: Layout) -> int:
+    """How many of the lines are comments, or a word such as `Queries`, above lines with ids."""
+    words = [text.rstrip(' \t,;:"').lstrip(' "')[:_LONGEST_NAME] for text in texts]
+    heading = list(takewhile(lambda word: word[:2] == "# " or _named([word], layout), words))
+    rest = texts[len(heading) :]
+    # Under `query`, lines are read whole unless they have both an id and a tab.
+    holds = all if _is_plain(heading) else any
+    with_id = sum(holds(["\t" in text.strip(), _starts_with_id(text)]) for text in rest)
+    return len(heading) if 2 * with_id > len(rest) else 0
 
 
 def header_delimiter(opening: list[Line], layout: Layout, hints: Hints) -> str | None:
@@ -63,29 +79,75 @@ def find_header(rows: list[Row], layout: Layout, hints: Hints, name: str) -> int
 
 
 def plain_header(rows: list[Row], layout: Layout, hints: Hints) -> Row | None:
-    """The first row that names all that is needed."""
+    """Of the rows that name all that is needed, the first of those that name most."""
     if hints.header is False:
         return None
-    stated = [each for each in hints.columns.values() if each and not str(each).isdigit()]
-    is_list = all(_filled(cells) == 1 for _, cells in rows)
-    for row in rows:
-        cells = row[1]
-        found = layout.find(cell for cell in cells if len(cell) < _LONGEST_NAME)
-        if stated:
-            is_header = all(column_named(each, cells) for each in stated)
-        elif layout.lacking(found) or cells[0].startswith("# "):
-            is_header = False
-        elif is_list:
-            # Further down a list of queries, "title" or "text" is one of them.
-            is_header = row is rows[0] or cells[0].lower() in found
-        else:
-            # pandas leaves the column of row numbers without a name.
-            has_others = _filled(cells) > 1 or not cells[0]
-            among_others = layout.open_ended and has_others and not has_digit(cells[0])
-            is_header = len(found) > 1 or among_others
-        if is_header:
+    if stated := [each for each in hints.columns.values() if each and not str(each).isdigit()]:
+        return next((row for row in rows if all(column_named(c, row[1]) for c in stated)), None)
+    if all(_filled(cells) == 1 for _, cells in rows):
+        return _header_of_list(rows, layout)
+    return max(
+        _possible_headers(rows, layout),
+        key=lambda row: (
+            len(_named(row[1], layout)),
+            not _is_caption(row[1]) and _is_plain(row[1]),
+        ),
+        default=None,
+    )
+
+
+def _named(cells: list[str], layout: Layout) -> dict[str, list[str]]:
+    """The roles that the cells name, if those are enough for a header."""
+    found = layout.find(cell for cell in cells if len(cell) < _LONGEST_NAME)
+    return {} if layout.lacking(found) or cells[0].startswith("# ") else found
+
+
+def _header_of_list(rows: list[Row], layout: Layout) -> Row | None:
+    """Further down a list of queries, "title" or "text" is one of them."""
+    named = [row for row in rows if _named(row[1], layout)]
+    if len(rows) > 2 and rows[1] in named:
+        is_set_apart = rows[1][0] - rows[0][0] > 1 and rows[2][0] - rows[1][0] == 1
+        if is_set_apart or (_is_caption(rows[0][1]) and _is_plain(rows[1][1])):
+            return rows[1]
+    for row in named:
+        if row is rows[0] or row[1][0].lower() in _named(row[1], layout):
             return row
     return None
+
+
+def _possible_headers(rows: list[Row], layout: Layout) -> Iterator[Row]:
+    is_below_header = False
+    for place, (line, cells) in enumerate(rows):
+        found = _named(cells, layout)
+        # pandas leaves the column of row numbers without a name.
+        has_others = _filled(cells) > 1 or not cells[0]
+        is_enough = bool(found) and layout.open_ended and has_others and not has_digit(cells[0])
+        if len(found) > 1 or (
+            is_enough and not is_below_header and not _is_among_its_like(place, rows, layout)
+        ):
+            is_below_header = is_below_header or not _is_caption(cells)
+            yield line, cells
+
+
+def _is_among_its_like(place: int, rows: list[Row], layout: Layout) -> bool:
+    """As the query "title" is, with an id before it, in a table whose ids are all words."""
+    cells = rows[place][1]
+    return (
+        place > 0
+        and _filled(rows[place - 1][1]) == _filled(cells) == 2
+        and not (_is_plain(cells) or layout.find(cells[:1]) or _is_caption(rows[place - 1][1]))
+        and not any(has_digit(others[0]) for _, others in rows[place:])
+    )
+
+
+def _is_plain(cells: list[str]) -> bool:
+    return "query" in map(plain_name, cells)
+
+
+def _is_caption(cells: list[str]) -> bool:
+    """`Queries` on its own, or `Title` and then the title."""
+    word = plain_name(cells[0])
+    return word == "queries" if _filled(cells) == 1 else _filled(cells) == 2 and word in _CAPTIONS
 
 
 def without_title(rows: list[Row]) -> list[Row]:
@@ -96,7 +158,7 @@ def without_title(rows: list[Row]) -> list[Row]:
 
 
 def _could_be_data(cells: list[str], header: list[str], layout: Layout) -> bool:
-    if cells[0].startswith("#") or _filled(cells) < min(2, _filled(header)):
+    if cells[0].startswith("#") or _is_caption(cells) or _filled(cells) < min(2, _filled(header)):
         return False
     # Under an id's heading, words or a label such as "Exported:" are no id.
     ids = [header.index(name) for name in layout.roles[0].find(header)]

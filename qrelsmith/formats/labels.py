@@ -59,6 +59,7 @@ def parse_labels(source: Source, *, name: str | None = None) -> Labels:
         (Origin(content.name), found.read(content, shape_of(content, {}), LABELS))
         for content in files_in(source, name, limit=MAX_TABLE_BYTES)
     ]
+    found.note_queries_alike()
     frames, notes = with_numbers(parts, hints_of(source))
     files = [_of_file(rows, origin) for rows, (origin, _) in zip(frames, parts, strict=True)]
     rows = pl.concat(labels.frame for labels in files)

@@ -88,6 +88,7 @@ def _unchecked(content: Content, shape: Shape) -> Qrels:
         return Qrels(with_topic_ids(read_nested(content, "grade"), content.hints))
     found = Gathering()
     rows = found.read(content, shape, QRELS)
+    found.note_queries_alike()
     graded = rows.drop_nulls("grade")
     if graded.is_empty():
         raise InputError("no row has a grade", file=content.name)

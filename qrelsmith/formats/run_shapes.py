@@ -71,8 +71,19 @@ def _table(content: Content, origin: Origin) -> pl.DataFrame:
         rows = as_frame(map(_row, records), ("topic", "doc", *_OPTIONAL), origin.name, "results")
     except Unclear as unclear:
         raise with_guess_at(unclear, _LAYOUT, "topic", "doc") from None
+    _refuse_several_runs(rows, origin)
     rows = rows.with_columns(_with_decimal_points(rows[column]) for column in ("rank", "score"))
     return _rank_or_score(rows["topic", "doc", "rank", "line"], origin) if is_unnamed else rows
+
+
+def _refuse_several_runs(rows: pl.DataFrame, origin: Origin) -> None:
+    tags = rows["tag"].drop_nulls()
+    if tags.n_unique() > 1 and (row := first_row(rows, rows["tag"].ne(tags[0]).fill_null(False))):
+        raise origin.error(
+            f"the table holds several runs, {quoted(tags[0])} and {quoted(row['tag'])}; "
+            "save each in a file of its own, or remove that column if they are one",
+            row["line"],
+        )
 
 
 def _row(record: Record) -> Row:

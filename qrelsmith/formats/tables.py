@@ -18,7 +18,7 @@ Named = Iterator[tuple[int, dict[str, str]]]
 Untabled = Callable[[list[Line], Iterator[Line]], Iterator[Line] | None]
 """Given the first lines and all of them: the same as TSV, if they are in no CSV."""
 
-_NUMBERED_ROWS_THAT_MAKE_A_RULE = 3
+_TOTALS = re.compile(r"(?:(?:grand |sub)?totals?|sum):?(?:\t[-+]?[0-9][0-9.,]*%?)+", re.I)
 _JSON_OR_MARKUP = re.compile(r'\s*(?:\[?\s*\{\s*"|[{\[]\s*$|<(?:top|topics?|doc|\?xml)[\s>])', re.I)
 _is_content = re.compile(r'(?!\W?sep=.\W*$)[\s,;"]*+.').match
 
@@ -30,6 +30,9 @@ def read_text_table(content: Content, layout: Layout, untabled: Untabled | None 
     lines, opening = chain(start, lines), [each for each in start if _is_content(each[1])]
     if not opening:
         raise InputError(f"the {layout.kind} file is empty", file=name)
+    if heading := headers.heading_length([text for _, text in opening], layout):
+        opening, below = opening[heading:], opening[heading][0]
+        lines = dropwhile(lambda each: each[0] < below, lines)
     opening = opening[:ROWS_SEARCHED]
     delimiter = headers.header_delimiter(opening, layout, hints)
     if not delimiter:
@@ -57,6 +60,7 @@ def read_sheet(rows: Iterator[Row], content: Content, layout: Layout) -> Named:
     opening = list(islice(rows, ROWS_SEARCHED))
     if not opening:
         raise InputError(f"the {layout.kind} file is empty", file=content.name)
+    del opening[: headers.heading_length(["\t".join(cells) for _, cells in opening], layout)]
     header = headers.find_header(opening, layout, content.hints, content.name)
     rest = dropwhile(lambda row: row[0] < (header or 0), chain(opening, rows))
     return _named(rest, content, layout, has_header=bool(header), is_csv=False)
@@ -87,11 +91,17 @@ def _named(
     first_line, first = opening[0]
     header = _trimmed(first) if has_header else []
     columns, fewest = _columns(opening, header, content, layout, is_csv)
-    width = len(columns)
+    width, previous, last = len(columns), first, first
+    may_have_comments = width == 1 and [*map(str.lower, header)] != ["query"]
     for line, cells in chain(opening, rows):
         # Concatenated files repeat their header.
         if header and cells[0] == header[0] and _trimmed(cells) == header:
             continue
+        if may_have_comments and cells[0].startswith("# "):
+            cause = f"{quoted(cells[0])} may be a comment or a query; remove it, or else"
+            advice = "start the file with the word query on a line of its own"
+            raise InputError(f"{cause} {advice}", file=content.name, line=line)
+        previous, last = last, cells
         if len(cells) != width:
             if len(cells) < fewest or any(cells[width:]):
                 cause = f"{width} columns expected, as on line {first_line}"
@@ -99,6 +109,9 @@ def _named(
                 raise InputError(f"{cause}, {found}", file=content.name, line=line)
             cells += [""] * (width - len(cells))
         yield line, dict(zip(columns, cells, strict=False))
+    if previous[0] != last[0] and _TOTALS.fullmatch("\t".join(filter(None, last))):
+        cause = "this looks like a row of totals; remove it, or move it up if it is not one"
+        raise InputError(cause, file=content.name, line=line)
 
 
 def _columns(
@@ -153,12 +166,10 @@ def _is_table(opening: list[Row]) -> bool:
 
 
 def _doubt_about_first_row(rows: list[list[str]], is_csv: bool) -> str | None:
-    first, *others = rows[: 1 + _NUMBERED_ROWS_THAT_MAKE_A_RULE]
+    first, *others = rows
     if len(_trimmed(first)) < 2 or not first[0] or has_digit(first[0]):
         return None
-    numbered = [re.fullmatch(r"(\D*)\d+", cells[0]) for cells in others]
-    prefixes = [found[1] for found in numbered if found]
-    if len(prefixes) == _NUMBERED_ROWS_THAT_MAKE_A_RULE and len(set(prefixes)) == 1:
+    if others and all(has_digit(cells[0]) for cells in others):
         return f"{quoted(first[0])} stands above numbers, so it may be an id or a column's name"
     # Unlike a tab, a comma may just be part of a sentence.
     if is_csv and not first[1][:1].isdigit():

@@ -13,7 +13,10 @@ _ID = r'^\s*"?([A-Za-z_-]{0,20}[0-9][\w.-]{0,40}?)"?'
 _BEFORE_COLON = re.compile(rf"{_ID}:(?=[^\s0-9])")
 _BEFORE_DELIMITER = re.compile(rf"{_ID}[,;|](?=[^\s0-9])")
 _RUN_OR_QRELS = re.compile(r"^\s*\S+ +(?:Q?0 +\S+ +-?[0-9]+(?: |$)|\S+ +L[0-9] *$)")
-_NUMBERED = re.compile(r"\s*([0-9]{1,18})([.):,;]?)\s+(\S.*)")
+_NUMBERED = re.compile(
+    r"\s*(?P<id>(?P<prefix>[A-Za-z_-]{0,20})(?P<number>[0-9]{1,18})(?P<suffix>[\w.-]{0,40}?))"
+    r"(?P<mark>[.):,;|]| [-:|]|)\s+(?P<query>\S.*)"
+)
 _DELIMITED = re.compile(r"[,;|](?!\s|$|[0-9]{3}\b)|[^0-9][,;|][0-9]")
 
 
@@ -34,10 +37,9 @@ def as_tsv(
     if mostly(_BEFORE_DELIMITER) or (len(texts) > 1 and mostly(_DELIMITED)):
         return None
     numbered = [found for text in texts if (found := _NUMBERED.fullmatch(text))]
-    numbers = [int(found[1]) for found in numbered]
-    if len(set(numbers)) < max(2, len(texts)):
+    if not _may_be_ids(numbered, len(texts)):
         return lines
-    if all(found[2] and int(found[1]) == n for n, found in enumerate(numbered, numbers[0])):
+    if len(numbered) == len(texts) > 1 and _count_up(numbered):
         return ((line, "\t".join(_three_ways(text)[:2])) for line, text in lines)
     if not content.hints.columns:
         cause = "the numbers that start the lines may be ids, or part of the queries"
@@ -49,7 +51,26 @@ def as_tsv(
     return ((line, "\t".join(_three_ways(text))) for line, text in lines)
 
 
+def _may_be_ids(numbered: list[re.Match[str]], lines: int) -> bool:
+    if lines == 1:
+        return any(found["prefix"] and found["mark"] for found in numbered)
+    marked = {found["id"] for found in numbered if found["mark"]}
+    patterns = {(found["prefix"], bool(found["suffix"])) for found in numbered}
+    is_uniform = len(patterns) == 1 and len({found["id"] for found in numbered}) == lines
+    return is_uniform or 2 * len(marked) > lines
+
+
+def _count_up(numbered: list[re.Match[str]]) -> bool:
+    """Behind letters, only from 1: `ps4:` and `ps5:` count up too."""
+    prefix = numbered[0]["prefix"]
+    return all(
+        found["mark"]
+        and (found["prefix"], int(found["number"]), found["suffix"]) == (prefix, n, "")
+        for n, found in enumerate(numbered, 1 if prefix else int(numbered[0]["number"]))
+    )
+
+
 def _three_ways(text: str) -> list[str]:
     """The number, the rest and the whole."""
     found = _NUMBERED.fullmatch(text)
-    return [found[1], found[3], text] if found else ["", text, text]
+    return [found["id"], found["query"], text] if found else ["", text, text]

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
+from typing import Any
 
-from qrelsmith.errors import quoted
+from qrelsmith.errors import InputError, quoted
 from qrelsmith.formats.column_questions import as_rows, ask_for_columns
 from qrelsmith.formats.headers import ROWS_SEARCHED, has_digit
 from qrelsmith.formats.json_values import is_json
@@ -64,21 +65,36 @@ def _objects(content: Content) -> Objects:
         text = b"".join(block.data for block in content.blocks()).decode()
         return read_trec_topics(text, content.name)
     objects = objects_of(content, _LAYOUT, untabled=partial(as_tsv, content, _LAYOUT))
-    return _unwrapped(objects) if is_json(content) else objects
+    return _unwrapped(objects, content.name) if is_json(content) else objects
 
 
-def _unwrapped(values: Objects) -> Objects:
+def _unwrapped(values: Objects, name: str) -> Objects:
     """A string is a query. A lone object may be an OpenSearch query set, or queries by id."""
     opening = list(islice(values, 2))
     if len(opening) == 1 and isinstance(whole := opening[0][1], dict):
         line = opening[0][0]
-        lists = [whole.get(key) for key in ("querySetQueries", "queries", "topics")]
-        if listed := next((each for each in lists if isinstance(each, list)), None):
+        if listed := _listed_in(whole, name, line):
             opening = [(line, each) for each in listed]
         elif whole and all(map(has_digit, whole)):
             opening = [(line, {"id": key, "query": query}) for key, query in whole.items()]
     for line, value in chain(opening, values):
         yield line, {"query": value} if isinstance(value, str) else value
+
+
+def _listed_in(whole: dict[str, Any], name: str, line: int) -> list[Any]:
+    """The topics that an object holds, unless it is one itself."""
+    keys = ("querySetQueries", "queries", "topics")
+    key = next((each for each in keys if isinstance(whole.get(each), list)), None)
+    if key is None:
+        return []
+    own = _LAYOUT.find(each for each in whole if each != key).get("query")
+    if own and key != "querySetQueries":
+        if "query" in own[0].lower():
+            return []
+        if not all(isinstance(each, dict) for each in whole[key]):
+            cause = f"either {quoted(own[0])} or {quoted(key)} could hold the queries; remove one"
+            raise InputError(cause, file=name, line=line)
+    return list(whole[key])
 
 
 def _ask_about_possible_ids(rows: list[list[str]], name: str, line: int) -> None:

@@ -13,11 +13,25 @@ from qrelsmith.formats.sources import Content
 _DOC = re.compile(r"<(/?)[Dd][Oo][Cc](\s[^<>]*+)?>")
 _DOCNO = re.compile(r"<docno>([^<]*+)(?:</docno>)?", re.IGNORECASE)
 _OPENING = re.compile(r"<([A-Za-z][\w.:-]*+)(?:\s[^<>]*+)?>")
-_TAG = re.compile(r"</?[A-Za-z!?][^<>]*+>")
-_HIDDEN = re.compile(
-    r"<!--.*?(?:-->|\Z)|<!\[CDATA\[(.*?)(?:\]\]>|\Z)|<(script|style)[\s>].*?(?:</\2>|\Z)",
-    re.DOTALL | re.IGNORECASE,
+_FLAGS = (
+    "allowfullscreen|async|border|checked|compact|controls|defer|disabled|hidden|itemscope|"
+    "multiple|noresize|noshade|nowrap|readonly|required|selected"
 )
+# In `a<b and c>d`, what follows the name is no attribute.
+_TAG = re.compile(
+    rf"</?[a-z][\w.:-]*+(?:\s++(?:[\w:-]++\s*+=|(?:{_FLAGS})\b)[^<>]*+|\s*+/?)>|<[!?][^<>]*+>",
+    re.IGNORECASE,
+)
+_HIDING = re.compile(r"<(!--|!\[CDATA\[|(?:script|style)(?=[\s>]))", re.IGNORECASE | re.ASCII)
+_ENDS = {
+    start: re.compile(end, re.IGNORECASE)
+    for start, end in {
+        "!--": "-->",
+        "![cdata[": r"\]\]>",
+        "script": r"</script\s*>",
+        "style": r"</style\s*>",
+    }.items()
+}
 _BLANK_LINES = re.compile(r"\n\s*\n")
 _TITLES = ("title", "headline", "head", "hl", "ti", "doctitle")
 _IDS = ("id", "docid", "doc_id", "document_id", "docno", "pid")
@@ -79,7 +93,7 @@ def _fields(body: str) -> dict[str, str]:
     """`<TEXT>` is the text, and other elements are fields. Without it, all but a title is text."""
     if "<" not in body:
         return {"text": _text(body)}
-    body = _HIDDEN.sub(lambda found: html.escape(found[1] or ""), body)
+    body = _without_hidden(body)
     wrappers = (*_WRAPPERS, "head") if _WEB_PAGE.search(body) else _WRAPPERS
     elements: dict[str, list[str]] = {}
     loose, at, unclosed = [], 0, set()
@@ -100,12 +114,30 @@ def _fields(body: str) -> dict[str, str]:
         if name not in (*_TITLES, *_NOT_CONTENT):
             loose.append(inside if name in _INLINE else f"\n{inside}\n")
     fields = {name: "\n\n".join(filter(None, texts)) for name, texts in elements.items()}
-    title = " ".join(next((fields.pop(name) for name in _TITLES if name in fields), "").split())
+    title = " ".join(next((fields.pop(name) for name in _TITLES if fields.get(name)), "").split())
     if "text" not in fields:
-        return {"title": title, "text": _text("".join([*loose, body[at:]]))}
+        headings = (fields.get(name) for name in _TITLES)
+        text = "\n\n".join(filter(None, [*headings, _text("".join([*loose, body[at:]]))]))
+        return {"title": title, "text": text}
     # The id has been found, so no other element may pass for it.
     others = {name: text for name, text in fields.items() if text and name not in _IDS}
     return {"title": title, **others, "text": fields["text"]}
+
+
+def _without_hidden(body: str) -> str:
+    """Comments, scripts and styles go, and CDATA becomes text. What is never closed is text."""
+    kept, at, unclosed = [], 0, set()
+    while start := _HIDING.search(body, at):
+        kind = start[1].lower()
+        kept.append(body[at : start.start()])
+        end = None if kind in unclosed else _ENDS[kind].search(body, start.end())
+        if not end:
+            unclosed.add(kind)
+            kept.append(start[0] if kind.isalpha() else html.escape(start[0]))
+        elif kind == "![cdata[":
+            kept.append(html.escape(body[start.end() : end.start()]))
+        at = (end or start).end()
+    return "".join([*kept, body[at:]])
 
 
 def _text(markup: str) -> str:

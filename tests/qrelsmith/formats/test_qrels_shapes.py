@@ -15,7 +15,6 @@ SHAPES = {
     "beir with no header": "01\tNA\t2\n01\t1e3\t0\n1\tNA\t1\n",
     "ntcir": "01 NA L2\n01 1e3 L0\n1 NA L1\n",
     "levels in four columns": "01 0 NA L2\n01 0 1e3 L0\n1 0 NA L1\n",
-    "sampled": "01 0 NA 1 2\n01 0 1e3 1 0\n1 0 NA 3 1\n",
     "prels": "01 NA 2 1 0.25\n01 1e3 0 0 1\n1 NA 1 2 1\n",
     "json": '{"01": {"NA": 2, "1e3": 0.0}, "1": {"NA": 1}}',
     "trec with semicolons": "01;0;NA;2\n01;0;1e3;0\n1;0;NA;1\n",
@@ -104,7 +103,7 @@ def test_unknown_names_are_asked_about():
         ("".join(f"7 Q0 d{n} {n} {20 - n}\n" for n in range(1, 11)), "look swapped"),
         ("7 Q0 a 1 2.5 sys\n", "look swapped"),
         ("topic,doc,grade\n7,a,\n", "no row has a grade"),
-        ("query,docid,Ann,Bo\ntides,a,1,2\n", "labels, not qrels"),
+        ("query,docid,Ann,Bo\ntides,a,1.0,2.0\n", "labels, not qrels"),
         ('{"requests": [{"id": "7", "ratings": 3}]}', "'ratings' should be a list of objects"),
     ],
 )

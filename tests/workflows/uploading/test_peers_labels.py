@@ -96,3 +96,20 @@ def test_sampled_qrels_give_their_grades_and_keep_their_strata(campaign):
     assert campaign.qrels("v1") == {("1", "a"): 1, ("1", "b"): -1, ("1", "c"): 0}
     with Upload.objects.get().file.open("rb") as stored:
         assert stored.read() == sampled
+
+
+def test_a_query_that_differs_from_a_topics_only_in_case_is_pointed_out(campaign):
+    campaign.do("topics/", file=upload("7\tgreen tea\n"))
+
+    result = campaign.do("labels/", file=book(("Green Tea", "a", 3)))
+
+    assert "only in letter case: 'Green Tea' from topic 7." in " ".join(result["notes"])
+
+
+def test_ids_under_query_reach_the_projects_topics_after_one_answer(campaign):
+    campaign.do("topics/", file=upload("301\tgreen tea\n"))
+    asked = campaign.job("labels/", file=upload("query,docid,assessor,rel\n301,a,ann,1\n"))
+
+    job = answer(campaign.owner, asked, **asked["question"]["guess"])
+
+    assert (job["result"]["added"], queries(campaign)) == (1, {"301": "green tea"})

@@ -1,0 +1,181 @@
+"""Files that look like another shape are read right, asked about or refused."""
+
+import json
+
+import pytest
+
+from qrelsmith import read_documents, read_labels, read_qrels, read_run, read_topics
+from qrelsmith.formats.labels import parse_labels
+from qrelsmith.formats.qrels import parse_qrels
+from qrelsmith.formats.topics import id_for_query
+from tests.qrelsmith.files import as_file, question, refusal, workbook
+
+TIDES = id_for_query("tide tables")
+RESULT = {"from_name": "rel", "type": "rating", "value": {"rating": 1}}
+TASK = {
+    "data": {"query": "301", "doc": "a"},
+    "annotations": [{"completed_by": 1, "result": [RESULT]}],
+}
+
+
+def topics(content, **said):
+    return read_topics(as_file(content), **said)["id", "query"].rows()
+
+
+@pytest.mark.parametrize(
+    ("read", "text"),
+    [
+        (read_labels, "query,docid,assessor,rel\n301,a,ann,1\n"),
+        (read_labels, json.dumps([TASK])),
+        (read_qrels, "query,q0,docid,rel\n301,0,a,1\n"),
+        (read_qrels, '{"query": 301, "doc": "a", "grade": 1}'),
+    ],
+)
+def test_queries_that_all_look_like_ids_are_asked_about(read, text):
+    def topic(**said):
+        return read(as_file(text), **said)["topic"].item()
+
+    assert topic(**question(read, text)["guess"]) == topic(columns={"topic": "query"}) == "301"
+    assert topic(columns={"query": "query"}) == id_for_query("301")
+
+
+def test_one_query_in_words_shows_that_the_others_are_too():
+    rows = "".join(f"{n},a,1\n" for n in range(30))
+
+    assert read_qrels(as_file(f"query,doc,grade\n{rows}tide tables,a,1\n"))["topic"][-1] == TIDES
+
+
+@pytest.mark.parametrize("read", [read_labels, read_qrels])
+@pytest.mark.parametrize(
+    "rest", ["reviewer,stars\nt,a,4,1", "clicks\nt,a,25", "Clicks\nt,a,2.0", "Ann,Bo\nt,a,2,1"]
+)
+def test_further_columns_are_not_taken_for_assessors_unasked(read, rest):
+    assert "grade=0" in refusal(read, f"query,docid,{rest}\n")
+
+
+def test_further_columns_are_assessors_or_a_grade_on_request():
+    text = "query,docid,ann,bo\ntide tables,a,4,1\n"
+
+    wide = read_labels(as_file(text), columns={"grade": 0})
+    long = read_labels(as_file(text), columns={"assessor": 3, "grade": 4})
+
+    assert wide.rows() == [(TIDES, "a", "ann", 4), (TIDES, "a", "bo", 1)]
+    assert long.rows() == [(TIDES, "a", "4", 1)]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Title,My topics\nid,query\n1,a\n2,b\n",
+        "Description\tFor the shop\nid\tquery\n1\ta\n2\tb\n",
+        "Queries\n1\ta\n2\tb\n",
+        "Queries\n1,a\n2,b\n",
+        "Queries\n\n1. a\n2. b\n",
+        "# comment\n1\ta\n2\tb\n",
+        "# comment\n1:a\n2:b\n",
+        pytest.param(workbook(a=[["Queries"], [1, "a"], [2, "b"]]), id="xlsx"),
+    ],
+)
+def test_a_heading_is_neither_the_header_nor_a_topic(content):
+    assert topics(content) == [("1", "a"), ("2", "b")]
+
+
+@pytest.mark.parametrize(
+    ("text", "queries"),
+    [
+        ("Queries\n\nquery\na\nb\n", ["a", "b"]),
+        ("Title,My topics\nquery,count\na,1\nb,2\n", ["a", "b"]),
+        ("text,lang\na,de\nquery,en\n", ["a", "query"]),
+        ("query\n# of moons\n1. FC Köln\n2. Liga\n", ["# of moons", "1. FC Köln", "2. Liga"]),
+        ("Queries\na\tshoes\nb\that\n", ["shoes", "hat"]),
+        ("mp3 player\nps5 games\n", ["mp3 player", "ps5 games"]),
+        ("a\tshoes\nb\ttitle\nc\that\n", ["shoes", "title", "hat"]),
+        ('{"id": "1", "query": "a", "topics": ["x", "y"]}', ["a"]),
+        ('{"title": "Ours", "topics": [{"query": "x"}]}', ["x"]),
+    ],
+)
+def test_the_queries_are_all_read_and_nothing_else(text, queries):
+    assert [query for _, query in topics(text)] == queries
+
+
+@pytest.mark.parametrize("line", ["q{}: ", "MB0{}; ", "q{}, ", "T-{} - "])
+def test_ids_with_letters_that_count_from_one_leave_the_queries(line):
+    text = f"{line.format(1)}tide tables\n{line.format(2)}fees\n"
+    name = line.split("}")[0] + "}"
+
+    assert topics(text) == [(name.format(1), "tide tables"), (name.format(2), "fees")]
+
+
+@pytest.mark.parametrize("text", ["q7: a\n", "q7: a\nq8: b\n", "q7 a\nq9 b\n", "q7; a\nx1b; b\n"])
+def test_other_ids_with_letters_are_asked_about(text):
+    assert topics(text, **question(read_topics, text)["guess"])[0] == ("q7", "a")
+
+
+@pytest.mark.parametrize(
+    ("read", "text", "row"),
+    [
+        (read_topics, "Nr\tAnfrage\n1\ta\n", ("1", "a", "", "")),
+        (read_documents, "asin\tproduct_title\nB07X\ta red hat\n", ("B07X", "", "a red hat", "{}")),
+    ],
+)
+def test_an_unknown_header_is_asked_about(read, text, row):
+    assert read(as_file(text), **question(read, text)["guess"]).rows() == [row]
+
+
+@pytest.mark.parametrize(
+    ("text", "rows"),
+    [
+        ("1 12 1 0 1\n1 13 0 0 1\n", [("1", "12", 1), ("1", "13", 0)]),
+        ("1 0 a 2 1\n1 0 b 0 1\n", [("1", "a", 2), ("1", "b", 0)]),
+        ("1\t0\ta\t1\t0.5\n", [("1", "a", 1)]),
+    ],
+)
+def test_five_columns_that_are_not_plainly_a_sample_are_asked_about(text, rows):
+    assert read_qrels(as_file(text), **question(read_qrels, text)["guess"]).rows() == rows
+
+
+def test_a_sample_that_was_judged_whole_is_read_on_request():
+    qrels = read_qrels(as_file("1 0 a 1 2\n"), columns={"topic": 1, "doc": 3, "grade": 5})
+
+    assert qrels.rows() == [("1", "a", 2)]
+
+
+@pytest.mark.parametrize(
+    ("inside", "title", "text"),
+    [
+        ("<TEXT>if a<b and c>d <F P=1>e</F><hr noshade></TEXT>", "", "if a<b and c>d e"),
+        ("<TEXT>ask <ann@example.org></TEXT>", "", "ask <ann@example.org>"),
+        ("<TEXT>x <!-- y > z<script>f()</script></TEXT>", "", "x <!-- y > z"),
+        ("<TEXT>x <style>y</TEXT>", "", "x y"),
+        ("<TEXT><![CDATA[<b>]]></TEXT>", "", "<b>"),
+        ("<TITLE></TITLE><HEADLINE>H</HEADLINE><TEXT>x</TEXT>", "H", "x"),
+        ("<TITLE>T</TITLE><HEADLINE>H</HEADLINE>x", "T", "H\n\nx"),
+    ],
+)
+def test_what_only_looks_like_markup_stays_text(inside, title, text):
+    documents = read_documents(as_file(f"<DOC><DOCNO>1</DOCNO>{inside}</DOC>"))
+
+    assert documents["title", "text"].rows() == [(title, text)]
+
+
+@pytest.mark.parametrize(
+    ("read", "text", "message"),
+    [
+        (read_topics, "# ours\ntides\nfees\n", "line 1: '# ours' may be a comment or a query"),
+        (read_topics, "id,query\n1,a\nTotal,1\n", "line 3: this looks like a row of totals"),
+        (read_qrels, "query,doc,grade\nt,a,1\nTotal,1,1\n", "line 3: this looks like a row of"),
+        (read_topics, '{"title": "a", "topics": ["x"]}', "either 'title' or 'topics'"),
+        (read_run, "qid,docno,score,system\n1,x,3,a\n1,y,9,b\n", "line 3: the table holds several"),
+    ],
+)
+def test_the_refusal_names_the_doubt(read, text, message):
+    assert message in refusal(read, text)
+
+
+@pytest.mark.parametrize("parse", [parse_labels, parse_qrels])
+def test_queries_that_differ_only_in_case_are_pointed_out(parse):
+    read = parse(as_file("query,doc,judge,grade\ngreen tea,a,x,1\nGreen Tea,a,x,1\n"))
+
+    assert read.notes == [
+        "Queries that differ only in letter case stay apart: 'green tea' and 'Green Tea'."
+    ]

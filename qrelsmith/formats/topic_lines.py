@@ -56,7 +56,8 @@ def _may_be_ids(numbered: list[re.Match[str]], lines: int) -> bool:
         return any(found["prefix"] and found["mark"] for found in numbered)
     marked = {found["id"] for found in numbered if found["mark"]}
     patterns = {(found["prefix"], bool(found["suffix"])) for found in numbered}
-    is_uniform = len(patterns) == 1 and len({found["id"] for found in numbered}) == lines
+    # One line may be a heading.
+    is_uniform = len(patterns) == 1 and len({f["id"] for f in numbered}) >= max(2, lines - 1)
     return is_uniform or 2 * len(marked) > lines
 
 

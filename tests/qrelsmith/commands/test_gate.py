@@ -225,8 +225,8 @@ def test_the_traits_notes_are_cautions(gate):
 def test_gate_and_compare_say_that_the_qrels_were_read_as_sampled(gate, capsys):
     sample = "".join(f"{topic} 0 hit 1 1\n{topic} 0 1 2 -1\n" for topic in TOPICS)
 
-    _, verdict, _ = gate("qrels old better -m RR", qrels=sample)
+    _, _, warned = gate("qrels old better -m RR", qrels=sample)
     main(["compare", "qrels", "old", "better", "-m", "RR"])
 
-    assert "Read as sampled qrels" in verdict
+    assert "Read as sampled qrels" in warned
     assert "Read as sampled qrels" in capsys.readouterr().err

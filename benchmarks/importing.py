@@ -4,10 +4,11 @@
 
 Each size is one JSON Lines file, sent over HTTP to a real, idle server on a new data folder. The
 time runs from the first byte until the job is done. A document has a title, 60 words of text and
-two extra fields, and the ids come in no order. Peak memory is the server's, as Linux reports it.
+two extra fields, and the ids come in no order. CPU time and memory are the server's, from Linux.
 """
 
 import json
+import os
 import random
 import re
 import socket
@@ -37,6 +38,7 @@ class Result(NamedTuple):
     documents: int
     megabytes: float
     seconds: float
+    cpu_seconds: float
     idle_mebibytes: float
     peak_mebibytes: float
 
@@ -60,7 +62,7 @@ def measure(count: int) -> Result:
             project = Project(address, token)
             project.create()
             project.wait_until_idle()
-            idle, started = _peak_mebibytes(pid), time.perf_counter()
+            idle, used, started = _peak_mebibytes(pid), _cpu_seconds(pid), time.perf_counter()
             sent = httpx.post(
                 f"{address}api/v1/projects/p/documents/",
                 headers={"Authorization": f"Token {token}"},
@@ -68,11 +70,11 @@ def measure(count: int) -> Result:
                 timeout=600,
             )
             project.finish(sent.raise_for_status().json())
-            seconds = time.perf_counter() - started
+            times = (time.perf_counter() - started, _cpu_seconds(pid) - used)
             project.wait_until_idle()
             if (stored := project.get("")["counts"]["documents"]) != count:
                 raise SystemExit(f"The project has {stored:,} documents, and not {count:,}.")
-            return Result(count, file.stat().st_size / 1e6, seconds, idle, _peak_mebibytes(pid))
+            return Result(count, file.stat().st_size / 1e6, *times, idle, _peak_mebibytes(pid))
 
 
 @contextmanager
@@ -88,6 +90,11 @@ def _server(folder: str) -> Iterator[tuple[str, int]]:
                 break
             time.sleep(0.2)
         yield address, process.pid
+
+
+def _cpu_seconds(pid: int) -> float:
+    user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
 
 def _peak_mebibytes(pid: int) -> float:
@@ -109,12 +116,15 @@ def _targets(results: list[Result]) -> Iterator[tuple[str, bool]]:
 
 def main(sizes: list[int]) -> None:
     print(
-        "| Documents | File, MB | Seconds | Idle, MiB | Peak, MiB |", "| --: " * 5 + "|", sep="\n"
+        "| Documents | File, MB | Seconds | CPU seconds | Idle, MiB | Peak, MiB |",
+        "| --: " * 6 + "|",
+        sep="\n",
     )
     results = []
     for size in sizes:
         results.append(measure(size))
-        print("| {:,} | {:,.0f} | {:.2f} | {:.0f} | {:.0f} |".format(*results[-1]), flush=True)
+        row = "| {:,} | {:,.0f} | {:.2f} | {:.2f} | {:.0f} | {:.0f} |"
+        print(row.format(*results[-1]), flush=True)
     print()
     for target, is_met in _targets(results):
         print(f"{target}: {'met' if is_met else '**missed**'}.")

@@ -34,6 +34,12 @@ class Version(NamedTuple):
     digest: str
 
 
+class _Stored(NamedTuple):
+    digest: str
+    fields: str
+    upload: int
+
+
 @dataclass
 class Staged:
     """What `stage_documents` did."""
@@ -117,9 +123,9 @@ def stage_documents(
     What an earlier attempt staged is dropped. Without `replace`, one that has a text keeps it.
     """
     discard_staged(upload)
-    staged = Staged(upload)
+    staged, has_any = Staged(upload), document_count(job.project) > 0
     for batch in _batches_of(documents, staged):
-        _stage(job, batch, staged, replace)
+        _stage(job, batch, _stored(job.project, batch) if has_any else {}, staged, replace)
         job.report_progress(progress())
     return staged
 
@@ -210,15 +216,22 @@ def _up_to(rows: Iterable[_Row], characters: int) -> Iterator[list[_Row]]:
         yield batch
 
 
-def _stage(job: RunningJob, rows: list[_Row], staged: Staged, replace: bool) -> None:
-    versions = _published(job.project).filter(doc__in=texts_listed([row[0] for row in rows]))
+def _stored(project: Project, rows: list[_Row]) -> dict[str, _Stored]:
+    versions = _published(project).filter(doc__in=texts_listed([row[0] for row in rows]))
     found = versions.values_list("pk", "doc", "digest", Cast("extra_fields", TextField()), "upload")
-    current, new = {version[1]: version[2:] for version in sorted(found)}, []
+    return {doc: _Stored(*current) for _, doc, *current in sorted(found)}
+
+
+def _stage(
+    job: RunningJob, rows: list[_Row], stored: dict[str, _Stored], staged: Staged, replace: bool
+) -> None:
+    new = []
     for row in rows:
-        if (here := current.get(row[0])) is None:
+        doc, digest, _, _, fields = row
+        if (here := stored.get(doc)) is None:
             staged.added += 1
-        elif not replace or (here[0] == row[1] and _same(here[1], row[4])):
-            staged.builds_on.add(here[2])
+        elif not replace or (here.digest == digest and _same(here.fields, fields)):
+            staged.builds_on.add(here.upload)
             staged.unchanged += 1
             continue
         else:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from django.db.models import Exists, Max, OuterRef, Q, QuerySet
 
-from pooling.changed_text import Change, changes_among
+from pooling.changed_text import Change, any_open_among, changes_among
 from pooling.items import ATTACH_TEXT, items_in_force
 from pooling.models import Item, ItemStatus
 from projects.access import Permission
@@ -58,7 +58,7 @@ def any_is_stale(project: Project) -> bool:
     if is_large(project):
         shown = listing(project, Selection(), renew=False)
         return bool(shown.content and shown.content["total"])
-    return any(changes_among(project, _judged(project), only_open=True))
+    return any_open_among(project, _judged(project))
 
 
 def _judged(project: Project) -> QuerySet[Item]:

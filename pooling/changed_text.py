@@ -4,7 +4,7 @@ Nothing marks an item as stale. It is worked out when asked for, so the desk pay
 and an undone import leaves nothing to take back.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from django.db import transaction
@@ -19,6 +19,7 @@ from projects.models import Project
 from projects.versions import changes_so_far, current_unit, differences, ignored_fields
 
 _COLUMNS = ("pk", "topic_id", "doc", "round", "unit_id", "kept_for_id", "judged", "current")
+_TRIED_FIRST = 20
 
 
 class Change(NamedTuple):
@@ -38,19 +39,18 @@ def changes_among(
     project: Project, items: QuerySet[Item], *, only_open: bool = False
 ) -> Iterator[Change]:
     """In the order of `items`. `only_open` leaves out the kept ones, and is quicker."""
-    if not changes_so_far(project):
-        return
-    ignored = ignored_fields(project)
-    # A job moves `unit` back to what was judged, should a field come to count.
-    unlike = _is_not_current("unit", Coalesce("kept_for", "unit")) if only_open else Q()
-    for batch in batches(_rows(project, items, _is_not_current("judged") & unlike)):
-        versions = ((each, row.current) for row in batch for each in (row.judged, row.kept_for_id))
-        found = differences(((each, now) for each, now in versions if each), ignored)
-        for row in batch:
-            kept = bool(row.kept_for_id) and not found[row.kept_for_id, row.current]
-            if (fields := found[row.judged, row.current]) and not (kept and only_open):
-                place = (row.pk, row.topic_id, row.doc, row.round)
-                yield Change(*place, row.judged, row.current, fields, kept)
+    if changes_so_far(project):
+        changes = _changes(project, list(_unlike(project, items, only_open)))
+        yield from (change for change in changes if not (only_open and change.kept))
+
+
+def any_open_among(project: Project, items: QuerySet[Item]) -> bool:
+    """The first few that may have changed nearly always tell."""
+    rows = _unlike(project, items, only_open=True)
+    firsts = list(rows[:_TRIED_FIRST])
+    return any(not change.kept for change in _changes(project, firsts)) or (
+        len(firsts) == _TRIED_FIRST and any(not change.kept for change in _changes(project, rows))
+    )
 
 
 def follow_minor_changes(job: RunningJob) -> int:
@@ -60,7 +60,8 @@ def follow_minor_changes(job: RunningJob) -> int:
         return 0
     ignored = ignored_fields(project)
     behind = Q(first_unit__isnull=False) | _is_not_current("unit")
-    for batch in batches(_rows(project, project.items.all(), behind)):
+    rows = _rows(project, project.items.all(), behind)
+    for batch in batches(row for row in rows if row.unit_id and row.current):
         versions = ((row.judged, each) for row in batch for each in (row.current, row.unit_id))
         found, items = differences(versions, ignored), []
         for row in batch:
@@ -77,12 +78,30 @@ def follow_minor_changes(job: RunningJob) -> int:
     return moved
 
 
-def _rows(project: Project, items: QuerySet[Item], condition: Q) -> list[Any]:
+def _unlike(project: Project, items: QuerySet[Item], only_open: bool) -> "QuerySet[Any, Any]":
+    # A job moves `unit` back to what was judged, should a field come to count.
+    is_open = _is_not_current("unit", Coalesce("kept_for", "unit")) if only_open else Q()
+    return _rows(project, items, _is_not_current("judged") & is_open)
+
+
+def _changes(project: Project, rows: Iterable[Any]) -> Iterator[Change]:
+    ignored = ignored_fields(project)
+    for batch in batches(rows):
+        versions = ((each, row.current) for row in batch for each in (row.judged, row.kept_for_id))
+        found = differences(((each, now) for each, now in versions if each), ignored)
+        for row in batch:
+            if fields := found[row.judged, row.current]:
+                kept = bool(row.kept_for_id) and not found[row.kept_for_id, row.current]
+                place = (row.pk, row.topic_id, row.doc, row.round)
+                yield Change(*place, row.judged, row.current, fields, kept)
+
+
+def _rows(project: Project, items: QuerySet[Item], condition: Q) -> "QuerySet[Any, Any]":
     versions = {"judged": Coalesce("first_unit", "unit"), "current": current_unit(project)}
-    rows = items.annotate(**versions).filter(condition).values_list(*_COLUMNS, named=True)
-    return [row for row in rows if row.unit_id and row.current]
+    return items.annotate(**versions).filter(condition).values_list(*_COLUMNS, named=True)
 
 
 def _is_not_current(*versions: Any) -> Q:
+    """Never true where the item, or the project, has no text."""
     each = (F(version) if isinstance(version, str) else version for version in versions)
     return Q(*(~Q(Exact(version, F("current"))) for version in each))

@@ -36,10 +36,9 @@ def fetch_text(job: RunningJob) -> None:
     is_in_use = ~Q(status=ItemStatus.DROPPED) | Q(round=KNOWN_ANSWER_ROUND)
     fetched = fetch(job, waiting.filter(is_in_use).values_list("doc", flat=True))
     attached, warning = _attach(job, waiting), warning_about(job.project)
-    summary = (
-        f"Fetched {count_of(fetched.count, 'document')} from the corpus {fetched.corpus}, "
-        f"and {count_of(attached, 'item')} got text."
-    )
+    summary = f"The corpus {fetched.corpus} is ready for pools."
+    if attached:
+        summary = f"{count_of(attached, 'item')} got text from the corpus {fetched.corpus}."
     with job.finishing() as result:
         result.update(
             fetched=fetched.count,

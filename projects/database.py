@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connection, connections, models
@@ -15,6 +15,7 @@ T = TypeVar("T")
 
 # A batch holds the write lock for a few tens of milliseconds, so that judging goes on beside it.
 BATCH_SIZE = 2000
+_IN_A_STATEMENT = 50
 
 project_in_hand: ContextVar[int] = ContextVar("project_in_hand", default=0)
 """The project of this request or job, or 0. Every transaction begins by locking it."""
@@ -83,9 +84,15 @@ def insert_rows(
     constants = [
         field.get_db_prep_save(field.pre_save(blank, add=True), connection) for field in others
     ]
-    statement = _insertion(model, (*columns, *(field.attname for field in others)))
+    names = (*columns, *(field.attname for field in others))
+    values = [(*row, *constants) for row in rows]
+    # On SQLite, a statement for many rows saves a third of the time.
+    grouped = len(values) - len(values) % _IN_A_STATEMENT if connection.vendor == "sqlite" else 0
     with connection.cursor() as cursor:
-        cursor.executemany(statement, [(*row, *constants) for row in rows])
+        if grouped:
+            flat = [[*chain(*some)] for some in batches(values[:grouped], _IN_A_STATEMENT)]
+            cursor.executemany(_insertion(model, names, _IN_A_STATEMENT), flat)
+        cursor.executemany(_insertion(model, names), values[grouped:])
 
 
 def insert_row(row: models.Model) -> None:
@@ -105,11 +112,11 @@ def _is_given(field: "models.Field[Any, Any]") -> bool:
 
 
 @cache
-def _insertion(model: type[models.Model], columns: tuple[str, ...]) -> str:
-    quote = connection.ops.quote_name
+def _insertion(model: type[models.Model], columns: tuple[str, ...], rows: int = 1) -> str:
+    quote, row = connection.ops.quote_name, f"({', '.join(['%s'] * len(columns))})"
     return (
         f"INSERT INTO {quote(model._meta.db_table)} ({', '.join(map(quote, columns))}) "
-        f"VALUES ({', '.join(['%s'] * len(columns))})"
+        f"VALUES {', '.join([row] * rows)}"
     )
 
 

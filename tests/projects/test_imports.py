@@ -6,9 +6,10 @@ import json
 import pytest
 
 from projects.database import BATCH_SIZE
-from projects.documents import import_documents
+from projects.documents import import_documents, stage_documents
 from projects.job_execution import run_job
 from projects.models import Job, Unit
+from qrelsmith.formats.documents import Document
 from tests.campaign import Campaign, run_jobs, upload
 
 BOTH = pytest.mark.parametrize("kind", ["topics", "documents"])
@@ -155,6 +156,24 @@ def test_an_interrupted_import_shows_nothing_and_its_second_try_adds_each_once(c
     Job.objects.update(state="queued")
 
     assert campaign.counts()["documents"] == Unit.objects.count() == BATCH_SIZE + 1
+
+
+def test_documents_are_written_while_the_rest_is_still_being_read(campaign, monkeypatch):
+    campaign.owner.post(f"{campaign.path}documents/", file=upload(MANY))
+    monkeypatch.setattr("projects.documents._SORTED_AT_ONCE", 100_000)
+    held = []
+
+    def long_documents():
+        for number in range(100):
+            held.append(number - Unit.objects.count())
+            yield Document(f"d{number}", "", "x" * 10_000, {})
+
+    def stage(job):
+        stage_documents(job, job.upload, long_documents(), progress=lambda: 0)
+
+    run_job(Job.objects.get().pk, stage)
+
+    assert (Unit.objects.count(), max(held)) == (100, 9)
 
 
 def test_a_list_is_paged(campaign):

@@ -80,6 +80,17 @@ def test_undoing_the_import_makes_them_fresh_and_so_does_the_old_text(changed):
     assert (stale(changed), marks_in(changed, "v1")) == ({}, {})
 
 
+def test_many_restored_texts_do_not_hide_one_that_is_stale(campaign):
+    docs = [f"d{number:02}" for number in range(30)]
+    uploaded(campaign, **dict.fromkeys(docs, "old"))
+    import_votes(campaign, **{doc: [1] for doc in [*docs, "later"]})
+    uploaded(campaign, **dict.fromkeys(docs, "new"))
+
+    uploaded(campaign, **dict.fromkeys(docs[:-1], "old"))
+
+    assert (list(stale(campaign)), work_for(campaign)) == ([("t", "d29")], ["stale"])
+
+
 def test_a_value_that_reads_the_same_is_no_change_and_a_title_is_one(judged):
     uploaded(judged, a=TEA | {"price": 3, "note": ""}, b=TEA | {"title": "Tea"})
     uploaded(judged, c={"title": "Tea", "text": "other"})

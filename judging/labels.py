@@ -2,6 +2,7 @@
 
 import uuid
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -15,17 +16,19 @@ from judging.label_changes import Label, Pair, Stored, change_by, stored_for
 from judging.models import Assignment, Judgment, State
 from pooling.items import Key, ensure_items, raise_target
 from projects import audit, jobs
+from projects.corpora.attached import out_of_reach
 from projects.database import batches, insert_rows, update_rows
-from projects.documents import IMPORT_DOCUMENTS, stage_documents
+from projects.documents import IMPORT_DOCUMENTS, content_digest, current_versions, stage_documents
 from projects.job_execution import RunningJob
 from projects.jobs import JobKind
-from projects.models import RubricVersion
+from projects.models import Project, RubricVersion
 from projects.models.imports import Footprint
 from projects.rubrics import current_rubric, off_scale, require_open
 from projects.topics import topic_ids
 from qrelsmith.errors import InputError
+from qrelsmith.formats.documents import Document
 from qrelsmith.formats.labels import parse_labels
-from qrelsmith.wording import count_of
+from qrelsmith.wording import count_of, some_of
 
 IMPORT_LABELS = JobKind("judging.import_labels", "Import labels")
 
@@ -49,7 +52,8 @@ def import_labels(job: RunningJob) -> None:
         parsed = parse_labels(job.hinted(file), name=filename)
     _check_size(parsed.frame, filename)
     frame = label_topics.placed(job, parsed)
-    texts = stage_documents(job, job.upload, parsed.documents, progress=lambda: 0.2, replace=False)
+    carried, about_texts = _texts_to_take(project, parsed.documents)
+    texts = stage_documents(job, job.upload, carried, progress=lambda: 0.2, replace=False)
     job.report_progress(0.3)
     with job.finishing() as result:
         version = current_rubric(project)
@@ -81,11 +85,31 @@ def import_labels(job: RunningJob) -> None:
             skipped=parsed.skipped,
             topics_added=queries,
             documents_added=texts.added,
-            notes=[*_brought(queries, texts.added), *parsed.notes, *notes],
+            notes=[*_brought(queries, texts.added), *about_texts, *parsed.notes, *notes],
             summary=f"Read {count_of(frame.height, 'label')} by "
             f"{count_of(frame['assessor'].n_unique(), 'assessor')}: {counts['added']:,} new, "
             f"{counts['changed']:,} changed, {here:,} already here.",
         )
+
+
+def _texts_to_take(
+    project: Project, carried: Sequence[Document]
+) -> tuple[list[Document], list[str]]:
+    """With notes. A file may hold only snippets, so the project and its corpus come first."""
+    ids = [each.id for each in carried]
+    known, lacking = current_versions(project, ids), out_of_reach(project, ids)
+    others = [
+        doc
+        for doc, title, text, _ in carried
+        if doc in known and known[doc].digest != content_digest(title, text)
+    ]
+    note = (
+        f"The file has another text for {count_of(len(others), 'document')} ({some_of(others)}). "
+        "The project keeps its own, and the labels count for that."
+    )
+    return [each for each in carried if each.id in known or each.id in lacking], [note] * bool(
+        others
+    )
 
 
 def _settle_older(job: RunningJob, version: RubricVersion, outcome: Outcome) -> list[str]:

@@ -1,10 +1,11 @@
 import uuid
+from typing import Any
 
 import django.db.models.deletion
 from django.db import migrations, models
 
 
-def mark_superseding_uploads(apps, schema_editor):
+def mark_superseding_uploads(apps: Any, schema_editor: Any) -> None:
     uploads = apps.get_model('projects', 'Upload').objects
     counted = uploads.annotate(stored=models.Count('units'))
     superseding = counted.filter(stored__gt=models.F('new_documents'))

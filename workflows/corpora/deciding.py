@@ -34,6 +34,7 @@ class Decision(StrEnum):
 
 def consequences(by: Member, decision: Decision, selection: Selection) -> Consequences:
     _require_fitting(by, decision, selection)
+    count: int | None
     if selection.pairs:
         count = len(selected(by.project, selection))
     else:

@@ -59,7 +59,7 @@ class Stale(ProjectView):
         shown, pages = stale.listing(self.project, selection, renew=True), Pages()
         content = shown.content or {"total": None, "rows": []}
         rows = pages.paginate_queryset(content["rows"], request) or []
-        listed = StaleDocument(comparing.entries(self.project, rows), many=True)  # type: ignore[arg-type]
+        listed = StaleDocument(comparing.entries(self.project, rows), many=True)
         response = pages.get_paginated_response(listed.data)
         response.data.update(total=content["total"], as_of=shown.as_of)
         return response

@@ -53,6 +53,9 @@ def plan(by: Member, imported: Job) -> Plan:
             unopened
             and f"Nobody has opened {count_of(unopened, 'item')} with its texts. Each gets the "
             "earlier text, or waits for one, also where it has imported labels.",
+            project.releases.filter(created__gte=upload.created).exists()
+            and "A release's bundle may lose one of its texts that nobody opened, or get the "
+            "earlier one.",
         ],
         ["Every judgment and release."],
         [
@@ -67,7 +70,11 @@ def discard_texts(job: RunningJob) -> None:
     """Those that no item shows. It runs after the job that takes them from items."""
     units = Unit.objects.filter(upload=job.arguments["upload"], upload__published=False)
     uses = (Item.objects.filter(**{name: OuterRef("pk")}) for name in ("unit", "first_unit"))
-    unused = units.filter(*(~Exists(items) for items in uses)).only("pk")
+    # A judgment that was kept for one of them holds for a later version that reads the same.
+    kept = Exists(Item.objects.filter(kept_for=OuterRef("pk")))
+    later = job.project.units.filter(doc=OuterRef("doc"), pk__gt=OuterRef("pk"))
+    is_compared = kept & Exists(later.filter(upload__published=True))
+    unused = units.filter(*(~Exists(items) for items in uses), ~is_compared).only("pk")
     total, gone, last = units.count(), 0, 0
     while ids := list(units.filter(pk__gt=last).order_by("pk").values_list("pk")[:BATCH_SIZE]):
         with transaction.atomic():

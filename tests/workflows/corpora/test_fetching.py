@@ -1,5 +1,7 @@
 """Pools and waiting items take their text from a corpus."""
 
+import json
+
 import pytest
 
 from pooling.models import Item
@@ -118,6 +120,25 @@ def test_added_documents_labels_and_known_answers_get_their_text(attached):
     }
 
 
+def test_the_snippets_of_a_quepid_book_fill_only_what_the_corpus_lacks(attached):
+    uploaded(attached, b="my own")
+    votes = [{"rating": 1.0, "user_email": "ann@example.org"}]
+    pairs = [
+        {
+            "query_text": "tea",
+            "doc_id": doc,
+            "document_fields": {"text": "bit"},
+            "judgements": votes,
+        }
+        for doc in ("a", "b", "zebra")
+    ]
+
+    result = attached.do("labels/", file=upload(json.dumps({"query_doc_pairs": pairs}), "b.json"))
+
+    assert texts_in(attached) == {"a": "text of a", "b": "my own", "zebra": "bit"}
+    assert any("another text for 1 document (b)" in note for note in result["notes"])
+
+
 def test_a_pool_by_paragraph_counts_the_chunks_of_fetched_text(campaign, admin, shelf):
     shelf.write_text(lines_of({"a": "\n\n".join(["Some words. " * 20] * 3)}))
     register(admin, path=str(shelf))
@@ -154,14 +175,14 @@ def test_with_the_file_missing_a_pool_waits_and_says_why(attached, shelf):
 
 
 def test_a_broken_file_is_not_read_again_until_it_changes(campaign, admin, shelf, readings):
-    sound = lines_of({str(number): "text" for number in range(200)})
+    sound = lines_of({str(number): "text" for number in range(3000)})
     shelf.write_text(sound + "{\n")
     register(admin, path=str(shelf))
-    assert "shelf.jsonl, line 201" in attach(campaign)["error"]
+    assert "shelf.jsonl, line 3001" in attach(campaign)["error"]
     submit(campaign, {"t": ["7"]})
     readings.clear()
 
-    assert any("line 201" in note for note in campaign.do("pools/", depth=10)["notes"])
+    assert any("line 3001" in note for note in campaign.do("pools/", depth=10)["notes"])
     assert readings == []
 
     shelf.write_text(sound)

@@ -186,13 +186,13 @@ def test_the_pages_register_change_and_attach(campaign, admin, shelf):
 def test_the_command_registers_and_reads_a_corpus(campaign, admin, shelf, capsys, monkeypatch):
     monkeypatch.setattr("qrelsmith_site.data_folder.open_installation", lambda folder: None)
     broken = shelf.with_name("broken.jsonl")
-    broken.write_text(lines_of({str(number): "text" for number in range(200)}) + "{\n")
+    broken.write_text(lines_of({str(number): "text" for number in range(3000)}) + "{\n")
 
     assert main(["corpus", "add", "shelf", "--path", str(shelf), "--project", "trial"]) == 0
     assert main(["corpus", "add", "broken", "--path", str(broken)]) == 2
 
     printed = capsys.readouterr()
     assert printed.out == "Registered shelf, with 5 documents.\n"
-    assert "broken.jsonl, line 201" in printed.err
+    assert "broken.jsonl, line 3001" in printed.err
     assert [each["name"] for each in admin.get("corpora/").json()["results"]] == ["shelf"]
     assert campaign.get("corpus/")["allowed"] == ["shelf"]

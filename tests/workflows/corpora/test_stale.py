@@ -166,6 +166,8 @@ def test_keeping_lasts_until_the_text_changes_again(changed):
     ignore(changed, "price")
     uploaded(changed, a={"text": "black tea", "price": "9"})
     assert list(stale(changed, kept=True)) == [("t", "a")]
+    undo(changed, changed.last_import)
+    assert list(stale(changed, kept=True)) == [("t", "a")]
     uploaded(changed, a={"text": "white tea", "price": "9"})
     assert (stale(changed, kept=True), list(stale(changed))) == ({}, [("t", "a"), ("u", "a")])
 

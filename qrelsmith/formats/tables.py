@@ -13,6 +13,7 @@ from qrelsmith.formats.hints import Unclear
 from qrelsmith.formats.limits import MIB
 from qrelsmith.formats.roles import Layout
 from qrelsmith.formats.sources import Content, Line
+from qrelsmith.wording import some_of
 
 Named = Iterator[tuple[int, dict[str, str]]]
 Untabled = Callable[[list[Line], Iterator[Line]], Iterator[Line] | None]
@@ -140,7 +141,10 @@ def _columns(
             columns = list(known or columns)
         if doubt:
             roles = ", ".join(role.name for role in layout.roles)
-            raise question(f"{doubt}; start with a header that names the columns ({roles})")
+            raise question(
+                f"{doubt}; start with a header that names the columns ({roles}), or say which is "
+                f"which with `columns`. The first row has {some_of([*map(quoted, rows[0])], 6)}"
+            )
     try:
         chosen = chosen_columns([columns], hints, layout, content.name, line)
     except Unclear as unclear:

@@ -162,6 +162,7 @@ def test_what_only_looks_like_markup_stays_text(inside, title, text):
     ("read", "text", "message"),
     [
         (read_topics, "id query\n1 tides\n2 fees\n", "numbers that start the lines may be ids"),
+        (read_topics, "Wort;Zahl;Ort\na;1;b\n", "`columns`. The first row has 'Wort', 'Zahl'"),
         (read_topics, "# ours\ntides\nfees\n", "line 1: '# ours' may be a comment or a query"),
         (read_topics, "id,query\n1,a\nTotal,1\n", "line 3: this looks like a row of totals"),
         (read_qrels, "query,doc,grade\nt,a,1\nTotal,1,1\n", "line 3: this looks like a row of"),

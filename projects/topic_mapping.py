@@ -11,7 +11,7 @@ from projects.job_execution import RunningJob
 from projects.other_ids import other_ids
 from qrelsmith.errors import InputError, quoted
 from qrelsmith.formats.hints import Unclear
-from qrelsmith.formats.topic_matching import guess_mapping, some_pairs
+from qrelsmith.formats.topic_matching import by_position, guess_mapping, some_pairs
 from qrelsmith.formats.topics import id_for_query
 from qrelsmith.wording import count_of, some_of
 
@@ -26,12 +26,19 @@ def ask_about(
 
     `alike` are pairs that have the same query. It returns the ids that were kept as they are.
     """
-    guess = guess_mapping(set(theirs).difference(other_ids(job.project)), ours) | dict(alike or {})
+    theirs, ours = set(theirs).difference(other_ids(job.project)), set(ours)
+    spelt_otherwise = guess_mapping(theirs, ours) | dict(alike or {})
+    guess = spelt_otherwise or by_position(theirs, ours)
     if guess and "topic_ids" not in job.arguments.get("hints", {}):
         their, our = map(quoted, next(iter(guess.items())))
+        doubt = (
+            f"it has ids like {their}, and the project like {our}"
+            if spelt_otherwise
+            else "it has as many topics as the project, and one of them seems to number them by "
+            "position"
+        )
         raise Unclear(
-            f"it has ids like {their}, and the project like {our}. "
-            f"Say whether to read {some_pairs(guess)}, or to keep the file's ids",
+            f"{doubt}. Say whether to read {some_pairs(guess)}, or to keep the file's ids",
             about="topic_ids",
             file=job.upload.filename,
             guess=guess,

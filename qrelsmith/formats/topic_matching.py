@@ -10,6 +10,8 @@ _PADDING = re.compile(r"(?<![0-9])0+(?=[0-9])")
 # A number that went through a column of floats.
 _FRACTION = re.compile(r"^([0-9]+)\.0$")
 _NUMBER = re.compile(r"(?:[^0-9]|[^0-9].*[^0-9])?([0-9]+)[^0-9]*")
+# With fewer, two lists are too often of one length by chance.
+_FEWEST_COUNTED = 10
 
 
 def guess_mapping(theirs: Iterable[str], ours: Iterable[str]) -> dict[str, str]:
@@ -29,6 +31,23 @@ def guess_mapping(theirs: Iterable[str], ours: Iterable[str]) -> dict[str, str]:
         if 2 * len(mapping) < min(len(theirs), len(ours)):
             return {}
     return {their: our for their, our in sorted(mapping.items()) if their != our}
+
+
+def by_position(theirs: Iterable[str], ours: Iterable[str]) -> dict[str, str]:
+    """Where one side counts the other's topics from 1, as Cranfield's qrels do.
+
+    Many ids are then on both sides, and mean different topics. It is for a person to confirm.
+    """
+    sides = set(theirs), set(ours)
+    counted = {str(number) for number in range(1, len(sides[0]) + 1)}
+    if counted not in sides or len(sides[0]) != len(sides[1]) or len(counted) < _FEWEST_COUNTED:
+        return {}
+    if sides[0].isdisjoint(sides[1]) or not all(
+        topic.isdecimal() for side in sides for topic in side
+    ):
+        return {}
+    pairs = zip(*(sorted(side, key=int) for side in sides), strict=True)
+    return {their: our for their, our in pairs if their != our}
 
 
 def some_pairs(mapping: Mapping[str, str]) -> str:

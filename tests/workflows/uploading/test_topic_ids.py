@@ -42,6 +42,26 @@ def test_a_mapping_is_offered_and_never_made_unasked(campaign, route, text, more
     assert queries(campaign).keys() == {"051", "100"}
 
 
+def test_qrels_that_number_the_topics_by_position_are_asked_about(campaign):
+    ids = [1, 2, 4, 8, 9, 10, 12, 13, 15, 18]
+    campaign.do("topics/", file=upload("".join(f"{n}\tquery {n}\n" for n in ids)))
+    qrels = "".join(f"{place} 0 for-{n} 1\n" for place, n in enumerate(ids, 1))
+
+    job = campaign.job("releases/", file=upload(qrels), name="v1")
+    assert "by position. Say whether to read 3 as 4, 4 as 8" in job["error"]
+    answer(campaign.owner, job, topic_ids=job["question"]["guess"])
+
+    released = body_of(campaign.owner.get(f"{campaign.path}releases/v1/qrels/")).decode()
+    assert set(released.splitlines()) == {f"{n} 0 for-{n} 1" for n in ids}
+
+
+def test_a_second_batch_of_as_many_topics_is_not_asked_about(campaign):
+    for ids in (range(1, 11), range(11, 21)):
+        campaign.do("topics/", file=upload("".join(f"{n}\tquery {n}\n" for n in ids)))
+
+    assert len(queries(campaign)) == 20
+
+
 @pytest.mark.parametrize(("route", "text", "more"), GRADED)
 def test_topics_that_come_later_are_offered_the_ids_in_use(campaign, route, text, more):
     campaign.do(route, file=upload(text), **more)

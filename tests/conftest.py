@@ -23,6 +23,7 @@ SLOW = (
     "qrelsmith_site/test_client.py",
     "qrelsmith_site/test_second_process.py",
     "qrelsmith_site/test_odd_values.py",
+    "workflows/moving/test_arriving.py",
     "workflows/at_random/",
     "workflows/demo/test_campaign.py",
     "qrelsmith/stats/test_calibration.py",

@@ -309,3 +309,10 @@ def test_the_page_says_when_nothing_takes_up_the_jobs_that_wait(campaign):
     Job.objects.filter(public_id=first).update(state="running")
 
     assert [*said, is_said()] == [False, True, False]
+
+
+def test_the_page_catches_up_with_a_job_that_ends_while_it_is_drawn(campaign, monkeypatch):
+    ask(campaign, "topics/", file=upload("1\ttides"))
+    monkeypatch.setattr("workflows.job_control.pages._is_stalled", lambda member: run_jobs())
+
+    assert b'id="live" hx-get' in campaign.owner.browser().get(PAGE).content

@@ -29,7 +29,7 @@ def job_list(request: HttpRequest, member: Member) -> HttpResponse:
     listed = member.visible_jobs().select_related("created_by").defer("arguments").order_by("-pk")
     page = page_of(request, listed.filter(state=state) if state else listed)
     rows = [(job, _offered(member, job)) for job in page]
-    context = {"page": page, "rows": rows, "state": state, "states": JobState.choices}
+    context = {"page": page, "jobs": page, "rows": rows, "state": state, "states": JobState.choices}
     return show(request, member, "workflows/jobs.html", is_stalled=_is_stalled(member), **context)
 
 

@@ -36,7 +36,8 @@ class Gathering:
         """Rows of text, with topic ids as the hints have them. A blank grade is null."""
         is_tool = shape == "tool"
         records = tool_records(content) if is_tool else table_records(content, layout, self.notes)
-        return as_frame(self._rows(records, content.hints), _COLUMNS, content.name, layout.kind)
+        rows = self._rows(records, content.hints, is_tool)
+        return as_frame(rows, _COLUMNS, content.name, layout.kind)
 
     def note_queries_alike(self) -> None:
         spellings: dict[str, str] = {}
@@ -46,14 +47,16 @@ class Gathering:
                 self.notes.append(f"Queries that differ only in letter case stay apart: {both}.")
                 return
 
-    def _rows(self, records: Iterable[Record], hints: Hints) -> Iterator[Row]:
+    def _rows(self, records: Iterable[Record], hints: Hints, is_tool: bool) -> Iterator[Row]:
         made_id = lru_cache(1024)(id_for_query)
+        has_ids, without_id = False, None
         for record in records:
             if not (grade := _grade(record)):
                 yield *[None] * len(_COLUMNS), record.line
                 continue
             topic, doc = record.name("topic"), record.name("doc")
             query = record.text("query").strip() if not topic else _prose(record, "query")
+            has_ids = has_ids or bool(topic)
             if topic or not query:
                 topic = hints.topic_ids.get(topic, topic)
             else:
@@ -61,6 +64,10 @@ class Gathering:
                 topic = hints.topic_ids.get(query) or hints.topic_ids.get(made, made)
                 if topic == made:
                     self.generated.add(made)
+                    without_id = without_id or record
+            # In a Quepid book, some queries may carry an id and others not.
+            if has_ids and without_id and not is_tool:
+                raise without_id.error("the topic is blank, but other rows have one; fill it in")
             if query:
                 self.queries.setdefault(topic, query)
             self._keep_texts(record, topic, doc)

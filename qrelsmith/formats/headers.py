@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import takewhile
 
+from qrelsmith.errors import InputError, quoted
 from qrelsmith.formats.column_questions import ask_for_columns, column_named
 from qrelsmith.formats.delimited import Row, split_loosely
 from qrelsmith.formats.hints import Hints
@@ -67,6 +68,7 @@ def find_header(rows: list[Row], layout: Layout, hints: Hints, name: str) -> int
     if header := plain_header(rows, layout, hints):
         above = (row for row in rows if row[0] < header[0] and not hints.header)
         if stray := next((row for row in above if _could_be_data(row[1], header[1], layout)), None):
+            _refuse_two_headers(rows, header, layout, name)
             cause = f"this row is above the header on line {header[0]}; remove it, or move it below"
             below = [cells for line, cells in rows if line >= header[0]]
             raise ask_for_columns(cause, below, layout, name, stray[0])
@@ -76,6 +78,15 @@ def find_header(rows: list[Row], layout: Layout, hints: Hints, name: str) -> int
         return line if hints.header else None
     is_needed = layout.columns_without_header is None and not hints.columns
     return line if is_needed or (not has_digit(cells[0]) and layout.find(cells)) else None
+
+
+def _refuse_two_headers(rows: list[Row], header: Row, layout: Layout, name: str) -> None:
+    """To offer the lower one would be to offer to drop the rows between them."""
+    line, cells = next(_possible_headers(rows, layout), header)
+    if line < header[0] and _is_caption(cells) and [*_named(header[1], layout)] == ["query"]:
+        cause = f"either this line or line {header[0]} could be the header"
+        advice = f"rename {quoted(cells[0])} to query, or remove the lines above line {header[0]}"
+        raise InputError(f"{cause}; {advice}", file=name, line=line)
 
 
 def plain_header(rows: list[Row], layout: Layout, hints: Hints) -> Row | None:
@@ -125,7 +136,8 @@ def _possible_headers(rows: list[Row], layout: Layout) -> Iterator[Row]:
         if len(found) > 1 or (
             is_enough and not is_below_header and not _is_among_its_like(place, rows, layout)
         ):
-            is_below_header = is_below_header or not _is_caption(cells)
+            names_more = layout.is_further_column and any(map(layout.is_further_column, cells))
+            is_below_header = is_below_header or bool(names_more) or not _is_caption(cells)
             yield line, cells
 
 

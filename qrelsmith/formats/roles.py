@@ -48,6 +48,8 @@ class Layout:
     """Roles of which a file needs at least one, the usual one first."""
     open_ended: bool = False
     """Whether one known name among others is enough to tell a header from a title."""
+    is_further_column: Callable[[str], bool] | None = None
+    """Knows names that are no role's, and yet show a row to be a header."""
     topic: str = ""
     """The role to which the reader of records is to apply `Hints.topic_ids`."""
 

@@ -19,6 +19,8 @@ from qrelsmith.formats.trec_columns import COLUMNS, split_columns
 _OPTIONAL = ("rank", "score", "tag")
 # Stands for the name of a third column that has none.
 _UNNAMED = "rank_"
+# PyTerrier's word for a system, and a shop's for a product.
+_NAME = Role("name", ("name",))
 
 
 def _columns_without_header(cells: list[str]) -> tuple[str, ...] | None:
@@ -68,27 +70,47 @@ def _table(content: Content, origin: Origin) -> pl.DataFrame:
         opening = list(islice(objects, 1))
         is_unnamed = any(isinstance(fields, dict) and _UNNAMED in fields for _, fields in opening)
         records = assign_roles(chain(opening, objects), content, _LAYOUT)
-        rows = as_frame(map(_row, records), ("topic", "doc", *_OPTIONAL), origin.name, "results")
+        keys = (key for _, fields in opening if isinstance(fields, dict) for key in fields)
+        named = [] if "tag" in content.hints.columns else _NAME.find(keys)[:1]
+        columns = ("topic", "doc", *_OPTIONAL, *(["name"] if named else []))
+        rows = as_frame((_row(each, named) for each in records), columns, origin.name, "results")
     except Unclear as unclear:
         raise with_guess_at(unclear, _LAYOUT, "topic", "doc") from None
-    _refuse_several_runs(rows, origin)
+    _refuse_several_runs(rows, "tag", origin)
+    if named and _names_are_systems(rows):
+        _refuse_several_runs(rows, "name", origin)
+    rows = rows.drop("name", strict=False)
     rows = rows.with_columns(_with_decimal_points(rows[column]) for column in ("rank", "score"))
     return _rank_or_score(rows["topic", "doc", "rank", "line"], origin) if is_unnamed else rows
 
 
-def _refuse_several_runs(rows: pl.DataFrame, origin: Origin) -> None:
-    tags = rows["tag"].drop_nulls()
-    if tags.n_unique() > 1 and (row := first_row(rows, rows["tag"].ne(tags[0]).fill_null(False))):
+def _names_are_systems(rows: pl.DataFrame) -> bool:
+    """Systems share topics, and each has many documents or a ranking of its own."""
+    rows, differ = rows.drop_nulls("name"), pl.col("name").n_unique() > 1
+    is_no_tie = pl.col("score").n_unique() > 1
+    return bool(
+        rows.select(
+            differ.over("topic", "doc").any()
+            | ((differ & is_no_tie).over("topic", "rank") & pl.col("rank").is_not_null()).any()
+            | (differ.over("topic").any() & (pl.col("doc").n_unique() > 1).over("name").all())
+        ).item()
+    )
+
+
+def _refuse_several_runs(rows: pl.DataFrame, column: str, origin: Origin) -> None:
+    tags = rows[column].drop_nulls()
+    if tags.n_unique() > 1 and (row := first_row(rows, rows[column].ne(tags[0]).fill_null(False))):
         raise origin.error(
-            f"the table holds several runs, {quoted(tags[0])} and {quoted(row['tag'])}; "
+            f"the table holds several runs, {quoted(tags[0])} and {quoted(row[column])}; "
             "save each in a file of its own, or remove that column if they are one",
             row["line"],
         )
 
 
-def _row(record: Record) -> Row:
+def _row(record: Record, others: list[str]) -> Row:
     texts = (record.text(role).strip() or None for role in _OPTIONAL)
-    return record.name("topic"), record.name("doc"), *texts, record.line
+    further = (str(record.others.get(key) or "") or None for key in others)
+    return record.name("topic"), record.name("doc"), *texts, *further, record.line
 
 
 def _with_decimal_points(numbers: pl.Series) -> pl.Series:

@@ -26,12 +26,18 @@ _ALSO_TRAITS = Role(
 _MARKED_AS_TAG = re.compile(r"tag\s*:\s*(?=\S)", re.IGNORECASE)
 
 
+def is_trait(column: str) -> bool:
+    return bool(
+        _ONLY_TRAITS.find([column]) or _ALSO_TRAITS.find([column]) or _MARKED_AS_TAG.match(column)
+    )
+
+
 class OtherColumns:
     def __init__(self, records: list[Record], name: str) -> None:
         """Each record's id is filled in."""
         columns = dict.fromkeys(key for each in records for key in each.others)
         only = {*_ONLY_TRAITS.find(columns), *filter(_MARKED_AS_TAG.match, columns)}
-        self._traits = [key for key in columns if key in only or _ALSO_TRAITS.find([key])]
+        self._traits = list(filter(is_trait, columns))
         self.traits: Traits | None = None
         if self._traits:
             self.traits = traits_of(map(self._as_traits, records), name)

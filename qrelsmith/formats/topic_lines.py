@@ -9,14 +9,14 @@ from qrelsmith.formats.roles import Layout
 from qrelsmith.formats.sources import Content, Line
 
 _ID = r'^\s*"?([A-Za-z_-]{0,20}[0-9][\w.-]{0,40}?)"?'
-# Where a digit follows, it is a time, a ratio or a thousand.
+# Where a digit follows, it may be a time, a ratio or a thousand.
 _BEFORE_COLON = re.compile(rf"{_ID}:(?=[^\s0-9])")
 _BEFORE_DELIMITER = re.compile(rf"{_ID}[,;|](?=[^\s0-9])")
 _RUN_OR_QRELS = re.compile(r"^\s*\S+ +(?:Q?0 +\S+ +-?[0-9]+(?: |$)|\S+ +L[0-9] *$)")
-_NUMBERED = re.compile(
-    r"\s*(?P<id>(?P<prefix>[A-Za-z_-]{0,20})(?P<number>[0-9]{1,18})(?P<suffix>[\w.-]{0,40}?))"
-    r"(?P<mark>[.):,;|]| [-:|]|)\s+(?P<query>\S.*)"
-)
+_NUMBER = r"\s*(?P<id>(?P<prefix>[A-Za-z_-]{0,20})(?P<number>[0-9]{1,18})(?P<suffix>[\w.-]{0,40}?))"
+_NUMBERED = re.compile(rf"{_NUMBER}(?P<mark>[.):,;|]| [-:|]|)\s+(?P<query>\S.*)")
+_NUMBERED_BY_COLON = re.compile(rf"^{_NUMBER}(?P<mark>:)\s*(?P<query>\S.*)")
+_is_time_or_ratio = re.compile(r"\s*(?:[0-9]{1,2}:[0-9]{1,2}(?![0-9])|1:[0-9])").match
 _DELIMITED = re.compile(r"[,;|](?!\s|$|[0-9]{3}\b)|[^0-9][,;|][0-9]")
 
 
@@ -36,19 +36,22 @@ def as_tsv(
         return ((line, text.replace(":", "\t", 1)) for line, text in lines)
     if mostly(_BEFORE_DELIMITER) or (len(texts) > 1 and mostly(_DELIMITED)):
         return None
-    numbered = [found for text in texts if (found := _NUMBERED.fullmatch(text))]
+    colons = [text for text in texts if _NUMBERED_BY_COLON.match(text)]
+    by_colon = mostly(_NUMBERED_BY_COLON) and not all(map(_is_time_or_ratio, colons))
+    patterns = (_NUMBERED_BY_COLON, _NUMBERED) if by_colon else (_NUMBERED,)
+    numbered = [found for text in texts if (found := _number_in(text, patterns))]
     if not _may_be_ids(numbered, len(texts)):
         return lines
     if len(numbered) == len(texts) > 1 and _count_up(numbered):
-        return ((line, "\t".join(_three_ways(text)[:2])) for line, text in lines)
+        return ((line, "\t".join(_three_ways(text, patterns)[:2])) for line, text in lines)
     if not content.hints.columns:
         cause = "the numbers that start the lines may be ids, or part of the queries"
         advice = "put a tab after each id, or else the word query on a line above them"
-        rows = [_three_ways(text) for text in texts]
+        rows = [_three_ways(text, patterns) for text in texts]
         question = ask_for_columns(f"{cause}; {advice}", rows, layout, content.name, opening[0][0])
         question.question["guess"] = {"columns": {"id": 1, "query": 2}, "header": False}
         raise question
-    return ((line, "\t".join(_three_ways(text))) for line, text in lines)
+    return ((line, "\t".join(_three_ways(text, patterns))) for line, text in lines)
 
 
 def _may_be_ids(numbered: list[re.Match[str]], lines: int) -> bool:
@@ -71,7 +74,11 @@ def _count_up(numbered: list[re.Match[str]]) -> bool:
     )
 
 
-def _three_ways(text: str) -> list[str]:
+def _number_in(text: str, patterns: tuple[re.Pattern[str], ...]) -> re.Match[str] | None:
+    return next(filter(None, (pattern.fullmatch(text) for pattern in patterns)), None)
+
+
+def _three_ways(text: str, patterns: tuple[re.Pattern[str], ...]) -> list[str]:
     """The number, the rest and the whole."""
-    found = _NUMBERED.fullmatch(text)
+    found = _number_in(text, patterns)
     return [found["id"], found["query"], text] if found else ["", text, text]

@@ -15,6 +15,7 @@ from qrelsmith.formats.records import Objects, Record, assign_roles, objects_of
 from qrelsmith.formats.roles import Layout, Role
 from qrelsmith.formats.sgml import is_markup
 from qrelsmith.formats.sources import Content
+from qrelsmith.formats.topic_columns import is_trait
 from qrelsmith.formats.topic_lines import as_tsv
 from qrelsmith.formats.topic_traits import ROW_NUMBERS, TOPIC_ID
 from qrelsmith.formats.trec_topics import read_trec_topics
@@ -48,6 +49,7 @@ _LAYOUT = Layout(
     columns_without_header=_columns_without_header,
     one_of=("query", "description"),
     open_ended=True,
+    is_further_column=is_trait,
     topic="id",
 )
 
@@ -56,7 +58,10 @@ def topic_records(content: Content) -> Iterator[Record]:
     objects = _objects(content)
     opening = list(islice(objects, ROWS_SEARCHED))
     if opening and not content.hints.columns and all(isinstance(v, dict) for _, v in opening):
-        _ask_about_possible_ids(as_rows([v for _, v in opening]), content.name, opening[0][0])
+        rows, line = as_rows([v for _, v in opening]), opening[0][0]
+        _ask_about_possible_ids(rows, content.name, line)
+        if content.hints.header is None and content.kind != "parquet" and not is_json(content):
+            _ask_whether_header_is_a_topic(rows, content.name, line)
     return assign_roles(chain(opening, objects), content, _LAYOUT)
 
 
@@ -95,6 +100,26 @@ def _listed_in(whole: dict[str, Any], name: str, line: int) -> list[Any]:
             cause = f"either {quoted(own[0])} or {quoted(key)} could hold the queries; remove one"
             raise InputError(cause, file=name, line=line)
     return list(whole[key])
+
+
+def _ask_whether_header_is_a_topic(rows: list[list[str]], name: str, line: int) -> None:
+    """Where ids are words, `alpha` and `text` may be an id and its query."""
+    if len(rows[0]) != 2:
+        return
+    (first, second), ids = rows[0], [row[0] for row in rows]
+    is_everyday_word = second.isalpha() and "quer" not in second.lower()
+    is_known = is_trait(first) or _LAYOUT.find([first]) or first in ROW_NUMBERS
+    are_ids = len(set(ids)) == len(ids) and all(
+        each and " " not in each and each.islower() == first.islower() for each in ids
+    )
+    if is_everyday_word and are_ids and not is_known:
+        cause = (
+            f"{quoted(first)} and {quoted(second)} above this row may be a header, or an id and "
+            "its query; say which with `header`, or start with the header id, query"
+        )
+        unclear = ask_for_columns(cause, rows, _LAYOUT, name, line)
+        unclear.question["guess"] = {"columns": {"id": 1, "query": 2}, "header": False}
+        raise unclear
 
 
 def _ask_about_possible_ids(rows: list[list[str]], name: str, line: int) -> None:

@@ -21,7 +21,11 @@ from qrelsmith.formats.sources import Source, source_name
 MAX_SEGMENTS_OF_A_TOPIC = 100
 MAX_FOLD = 1000
 
-TOPIC_ID = Role("topic", ("id qid query_id topic_id", "number num", "topic"), required=True)
+TOPIC_ID = Role(
+    "topic",
+    ("id qid query_id topic_id", "number num", "topic_number topic_num query_number", "topic"),
+    required=True,
+)
 _TAGS = Role("tags", ("segments segment tags tag",))
 _DATE = Role("date", ("date", "timestamp"), omissible=True)
 _WORDING = Role(

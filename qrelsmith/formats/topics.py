@@ -57,7 +57,9 @@ def parse_topics(source: Source, *, name: str | None = None) -> TopicsFile:
     notes = others.notes
     if generated:
         made = f"Made an id from the query for {count_of(len(generated), 'topic')}"
-        notes.insert(0, f"{made}, such as {next(iter(generated))}. A query always gets the same.")
+        same = f"such as {next(iter(generated))}. A query always gets the same."
+        # A heading that we do not know cannot be told from a query, except by a person.
+        notes.insert(0, f"{made}, {same} The first query is {quoted(frame['query'][0])}.")
     advice = _advice(records)
     return TopicsFile(
         frame, others.traits, others.unread, advice, list(generated), others.parameters, notes

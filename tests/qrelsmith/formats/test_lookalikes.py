@@ -181,3 +181,81 @@ def test_queries_that_differ_only_in_case_are_pointed_out(parse):
     assert read.notes == [
         "Queries that differ only in letter case stay apart: 'green tea' and 'Green Tea'."
     ]
+
+
+@pytest.mark.parametrize(
+    ("text", "rows"),
+    [
+        ("1:2020 olympics\n2:tide tables\n", [("1", "2020 olympics"), ("2", "tide tables")]),
+        (
+            "1:2020 olympics\n2:401k\n3:3:10\n",
+            [("1", "2020 olympics"), ("2", "401k"), ("3", "3:10")],
+        ),
+        ("query,Topic Number\na,1\nb,2\n", [("1", "a"), ("2", "b")]),
+    ],
+)
+def test_ids_are_kept_and_are_no_part_of_the_query(text, rows):
+    assert topics(text) == rows
+
+
+@pytest.mark.parametrize(
+    ("text", "rows"),
+    [
+        ("7:2020 olympics\n19:fees\n", [("7", "2020 olympics"), ("19", "fees")]),
+        ("alpha\ttext\nbeta\tshoes\n", [("alpha", "text"), ("beta", "shoes")]),
+    ],
+)
+def test_what_may_be_ids_is_asked_about_and_no_row_is_lost(text, rows):
+    assert topics(text, **question(read_topics, text)["guess"]) == rows
+
+
+@pytest.mark.parametrize(
+    ("text", "said", "queries"),
+    [
+        ("1:00 train\n2:00 train\n", {}, ["1:00 train", "2:00 train"]),
+        ("store\ttext\nbrest\ta\n", {"header": True}, ["a"]),
+        ("store\ttext\nbrest\ta\nbrest\tb\n", {}, ["a", "b"]),
+        ("store\tquery\nbrest\ta\n", {}, ["a"]),
+        ("lang\ttext\nde\ta\n", {}, ["a"]),
+        ('{"store": "brest", "text": "a"}', {}, ["a"]),
+        ("title,lang\na,de\nquery,en\nb,fr\n", {}, ["a", "query", "b"]),
+        ("title,lang\nquery,en\nb,fr\n", {}, ["query", "b"]),
+        ("query,store\na,x\nquery,y\nb,z\n", {}, ["a", "query", "b"]),
+    ],
+)
+def test_what_is_plain_needs_no_question(text, said, queries):
+    assert [query for _, query in topics(text, **said)] == queries
+
+
+def test_the_lower_of_two_possible_headers_is_not_offered():
+    message = refusal(read_topics, "title,store\na,x\nquery,y\nb,z\n")
+
+    assert "line 1: either this line or line 3 could be the header; rename 'title'" in message
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "qid,docno,rank,score,name\n1,x,1,3,a\n1,y,1,9,b\n",
+        "Name,qid,docno,score\na,1,x,3\nb,1,x,9\n",
+        "name,qid,docno,score\na,1,w,3\nb,1,x,9\na,1,y,2\nb,1,z,8\n",
+    ],
+)
+def test_systems_under_name_are_not_merged(text):
+    assert "line 3: the table holds several runs, 'a' and 'b'" in refusal(read_run, text)
+
+
+@pytest.mark.parametrize("names", [("hat", "hat", "cap"), ("a", "a", "a"), ("", "", "")])
+def test_other_names_leave_a_run_whole(names):
+    text = "qid,docno,rank,score,name\n1,x,1,3,{}\n1,y,2,2,{}\n1,z,2,2,{}\n".format(*names)
+
+    assert sorted(read_run(as_file(text))["doc"]) == ["x", "y", "z"]
+
+
+@pytest.mark.parametrize("read", [read_labels, read_qrels])
+@pytest.mark.parametrize(("ids", "line"), [(("1", ""), 3), (("", "1"), 2)])
+def test_a_blank_topic_among_ids_is_not_made_up(read, ids, line):
+    text = "topic,query,doc,assessor,grade\n{},tide,x,a,2\n{},tide,y,a,1\n".format(*ids)
+
+    assert f"line {line}: the topic is blank" in refusal(read, text)
+    assert read(as_file(text), topic_ids={"tide": "1"})["topic"].to_list() == ["1", "1"]

@@ -125,3 +125,9 @@ def test_a_file_that_may_be_of_another_kind_gets_a_note(campaign, route, name, t
     notes = campaign.do(route, file=upload(text, name))["notes"]
 
     assert any("meant for another page" in note for note in notes) == is_doubted
+
+
+def test_the_result_shows_the_first_query_in_case_it_is_a_heading(campaign):
+    notes = campaign.do("topics/", file=upload("Suchbegriff\nschuhe\n"))["notes"]
+
+    assert any("The first query is 'Suchbegriff'." in note for note in notes)

@@ -173,7 +173,9 @@ def _doubt_about_first_row(rows: list[list[str]], is_csv: bool) -> str | None:
     first, *others = rows
     if len(_trimmed(first)) < 2 or not first[0] or has_digit(first[0]):
         return None
-    if others and all(has_digit(cells[0]) for cells in others):
+    # A column's name does not come again among its values.
+    is_a_value = any(cells[1:2] == first[1:2] for cells in others)
+    if others and not is_a_value and all(has_digit(cells[0]) for cells in others):
         return f"{quoted(first[0])} stands above numbers, so it may be an id or a column's name"
     # Unlike a tab, a comma may just be part of a sentence.
     if is_csv and not first[1][:1].isdigit():

@@ -92,6 +92,11 @@ def test_every_action_that_a_kind_lists_is_one_that_the_product_records():
     root, apps = Path(audit.__file__).parents[1], "projects pooling judging evaluation workflows"
     files = (path for app in apps.split() for path in (root / app).rglob("*.py"))
     source = "".join(path.read_text() for path in files if path.name != "audit.py")
-    spelt = {*re.findall(r'"([a-z ]+)"', source), audit.TAKEN, "reopening taken back"}
+    spelt = {
+        *re.findall(r'"([a-z ]+)"', source),
+        audit.TAKEN,
+        audit.EXPORTED,
+        "reopening taken back",
+    }
 
     assert {action for each in audit._ACTIONS.values() for action in each} <= spelt

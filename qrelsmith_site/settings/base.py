@@ -111,6 +111,11 @@ SPECTACULAR_SETTINGS = {
     "PATH_CONVERTER_OVERRIDES": {"key": str},
     "SERVE_INCLUDE_SCHEMA": False,
     "COMPONENT_SPLIT_REQUEST": True,
+    # In the order of a campaign. The page puts the other tags after these.
+    "TAGS": [
+        {"name": name}
+        for name in ("Set up", "Runs", "Pools", "Judging", "Adjudication", "Releases", "Scores")
+    ],
     "SWAGGER_UI_DIST": "SIDECAR",
     # Deep links sit inside buttons, where a screen reader cannot tell the two apart.
     "SWAGGER_UI_SETTINGS": {"deepLinking": False, "validatorUrl": None},

@@ -101,6 +101,6 @@ def test_nor_has_a_page_that_the_demo_lacks(visit, office, project, tmp_path):
 
 def test_the_api_page_has_no_serious_fault(visit, entrances):
     page = visit(urljoin(entrances["owner"], "/api/v1/docs/"))
-    page.get_by_text("My oldest unanswered assignment").wait_for()
+    page.get_by_text("Create a project").wait_for()
 
     assert serious_faults(page) == []

@@ -110,6 +110,21 @@ def test_a_folder_without_an_installation_is_neither_backed_up_nor_made(tmp_path
     assert list(tmp_path.iterdir()) == []
 
 
+def as_values(members):
+    """In a JSON column, SQLite escapes the letters that PostgreSQL does not."""
+
+    def plain(cell):
+        is_json = isinstance(cell, str) and cell.startswith(("[", "{"))
+        return json.loads(cell) if is_json else cell
+
+    return {
+        name: [[plain(cell) for cell in json.loads(line)] for line in content.splitlines()]
+        if name.startswith("tables/")
+        else content
+        for name, content in members.items()
+    }
+
+
 @needs_services
 def test_an_installation_moves_to_sqlite_and_back_in_one_folder_unchanged(taken, empty, tmp_path):
     small, large = Installation(empty.folder, sqlite=True), empty
@@ -122,7 +137,7 @@ def test_an_installation_moves_to_sqlite_and_back_in_one_folder_unchanged(taken,
     first, *later = map(contents, [taken.archive, tmp_path / "small.zip", tmp_path / "large.zip"])
     requeued = {"tables/projects_job.jsonl": b""}
     for manifest, members in later:
-        assert members | requeued == first[1] | requeued
+        assert as_values(members | requeued) == as_values(first[1] | requeued)
         assert manifest["tables"] == first[0]["tables"]
 
 

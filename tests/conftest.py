@@ -33,6 +33,11 @@ SLOW = (
 gc.set_threshold(50_000, 20, 100)
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Packed bytes hold the time, and workers must all give a test the same name."""
+    return argname if isinstance(val, bytes) else None
+
+
 def pytest_collection_modifyitems(items):
     def place(item):
         paths = (n for n, path in enumerate(SLOW) if item.nodeid.startswith(f"tests/{path}"))

@@ -13,6 +13,7 @@ from projects.documents import current_documents
 from projects.errors import Refusal
 from projects.models import Project, Unit
 from projects.narrowing import few, listed
+from qrelsmith.formats.limits import UNSTORABLE
 
 LONGEST_SEARCH = 1000
 MOST_WORDS = 32
@@ -30,7 +31,7 @@ _PLAIN_RUN = re.compile("[!-HJ-hj-~]{3,}")
 
 def terms_in(words: str) -> list[str]:
     """The words and "quoted phrases" of a search, each once."""
-    if len(words) > LONGEST_SEARCH or re.search("[\0\ud800-\udfff]", words):
+    if len(words) > LONGEST_SEARCH or UNSTORABLE.search(words):
         raise Refusal(f"Search for plain text of up to {LONGEST_SEARCH:,} characters.", field="q")
     found = _TERM.findall(words.translate(_PLAIN_QUOTES))
     terms = dict.fromkeys(" ".join((phrase or word).split()) for phrase, word in found)

@@ -2,7 +2,6 @@
 
 import json
 import math
-import re
 from typing import Any, NamedTuple
 
 import jmespath
@@ -16,7 +15,7 @@ from projects.outgoing.credentials import Credentials
 from qrelsmith.errors import quoted
 from qrelsmith.formats.documents import Document
 from qrelsmith.formats.ids import id_fault
-from qrelsmith.formats.limits import MAX_JSON_DEPTH
+from qrelsmith.formats.limits import MAX_JSON_DEPTH, UNSTORABLE
 
 PATHS = ("hits", "id", "score", "title", "text", "fields")
 _MOST_COPIES = 64
@@ -27,7 +26,6 @@ _FUNCTIONS = (
     *("starts_with", "sum", "to_array", "to_number", "to_string", "type", "values"),
 )
 _LONGEST_QUOTE = 300
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _MARK = "\N{REPLACEMENT CHARACTER}"
 
 
@@ -90,7 +88,7 @@ class Reader:
 
     def _cleaned(self, value: Any, levels_left: int) -> Any:
         if isinstance(value, str):
-            text = _UNSTORABLE.sub(_MARK, value)
+            text = UNSTORABLE.sub(_MARK, value)
             return self._credentials.hide_in_data(text) if self._credentials else text
         if isinstance(value, float):
             return value if math.isfinite(value) else None

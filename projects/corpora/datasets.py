@@ -3,7 +3,6 @@
 import hashlib
 import logging
 import math
-import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from importlib import import_module
@@ -15,12 +14,12 @@ from projects.database import batches
 from projects.models.corpora import Corpus
 from qrelsmith.errors import quoted
 from qrelsmith.formats.documents import Document
+from qrelsmith.formats.limits import UNSTORABLE
 
 logger = logging.getLogger(__name__)
 
 _TEXTS = ("text", "body", "contents", "content", "segment", "abstract")
 _AT_ONCE = 200
-_NOT_STORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 class Dataset:
@@ -100,4 +99,4 @@ def _plain(value: Any) -> Any:
             return [_plain(each) for each in value]
         case dict():
             return {_plain(str(key)): _plain(each) for key, each in value.items()}
-    return _NOT_STORABLE.sub("\N{REPLACEMENT CHARACTER}", str(value))
+    return UNSTORABLE.sub("\N{REPLACEMENT CHARACTER}", str(value))

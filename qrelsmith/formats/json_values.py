@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from qrelsmith.errors import InputError, quoted
-from qrelsmith.formats.limits import MAX_JSON_DEPTH, MAX_LINE_BYTES, MIB
+from qrelsmith.formats.limits import MAX_JSON_DEPTH, MAX_LINE_BYTES, MIB, UNSTORABLE
 from qrelsmith.formats.sieve import Sieve
 from qrelsmith.formats.sources import Content
 
@@ -18,7 +18,6 @@ _NOT_LINES = re.compile(r"\s*+(?:\[|.*+(?<![}\s])|.*[{\[,][ \t]*\n)")
 _FIRST_PAIR = re.compile(r'\{ ?"([^"\\]*)": ?(?:"([^"\\]*)"|([0-9]+)[,}])')
 _SPACE = re.compile(r"[ \t\n]*")
 _SUSPECT_ESCAPE = re.compile(r"\\u(?:0000|[dD][89a-fA-F])")
-_NOT_TEXT = re.compile(r"[\x00\ud800-\udfff]")
 _TOO_DEEP = f"the JSON is nested deeper than the limit of {MAX_JSON_DEPTH} levels"
 
 
@@ -192,7 +191,7 @@ def _finite_float(text: str) -> float:
 
 
 def _check_storable(value: object, *, depth: int) -> None:
-    if isinstance(value, str) and (found := _NOT_TEXT.search(value)):
+    if isinstance(value, str) and (found := UNSTORABLE.search(value)):
         kind = "a NUL character" if found[0] == "\0" else "a lone surrogate"
         raise InputError(f"\\u{ord(found[0]):04x} is {kind}, which is not text")
     if isinstance(value, dict | list):

@@ -1,5 +1,7 @@
 """How large input may be. Each limit is far above real use, and is stated in docs/formats.md."""
 
+import re
+
 MIB = 1 << 20
 
 MAX_LINE_BYTES = 16 * MIB
@@ -16,3 +18,6 @@ MAX_READER_SECONDS = 120
 # A corpus may have any size, but real text packs about 4 to 1, and a bomb 1,000 to 1.
 MAX_PACKING_RATIO = 500
 ANY_RATIO_BYTES = 64 * MIB
+
+# NUL, and half a surrogate pair. PostgreSQL holds neither.
+UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")

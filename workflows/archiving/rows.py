@@ -5,7 +5,6 @@ stays text, which keeps JSON's null apart from SQL's.
 """
 
 import json
-import re
 from base64 import b64decode, b64encode
 from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
@@ -18,10 +17,11 @@ from django.core.exceptions import EmptyResultSet
 from django.db import connection
 from django.db.models import BinaryField, JSONField, Model, QuerySet
 
+from qrelsmith.formats.limits import UNSTORABLE
+
 Edits = Mapping[str, Callable[[Any], Any]]
 
 _ROWS_AT_ONCE = 100
-_NOT_FOR_POSTGRESQL = re.compile("[\0\ud800-\udfff]")
 
 
 def columns_of(model: type[Model]) -> dict[str, Any]:
@@ -114,7 +114,7 @@ def _storable(value: Any, field: Any) -> Any:
 def _mended(value: Any) -> Any:
     match value:
         case str():
-            return _NOT_FOR_POSTGRESQL.sub("\N{REPLACEMENT CHARACTER}", value)
+            return UNSTORABLE.sub("\N{REPLACEMENT CHARACTER}", value)
         case list():
             return [_mended(each) for each in value]
         case dict():

@@ -39,3 +39,14 @@ def stored(page, project, field="answer"):
     """(document, answer) for each row in the database, once the page has nothing pending."""
     wait_until_saved(page)
     return [(each["doc"], each[field]) for each in project.history()]
+
+
+def api_route(page, summary):
+    """A route of the API's page, which draws only those that are in view."""
+    page.get_by_text("Create a project").wait_for()
+    page.wait_for_function(
+        "(text) => document.body.innerText.includes(text) || scrollBy(0, 200) && false",
+        arg=summary,
+        polling=100,
+    )
+    return page.get_by_text(summary)

@@ -11,7 +11,7 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driving import files
+from tests.browser.driving import api_route, files
 from tests.browser.nginx import free_port, nginx
 from tests.browser.walking import PASSWORD, Walk
 from tests.serving import COMMAND, environment_for, migrated, server
@@ -97,7 +97,7 @@ def test_a_campaign_is_run_without_ever_leaving_the_sub_path(site, visit):
         asked.update(page.evaluate(NAMED))
 
     page.goto(f"{site.url}api/v1/docs/")
-    page.get_by_text("My answers, newest first").click()
+    api_route(page, "My answers, newest first").click()
     owner.click("Try it out")
     page.get_by_placeholder("slug").fill("bike-repair")
     owner.click("Execute")

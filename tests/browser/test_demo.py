@@ -5,7 +5,7 @@ from urllib.parse import urljoin
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driving import shown_doc
+from tests.browser.driving import api_route, shown_doc
 
 
 @pytest.fixture
@@ -38,12 +38,7 @@ def test_the_api_page_lists_the_routes_with_nothing_from_other_hosts(desk):
     asked = []
     desk.on("request", lambda request: asked.append(request.url))
     desk.goto(urljoin(desk.url, "/api/v1/docs/"))
-    expect(desk.get_by_text("Create a project")).to_be_visible()
-    # It draws only the routes that are in view.
-    desk.wait_for_function(
-        "() => (scrollBy(0, 300), document.body.innerText.includes('oldest unanswered'))",
-        polling=100,
-    )
+    expect(api_route(desk, "My oldest unanswered assignment")).to_be_visible()
     assert all(url.startswith((urljoin(desk.url, "/"), "data:")) for url in asked)
 
 

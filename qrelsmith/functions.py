@@ -12,7 +12,7 @@ import polars as pl
 
 from qrelsmith.evaluation import evaluate_runs
 from qrelsmith.inputs import load_labels, load_runs
-from qrelsmith.selection import depth_pool
+from qrelsmith.selection.depth import depth_pool
 from qrelsmith.stats.agreement_report import measure_labels
 
 

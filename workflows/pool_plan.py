@@ -16,7 +16,7 @@ from projects.models import Project
 from projects.other_ids import under_present_ids, wording_ids
 from projects.rubrics import current_rubric
 from projects.topics import topic_ids
-from qrelsmith.selection import depth_pool
+from qrelsmith.selection.depth import depth_pool
 from qrelsmith.wordings import under_topics
 from workflows.pool_choice import PoolChoice, find_contributors
 from workflows.pool_chunks import chunks_of_pairs

@@ -5,7 +5,7 @@ import argparse
 from qrelsmith.commands.given_files import given_files
 from qrelsmith.commands.output import print_lines
 from qrelsmith.inputs import load_runs
-from qrelsmith.selection import depth_pool
+from qrelsmith.selection.depth import depth_pool
 
 
 def run(args: argparse.Namespace) -> None:

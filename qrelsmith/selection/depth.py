@@ -1,4 +1,4 @@
-"""Which topic and document pairs go into a pool."""
+"""The classic pool: the top of every run."""
 
 from collections.abc import Iterable
 from numbers import Integral

@@ -1,0 +1,1 @@
+"""Which topic and document pairs to judge."""

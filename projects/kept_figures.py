@@ -51,10 +51,15 @@ class Figures:
     basis: Callable[..., Any] = lambda project, **arguments: None
     """From the same: what would make earlier figures mislead. Once it changes, they are gone."""
     reads_runs: bool = False
+    always_kept: bool = False
+    """For those that take too long for a visit even in a small project."""
+    changed_since: Callable[[Project, datetime], bool] = lambda project, time: False
+    """A change that the audit trail does not record, such as a grade. It ends the pause early,
+    unless the project is large."""
 
     def shown(self, project: Project, *, renew: bool = True, **arguments: Any) -> Shown:
         """Without `renew`, they are asked for only if there are none."""
-        if is_large(project):
+        if self.always_kept or is_large(project):
             return self._kept_or_coming(project, arguments, renew=renew)
         return Shown(self.work_out(project, **arguments))
 
@@ -98,7 +103,9 @@ class Figures:
         if not self.reads_runs:  # Before a deadline, they come one after another.
             events = events.exclude(action__startswith="run ")
         latest = events.order_by("pk").values_list("created", flat=True).last()
-        return latest is not None and latest > since
+        if latest is not None and latest > since:
+            return True
+        return self.always_kept and not is_large(project) and self.changed_since(project, since)
 
     def _kept(self, project: Project, arguments: dict[str, Any]) -> KeptFigures | None:
         return KeptFigures.objects.filter(

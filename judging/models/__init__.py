@@ -1,5 +1,5 @@
 # The models of a part with a package of its own are imported from their modules.
-from judging.models import agreement, corrections, quality, questions, staffing
+from judging.models import agreement, assistant, corrections, quality, questions, staffing
 from judging.models.disputes import Cause, Dispute, Ruling
 from judging.models.judgments import Assessor, Assignment, Judgment, Purpose, State
 from judging.models.releases import LabelSource, Release
@@ -7,6 +7,6 @@ from judging.models.welfare import Consent, TopicChoice
 
 __all__ = [
     "Assessor", "Assignment", "Cause", "Consent", "Dispute", "Judgment", "LabelSource", "Purpose",
-    "Release", "Ruling", "State", "TopicChoice", "agreement", "corrections", "quality",
-    "questions", "staffing",
+    "Release", "Ruling", "State", "TopicChoice", "agreement", "assistant", "corrections",
+    "quality", "questions", "staffing",
 ]  # fmt: skip

@@ -9,6 +9,7 @@ from typing import Any
 from django.apps import apps
 from django.db.models import CASCADE, Model, QuerySet
 
+from judging.models.assistant import Labeller
 from pooling.models.endpoints import Endpoint, Querying
 from projects.models import AccessLink, Job, Project, User
 from projects.models.accounts import FormerUsername
@@ -29,6 +30,7 @@ STAYING: tuple[Table, ...] = (
 WITHHELD: dict[Table, set[str]] = {
     User: set(columns_of(User)) - {"id", "username", "is_active"},
     Endpoint: {"sealed"},
+    Labeller: {"sealed"},
     Querying: {"answers"},  # Kept only to resume a pass that failed.
 }
 """Columns that are written with their default."""

@@ -4,6 +4,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from judging.models import Assignment, Ruling
+from judging.models.assistant import ModelLabel
 from pooling.models import Item
 from projects import jobs
 from projects.access import Member
@@ -67,9 +68,10 @@ def plan(by: Member, imported: Job) -> Plan:
 
 
 def discard_texts(job: RunningJob) -> None:
-    """Those that no item shows. It runs after the job that takes them from items."""
+    """Those that no item shows and no model read. It follows the job that takes them from items."""
     units = Unit.objects.filter(upload=job.arguments["upload"], upload__published=False)
-    uses = (Item.objects.filter(**{name: OuterRef("pk")}) for name in ("unit", "first_unit"))
+    holders = ((Item, "unit"), (Item, "first_unit"), (ModelLabel, "unit"))
+    uses = (model.objects.filter(**{name: OuterRef("pk")}) for model, name in holders)
     # A judgment that was kept for one of them holds for a later version that reads the same.
     kept = Exists(Item.objects.filter(kept_for=OuterRef("pk")))
     later = job.project.units.filter(doc=OuterRef("doc"), pk__gt=OuterRef("pk"))

@@ -18,6 +18,7 @@ TRAVELLING = """
     QualityPolicy Querying Question Question_read_by Receipt Release ReleaseTopics Rubric
     RubricVersion Ruling Run Score Sighting Standing StoredFit SubmissionRules TalliedVotes Team
     Team_people Topic TopicChoice Undoing Unit Upload User Verdict VoterCount Wording
+    Labeller Labelling ModelLabel Prompt
 """
 STAYING = """
     AccessLink AllowedHost ApiToken Attachment Corpus Corpus_projects Identity KeptFigures
@@ -30,7 +31,7 @@ HOLDING_NO_ROW_ID = """
     Querying.report Querying.settings Receipt.checks Release.counts Release.sources Release.terms
     ReleaseTopics.ids ReleaseTopics.top_grades Rubric.mapping Rubric.scale Run.coverage_findings
     Run.file_findings Run.latency Score.missing_topics Topic.parameters Topic.segments
-    Unit.extra_fields Verdict.account Verdict.topics
+    Unit.extra_fields Verdict.account Verdict.topics Labeller.settings Labelling.choice
 """
 JOBS_WITH_NO_ROW_ID = """
     evaluation.order_disputes evaluation.score_runs evaluation.work_out_outlook judging.apply_roles

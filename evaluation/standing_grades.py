@@ -14,13 +14,13 @@ from django.db.models.functions import Coalesce, Concat
 
 from judging.consensus import Evidence, Rule, decide
 from judging.evidence import rule_in_force
-from judging.models import Assignment, State
+from judging.models import Assignment, Release, State
 from judging.releases import base_grades, bases_of
 from pooling.items import items_in_force
 from pooling.models import ItemStatus, Run
 from pooling.runs import ranking_if_kept, runs_of
 from projects.database import snapshot
-from projects.exclusions import excluded_in
+from projects.exclusions import Excluded, excluded_in
 from projects.joined import Listed, joined
 from projects.models import Project
 from projects.other_ids import wording_ids
@@ -92,18 +92,8 @@ def standing_grades(
         yardstick, scale = Yardstick.of(measure, sorted(rule.scale)), sorted(rule.scale)
         wordings, excluded = wording_ids(project), excluded_in(project)
         parts, items = _items(project, rule)
-    single = pl.DataFrame(list(excluded.pairs), schema=dict.fromkeys(PAIR, pl.String), orient="row")
-
-    def covered(rows: pl.DataFrame) -> pl.DataFrame:
-        topics = [
-            key for key in rows["topic"].unique() if covers(key) and not excluded.reason_for(key)
-        ]
-        rows = rows.filter(pl.col("topic").is_in(topics))
-        return rows.join(single, on=PAIR, how="anti", maintain_order="left")
-
-    level = pl.col("grade").replace_strict(scale, range(len(scale)), default=None)
-    uploaded = base_grades(bases).select(*PAIR, uploaded=level).drop_nulls()
-    pairs = _pairs(covered(uploaded), covered(items), parts, len(scale))
+    uploaded, items = (_covered(rows, excluded, covers) for rows in (_levels(bases, scale), items))
+    pairs = _pairs(uploaded, items, parts, len(scale))
     if pairs.is_empty():
         return None
     topics = pairs["topic"].unique(maintain_order=True)
@@ -127,6 +117,32 @@ def standing_grades(
         weights=tops.weights,
     )
     return StandingGrades(grades, _disputes(disputed, parts), tops.runs, tops.listed)
+
+
+def grades_now(project: Project, *, settled_only: bool = False) -> pl.DataFrame:
+    """Topic, doc and grade, as a provisional release would hold them. Sealed topics too."""
+    with snapshot():
+        rule, bases, excluded = rule_in_force(project), bases_of(project), excluded_in(project)
+        parts, items = _items(project, rule)
+    if settled_only:
+        parts = [part if part.is_settled else part._replace(level=None) for part in parts]
+    scale = sorted(rule.scale)
+    uploaded, items = (_covered(rows, excluded, bool) for rows in (_levels(bases, scale), items))
+    graded = _pairs(uploaded, items, parts, len(scale)).filter(pl.col("level") < len(scale))
+    grades = pl.Series(scale, dtype=pl.Int64).gather(graded["level"])
+    return graded.select(*PAIR, grade=grades).sort(PAIR)
+
+
+def _levels(bases: list[Release], scale: list[int]) -> pl.DataFrame:
+    level = pl.col("grade").replace_strict(scale, range(len(scale)), default=None)
+    return base_grades(bases).select(*PAIR, uploaded=level).drop_nulls()
+
+
+def _covered(rows: pl.DataFrame, excluded: Excluded, covers: Callable[[str], bool]) -> pl.DataFrame:
+    single = pl.DataFrame(list(excluded.pairs), schema=dict.fromkeys(PAIR, pl.String), orient="row")
+    topics = [key for key in rows["topic"].unique() if covers(key) and not excluded.reason_for(key)]
+    rows = rows.filter(pl.col("topic").is_in(topics))
+    return rows.join(single, on=PAIR, how="anti", maintain_order="left")
 
 
 def _items(project: Project, rule: Rule) -> tuple[list[Part], pl.DataFrame]:

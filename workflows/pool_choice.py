@@ -1,19 +1,26 @@
 """What an owner chooses for a pool, and which runs, releases and topics that comes to."""
 
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from judging.models import Release
 from pooling.coverage import DEFAULT_DEPTH, expected_topics
-from pooling.models import Run
+from pooling.models import Pool, Run
+from pooling.pooled import Pooled
 from pooling.runs import runs_of
 from pooling.submissions import Entrant, Terms, entrant_of, terms_of
 from projects.errors import Refusal
 from projects.models import Project
 from projects.models.projects import new_seed
+from projects.other_ids import other_ids
 from qrelsmith.chunks import DEFAULT_SIZE, HIGHEST
 from qrelsmith.wording import some_of
+
+BY_DEPTH = "depth"
+DEFAULT_MEASURE = "nDCG@10"
 
 
 @dataclass(frozen=True)
@@ -35,10 +42,34 @@ class PoolChoice:
     chunk_size: int = DEFAULT_SIZE
     roll_up: str = HIGHEST
     seed: int = field(default_factory=new_seed)
+    strategy: str = BY_DEPTH
+    budget: int | None = None
+    """The most judgments that it may add to the work."""
+    hours: float | None = None
+    """What the budget was worked out from, if it was given in hours."""
+    measure: str = DEFAULT_MEASURE
+    options: dict[str, Any] = field(default_factory=dict)
+    """The strategy's own. Releases list them, and moving a project renumbers nothing in them."""
+
+    @property
+    def is_whole_depth(self) -> bool:
+        return self.strategy == BY_DEPTH and self.budget is None
 
     @property
     def judgments_in_overlap(self) -> int:
         return self.overlap_judgments or self.judgments_per_item + 1
+
+    def overlap_among(self, count: int) -> int:
+        """How many of so many items, or topics, get more judgments."""
+        return min(count, max(1, round(self.overlap_share * count))) if self.overlap_share else 0
+
+    def pairs_for(self, judgments: int) -> int:
+        """The most that these pay for, if the overlap is a share of the items."""
+        each, more = self.judgments_per_item, self.judgments_in_overlap - self.judgments_per_item
+        costs_up_to = bisect_right(
+            range(judgments + 1), judgments, key=lambda n: n * each + self.overlap_among(n) * more
+        )
+        return costs_up_to - 1
 
 
 @dataclass(frozen=True)
@@ -48,12 +79,15 @@ class Contributors:
     topics: list[str]
 
 
-def find_contributors(project: Project, choice: PoolChoice) -> Contributors:
+def find_contributors(project: Project, choice: PoolChoice, *, uses_runs: bool) -> Contributors:
     topics = expected_topics(project)
     if not topics:
         raise Refusal("The project has no topics yet. Upload them first.")
-    runs, releases = list(runs_of(project)), list(project.releases.filter(name__in=choice.releases))
     _require_known("topics", choice.topics, topics)
+    topics = topics if choice.topics is None else choice.topics
+    if not uses_runs:
+        return Contributors([], [], topics)
+    runs, releases = list(runs_of(project)), list(project.releases.filter(name__in=choice.releases))
     _require_known("runs", choice.runs, (run.name for run in runs))
     _require_known("teams", choice.teams, (run.team_name for run in runs))
     _require_known("releases", choice.releases, (release.name for release in releases))
@@ -70,7 +104,20 @@ def find_contributors(project: Project, choice: PoolChoice) -> Contributors:
         if left_out:
             message += " Runs that are late or over the limit do so only if you pick them."
         raise Refusal(message)
-    return Contributors(runs, releases, topics if choice.topics is None else choice.topics)
+    return Contributors(runs, releases, topics)
+
+
+def remaining_contributors(pool: Pool) -> Contributors:
+    """Those that it began with and that are still there, whatever they are called now."""
+    project, pooled = pool.project, Pooled({"": pool.runs})
+    runs = [run for run in runs_of(project) if pooled.pools_with(run)]
+    if pool.runs and not runs:
+        raise Refusal("All of its runs have been removed or replaced.")
+    topics = expected_topics(project)
+    if (chosen := pool.choice["topics"]) is not None:
+        renamed = other_ids(project)
+        topics = sorted({renamed.get(topic, topic) for topic in chosen}.intersection(topics))
+    return Contributors(runs, [], topics)
 
 
 def runs_on_offer(project: Project) -> list[Run]:

@@ -1,36 +1,34 @@
-"""Working out what a pool would hold, before anything is created."""
+"""Working out what a pool, or its next batch, would hold, before anything is created."""
 
+from bisect import bisect_right
 from dataclasses import dataclass
 
-import numpy as np
 import polars as pl
-from django.db.models import F
 
-from judging.releases import base_grades, bases_of, qrels_of
-from pooling.items import items_of_pairs
-from pooling.models import KNOWN_ANSWER_ROUND, ItemStatus, Run
+from judging.releases import qrels_of
+from pooling.models import Pool, Run
 from pooling.runs import ranking_if_kept
+from pooling.samples import read_frame
 from projects.errors import Refusal
-from projects.exclusions import excluded_in
 from projects.models import Project
 from projects.other_ids import under_present_ids, wording_ids
-from projects.rubrics import current_rubric
 from projects.topics import topic_ids
 from qrelsmith.selection.depth import depth_pool
 from qrelsmith.wordings import under_topics
-from workflows.pool_choice import PoolChoice, find_contributors
-from workflows.pool_chunks import chunks_of_pairs
+from workflows.pool_choice import (
+    Contributors,
+    PoolChoice,
+    find_contributors,
+    remaining_contributors,
+)
+from workflows.pool_items import PAIR, items_for, judgments_added, not_excluded, with_asks
+from workflows.pool_picking import Picking
+from workflows.pool_strategies import STRATEGIES
 
-PAIR = ["topic", "doc"]
-_TOPIC_COLUMNS = {"topic": pl.String, "pk": pl.Int64}
-_ITEM_COLUMNS = {
-    "pk": pl.Int64,
-    "doc": pl.String,
-    "round": pl.Int64,
-    "target": pl.Int64,
-    "status": pl.String,
-    "end": pl.Int64,
-}
+SPENT = "The budget is spent."
+_TOO_SMALL = "The budget does not cover one more document, with the judgments that each needs."
+_NOTHING_LEFT = "All that it could pick is graded or queued already."
+_ALL_AT_ONCE = "All of it was picked at once."
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +42,9 @@ class Plan:
     A chunk also has its start, its end and its `Pin`.
     """
     choice: PoolChoice
+    sample: pl.DataFrame | None = None
+    stop: str = _ALL_AT_ONCE
+    """Why no batch follows. Empty if one may."""
 
     @property
     def queued_pairs(self) -> int:
@@ -61,77 +62,93 @@ class Plan:
     def already_graded(self) -> int:
         return self.pairs - self.queued_pairs
 
+    @property
+    def judgments(self) -> int:
+        return judgments_added(self.items)
+
+
+def contributors_to(project: Project, choice: PoolChoice) -> Contributors:
+    return find_contributors(project, choice, uses_runs=STRATEGIES[choice.strategy].uses_runs)
+
 
 def plan_pool(project: Project, choice: PoolChoice) -> Plan:
-    contributors = find_contributors(project, choice)
+    contributors = contributors_to(project, choice)
+    if not choice.is_whole_depth:
+        return _plan_batch(Picking(project, choice, contributors))
     rankings = (ranking_if_kept(run, depth=choice.depth) for run in contributors.runs)
     tops = depth_pool((each for each in rankings if each is not None), depth=choice.depth)
     earlier = (under_present_ids(project, qrels_of(each)) for each in contributors.releases)
     parts = [under_topics(tops, wording_ids(project))]
     parts += [each.filter(pl.col("grade") > 0)[PAIR] for each in earlier]
     pairs = pl.concat(parts).unique().filter(pl.col("topic").is_in(contributors.topics))
-    pairs = _not_excluded(project, pairs)
+    pairs = not_excluded(project, pairs)
     if pairs.is_empty():
         raise Refusal("The contributors have no documents for these topics.")
-    queued = pairs.join(_state_of(project, pairs), on=PAIR, how="left").with_columns(
-        pl.col("latest", "target").fill_null(0)
-    )
-    if not choice.rejudge:
-        # An item that exists stays in the pool: its own grade will replace the uploaded one.
-        graded = base_grades(bases_of(project)).select(*PAIR, graded=True)
-        queued = queued.join(graded, on=PAIR, how="left")
-        queued = queued.filter(pl.col("graded").is_null() | (pl.col("latest") > 0))
-    queued = queued.sort(PAIR)
-    if choice.chunks:
-        items = chunks_of_pairs(
-            project, queued, size=choice.chunk_size, rule=choice.roll_up, rejudge=choice.rejudge
-        )
-    else:
-        items = _whole_documents(queued, choice.rejudge)
-    # Drawn by pair, so that all the chunks of a document get as many votes.
-    asks = queued.select(PAIR).with_columns(asks=draw_asks(queued, choice))
-    items = items.join(asks, on=PAIR, maintain_order="left")
+    items = with_asks(items_for(project, pairs, choice, rejudge=choice.rejudge), choice)
     return Plan(contributors.runs, pairs.height, items, choice)
 
 
-def _not_excluded(project: Project, pairs: pl.DataFrame) -> pl.DataFrame:
-    excluded = excluded_in(project)
-    single = pl.DataFrame(list(excluded.pairs), schema=dict.fromkeys(PAIR, pl.String), orient="row")
-    return pairs.filter(~pl.col("topic").is_in(list(excluded.topics))).join(
-        single, on=PAIR, how="anti"
-    )
+def plan_next_batch(pool: Pool) -> Plan:
+    """A `Refusal` says why there is none."""
+    choice = PoolChoice(**pool.choice)
+    return _plan_batch(Picking(pool.project, choice, remaining_contributors(pool), pool))
 
 
-def _whole_documents(pairs: pl.DataFrame, rejudge: bool) -> pl.DataFrame:
-    latest, last_whole = pl.col("latest"), pl.col("round")
-    is_under_way = pl.col("status").ne_missing(ItemStatus.SETTLED.value) & (last_whole == latest)
-    is_kept = (is_under_way if rejudge else last_whole.is_not_null()).fill_null(value=False)
-    return pairs.select(
-        *PAIR,
-        round=pl.when(is_kept).then(last_whole).otherwise((latest + int(rejudge)).clip(1)),
-        target=pl.col("target") * is_kept,
-    )
+def plan_resumed(pool: Pool) -> Plan:
+    """What a job that was interrupted has left to queue of its batch."""
+    choice, picked = PoolChoice(**pool.choice), read_frame(pool, pool.picked)
+    picked = picked.filter(pl.col("topic").is_in(list(topic_ids(pool.project))))
+    pairs = picked.join(_pairs_in(pool), on=PAIR, how="anti").select(PAIR)
+    items = items_for(pool.project, pairs, choice, rejudge=_asks_again(choice))
+    items = items.join(picked, on=PAIR, maintain_order="left")
+    return Plan([], pairs.height, items, choice, stop=pool.stopped)
 
 
-def _state_of(project: Project, pairs: pl.DataFrame) -> pl.DataFrame:
-    """Each pair's `latest` round, with the round, target and status of its last whole item."""
-    topics = pl.DataFrame(list(topic_ids(project).items()), schema=_TOPIC_COLUMNS, orient="row")
-    listed = pairs.join(topics, on="topic").select("pk", "doc").sort("pk", "doc")
-    items = items_of_pairs(current_rubric(project).rubric, listed.rows())
-    live = items.exclude(status=ItemStatus.DROPPED).exclude(round=KNOWN_ANSWER_ROUND)
-    rows = live.values_list("topic", "doc", "round", F("asked") + F("extra"), "status", "end")
-    frame = pl.DataFrame(list(rows), schema=_ITEM_COLUMNS, orient="row")
-    frame = frame.join(topics, on="pk").drop("pk")
-    whole = frame.filter(pl.col("end") == 0).sort("round").unique(PAIR, keep="last")
-    return frame.group_by(PAIR).agg(latest=pl.col("round").max()).join(whole, on=PAIR, how="left")
+def _plan_batch(picking: Picking) -> Plan:
+    project, choice, left = picking.project, picking.choice, picking.left
+    strategy = STRATEGIES[choice.strategy]
+    if not picking.most:
+        raise Refusal(SPENT if picking.pool else _TOO_SMALL)
+    picked = strategy.pick(picking)
+    pairs = picked.pairs.select(pl.col(PAIR).cast(pl.String)).unique(maintain_order=True)
+    if picking.pool:
+        # Or a strategy that insists on a pair which gets no grade would go on for ever.
+        pairs = pairs.join(_pairs_in(picking.pool), on=PAIR, how="anti", maintain_order="left")
+    pairs = not_excluded(project, pairs)
+    if pairs.is_empty():
+        raise Refusal(picked.stop or _NOTHING_LEFT)
+    items = with_asks(items_for(project, pairs, choice, rejudge=_asks_again(choice)), choice)
+    stop = picked.stop or ("" if strategy.in_batches else _ALL_AT_ONCE)
+    if judgments_added(items) > left:
+        if picked.sample is not None:
+            raise Refusal("This draw needs more judgments than the budget has.", field="budget")
+        pairs, items = _cut_to(left, pairs, items, choice)
+        stop = SPENT
+    elif not choice.pairs_for(left - judgments_added(items)):
+        stop = picked.stop or SPENT
+    return Plan(picking.contributors.runs, pairs.height, items, choice, picked.sample, stop)
 
 
-def draw_asks(items: pl.DataFrame, choice: PoolChoice) -> pl.Series:
-    """The votes asked for each item. The overlap is a seeded draw of items or of topics."""
-    by_topic = choice.overlap_of == "topics"
-    groups = items["topic"].rle_id().to_numpy() if by_topic else np.arange(items.height)
-    count = int(groups[-1]) + 1 if len(groups) else 0
-    size = min(count, max(1, round(choice.overlap_share * count))) if choice.overlap_share else 0
-    drawn = np.random.default_rng(choice.seed).permutation(count)[:size]
-    more = np.isin(groups, drawn)
-    return pl.Series(np.where(more, choice.judgments_in_overlap, choice.judgments_per_item))
+def _cut_to(
+    left: int, pairs: pl.DataFrame, items: pl.DataFrame, choice: PoolChoice
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The first pairs that the judgments pay for, and their items."""
+    placed = items.join(pairs.with_row_index("place"), on=PAIR, maintain_order="left")
+
+    def first(count: int) -> pl.DataFrame:
+        return with_asks(placed.filter(pl.col("place") < count).drop("place"), choice)
+
+    # The cost need not rise with each pair, but a search ends on one that it has seen to fit.
+    count = bisect_right(range(1, pairs.height), left, key=lambda n: judgments_added(first(n)))
+    if not count:
+        raise Refusal(_TOO_SMALL)
+    return pairs.head(count), first(count)
+
+
+def _asks_again(choice: PoolChoice) -> bool:
+    return choice.rejudge or STRATEGIES[choice.strategy].new_round
+
+
+def _pairs_in(pool: Pool) -> pl.DataFrame:
+    rows = pool.entries.values_list("item__topic__key", "item__doc")
+    return pl.DataFrame(list(rows), dict.fromkeys(PAIR, pl.String), orient="row")

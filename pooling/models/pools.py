@@ -1,3 +1,5 @@
+import uuid
+
 from django.db import models
 from django.db.models import F, Q
 
@@ -11,6 +13,10 @@ class PoolState(models.TextChoices):
     CANCELLED = "cancelled"
 
 
+def frame_path(pool: "Pool", filename: str) -> str:
+    return f"projects/{pool.project_id}/pools/{uuid.uuid4().hex}.parquet"
+
+
 class Pool(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="pools")
     number = models.PositiveIntegerField()
@@ -20,6 +26,13 @@ class Pool(models.Model):
     runs = models.JSONField()  # Id, name, team and digest, which outlive a run that is removed.
     due = models.DateField(null=True)  # The last day for judging it.
     created = models.DateTimeField(auto_now_add=True)
+    # The rest is for pools whose pairs a strategy picks.
+    sample = models.FileField(upload_to=frame_path, blank=True)
+    picked = models.FileField(upload_to=frame_path, blank=True)  # A batch, until it is all queued.
+    batch = models.PositiveIntegerField(default=0)  # The latest, from 1.
+    spent = models.PositiveIntegerField(default=0)  # Judgments that it has added to the work.
+    goes_on = models.BooleanField(default=False)
+    stopped = models.TextField(blank=True)  # Why no batch follows.
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "number"], name="pool_once")]
@@ -34,6 +47,16 @@ class Pool(models.Model):
     def by_hand(self) -> bool:
         """Its items were picked one by one, and not taken from runs."""
         return bool(self.choice.get("by_hand"))
+
+    @property
+    def strategy(self) -> str | None:
+        return None if self.by_hand else str(self.choice.get("strategy", "depth"))
+
+    @property
+    def left(self) -> int | None:
+        """Of its budget, if it has one."""
+        budget = self.choice.get("budget")
+        return None if budget is None else max(0, int(budget) - self.spent)
 
 
 KNOWN_ANSWER_ROUND = 0

@@ -1,0 +1,40 @@
+"""Pools that go on in batches, and when the next one is due."""
+
+from django.db.models import Q, QuerySet
+
+from pooling.models import Item, ItemStatus, Pool, PoolState
+from projects import jobs
+from projects.models import Project
+
+BATCH_DONE = "pooling.batch_done"
+_UNREADABLE = Q(unit=None) | Q(topic__query="")
+
+
+def pools_going_on(project: Project) -> QuerySet[Pool]:
+    """Those that will queue more, if need be once they are resumed."""
+    live = project.pools.filter(state__in=[PoolState.OPEN, PoolState.PAUSED])
+    return live.filter(goes_on=True).order_by("number")
+
+
+def due_pools(project: Project) -> list[Pool]:
+    dealt = pools_going_on(project).filter(state=PoolState.OPEN)
+    return [pool for pool in dealt if pool.picked or not waits_for(pool)]
+
+
+def waits_for(pool: Pool) -> str:
+    """ "judgments", "text", or nothing. Disputes hold nothing up: no assessor could end them."""
+    waiting = _items_of(pool).filter(status=ItemStatus.OPEN)
+    if waiting.exclude(_UNREADABLE).exists():
+        return "judgments"
+    # A few may never get their text. With most of them unread, there is nothing to learn from.
+    return "text" if 2 * waiting.count() > pool.entries.count() else ""
+
+
+def announce_due(project: Project) -> None:
+    """Call it in a transaction, after items have been settled or a pool resumed."""
+    if due_pools(project):
+        jobs.announce(project, BATCH_DONE)
+
+
+def _items_of(pool: Pool) -> QuerySet[Item]:
+    return Item.objects.filter(pk__in=pool.entries.values("item"))

@@ -1,0 +1,78 @@
+"""What a pool's strategy is told, and what it gives back. `pool_strategies` lists them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import polars as pl
+
+from evaluation.candidates import project_candidates
+from pooling.models import Pool
+from projects.models import Project
+from projects.rubrics import current_rubric
+from qrelsmith.measures import parse_measure
+from qrelsmith.selection.candidates import Candidates
+from qrelsmith.selection.goal import Chosen, Goal
+from workflows.pool_choice import Contributors, PoolChoice
+
+_NO_LIMIT = 2**31 - 1
+
+
+@dataclass(frozen=True, eq=False)
+class Picking:
+    project: Project
+    choice: PoolChoice
+    contributors: Contributors
+    pool: Pool | None = None
+    """None for a preview and for the first batch."""
+
+    @property
+    def left(self) -> int:
+        """Judgments."""
+        if self.choice.budget is None:
+            return _NO_LIMIT
+        return max(0, self.choice.budget - (self.pool.spent if self.pool else 0))
+
+    @property
+    def most(self) -> int:
+        """How many pairs without a grade that pays for, with their overlap."""
+        return self.choice.pairs_for(self.left)
+
+    @cached_property
+    def candidates(self) -> Candidates:
+        runs, topics = self.contributors.runs, self.contributors.topics
+        return project_candidates(self.project, runs, topics=topics, depth=self.choice.depth)
+
+    @cached_property
+    def goal(self) -> Goal:
+        scale = tuple(sorted(current_rubric(self.project).rubric.scale))
+        return Goal(parse_measure(self.choice.measure), scale, self.choice.seed)
+
+
+@dataclass(frozen=True, eq=False)
+class Picked:
+    pairs: pl.DataFrame
+    """Topic and doc, the most wanted first: what the budget does not cover is cut from the end."""
+    sample: pl.DataFrame | None = None
+    """The whole frame of a random draw, which the pool keeps. A draw is never cut."""
+    stop: str = ""
+    """A sentence that says why nothing follows these pairs, or why there are none."""
+
+    @classmethod
+    def of(cls, chosen: Chosen, candidates: Candidates) -> "Picked":
+        return cls(candidates.pairs[chosen.places], chosen.sample)
+
+
+@dataclass(frozen=True)
+class Strategy:
+    label: str
+    pick: Callable[[Picking], Picked]
+    """It writes nothing, and may raise a `Refusal`."""
+    in_batches: bool = False
+    """It is asked again whenever its items are judged, until it stops or the budget is spent."""
+    new_round: bool = False
+    """Pairs that have a grade are judged again."""
+    uses_runs: bool = True
+    """Otherwise no run is needed, and none counts as pooled."""
+    offered: bool = False
+    """On the form that plans a pool, and in its API."""

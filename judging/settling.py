@@ -12,6 +12,7 @@ from judging.agreement.tally import update_tally
 from judging.consensus import CANNOT_JUDGE_LIMIT, Evidence, Rule, Verdict, decide
 from judging.evidence import gather, rule_in_force
 from judging.models import Assignment, Cause, Dispute, State
+from pooling.batches import announce_due
 from pooling.models import Item, ItemStatus
 from projects.access import Permission
 from projects.database import batches, update_rows
@@ -70,6 +71,7 @@ def _settle_all(job: RunningJob, items: QuerySet[Item], *, refit: bool = False) 
     settled, disputed = counts[ItemStatus.SETTLED], counts[ItemStatus.DISPUTED]
     with job.finishing() as result:
         priorities.note_decided(project, settled=settled, disputed=disputed)
+        announce_due(project)
         result["items"] = len(statuses)
         result["summary"] = (
             f"Looked at {count_of(len(statuses), 'item')}: {settled:,} settled, "

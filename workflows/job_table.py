@@ -8,6 +8,7 @@ from judging.leases import ITEMS_CHANGED
 from judging.priorities import ORDER_OUTDATED
 from judging.releases import FREEZE, IMPORT_QRELS
 from judging.settling import APPLY_ROLES, APPLY_RULE, SETTLE
+from pooling.batches import BATCH_DONE
 from pooling.items import ATTACH_TEXT, FETCH_TEXT, TEXT_WANTED
 from pooling.runs import IMPORT_RUN, RECHECK_RUNS, RUN_REMOVED
 from projects.corpora.fetching import UPDATE_TEXTS
@@ -21,6 +22,7 @@ from projects.traits import IMPORT_TRAITS
 from projects.wordings import WORDINGS_CHANGED
 from workflows.corpora.attaching import CORPUS_DETACHED
 from workflows.corpora.counted_fields import FIELDS_CHANGED
+from workflows.pool_batches import NEXT_BATCH
 from workflows.pool_changes import CANCEL_POOL, CHANGE_OVERLAP
 from workflows.pool_jobs import BUILD_POOL
 
@@ -38,6 +40,8 @@ FOLLOWERS: dict[str, tuple[JobKind, ...]] = {
     IMPORT_RUN.name: (SCORE_RUNS, ORDER_DISPUTES),
     RUN_REMOVED: (ORDER_DISPUTES,),
     BUILD_POOL.name: (SETTLE,),
+    BATCH_DONE: (NEXT_BATCH,),
+    NEXT_BATCH.name: (SETTLE,),
     CANCEL_POOL.name: (SETTLE,),
     CHANGE_OVERLAP.name: (SETTLE,),
     IMPORT_LABELS.name: (SETTLE, RECHECK_RUNS),

@@ -13,6 +13,7 @@ from rest_framework import serializers
 
 from judging import leases
 from pooling import pools
+from pooling.batches import announce_due
 from pooling.models import Item, ItemStatus, Pool, PoolItem, PoolState
 from projects import audit, jobs
 from projects.access import Member, Permission
@@ -25,7 +26,7 @@ from projects.rubrics import current_rubric, require_open
 from qrelsmith.wording import count_of
 from workflows.inputs import MOST_JUDGMENTS, OverlapInput
 from workflows.pool_choice import PoolChoice
-from workflows.pool_plan import PAIR, draw_asks
+from workflows.pool_items import PAIR, with_asks
 
 CANCEL_POOL = JobKind("workflows.cancel_pool", "Cancel a pool", Permission.POOL)
 PAUSE_POOL = JobKind("workflows.pause_pool", "Pause a pool", Permission.POOL)
@@ -117,13 +118,7 @@ def with_new_asks(pool: Pool, items: pl.DataFrame, overlap: dict[str, Any]) -> p
 
     The pool's seed draws the share, so a larger one holds the smaller.
     """
-    items = items.sort(PAIR)
-    # The chunks and rounds of a pair are drawn together.
-    pair = items.select(pl.struct(PAIR).rle_id()).to_series()
-    asks = draw_asks(
-        items.filter(pair.is_first_distinct()), PoolChoice(**overlap, **_seed_of(pool))
-    )
-    return items.with_columns(asks=asks.gather(pair))
+    return with_asks(items.sort(PAIR), PoolChoice(**overlap, **_seed_of(pool)))
 
 
 def _seed_of(pool: Pool) -> dict[str, Any]:
@@ -146,6 +141,7 @@ def _set_state(job: RunningJob, state: PoolState, done: str) -> None:
             _hold_back(job.project, item_ids)
     with job.finishing() as result:
         audit.record(job.project, job.user, f"pool {done}", pool=pool.number)
+        announce_due(job.project)
         result["summary"] = f"Pool {pool.number} is {done}."
 
 

@@ -38,6 +38,7 @@ class PoolChoice:
     overlap_of: str = "items"
     overlap_judgments: int | None = None
     rejudge: bool = False
+    renew_stale: bool = False
     chunks: bool = False
     chunk_size: int = DEFAULT_SIZE
     roll_up: str = HIGHEST

@@ -29,17 +29,15 @@ class _Chunk(NamedTuple):
     pin: Pin
 
 
-def chunks_of_pairs(
-    project: Project, pairs: pl.DataFrame, *, size: int, rule: str, rejudge: bool
-) -> pl.DataFrame:
-    """A row for each chunk. `pairs` has topic, doc and `latest`, the pair's last live round.
+def chunks_of_pairs(project: Project, pairs: pl.DataFrame, *, size: int, rule: str) -> pl.DataFrame:
+    """A row for each chunk. `pairs` has topic, doc, `again` and its `latest` live round.
 
     A pair that has chunks keeps them, so that nothing is asked twice.
     """
     existing = _latest_chunks(project, pairs)
     rows: list[tuple[Any, ...]] = []
     fresh = []
-    for topic, doc, latest in pairs.select("topic", "doc", "latest").iter_rows():
+    for topic, doc, latest, rejudge in pairs.select("topic", "doc", "latest", "again").iter_rows():
         chunks = existing.get((topic, doc), [])
         if chunks and _are_kept(chunks, latest, size, rule, rejudge):
             rows += [(topic, doc, c.round, c.target, c.start, c.end, *c.pin) for c in chunks]

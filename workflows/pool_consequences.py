@@ -21,7 +21,7 @@ from workflows.pool_changes import (
     require_cancellable,
     with_new_asks,
 )
-from workflows.pool_plan import PAIR
+from workflows.pool_items import PAIR
 from workflows.pool_preview import ASSUMED_SECONDS
 
 _TRAITS = {name: F(f"item__{name}") for name in ("round", "status", "asked", "votes", "leases")}

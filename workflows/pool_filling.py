@@ -19,7 +19,7 @@ from projects.job_execution import RunningJob
 from projects.models import Topic, Unit
 from projects.rubrics import current_rubric
 from projects.topics import topic_ids
-from workflows.pool_plan import PAIR, Plan
+from workflows.pool_plan import Plan
 
 
 def fetch_text(job: RunningJob, plan: Plan) -> tuple[Fetched, list[str]]:
@@ -37,9 +37,9 @@ def draft_batch(drafts: Drafts, pool: Pool, plan: Plan) -> dict[str, Any]:
 
     Asked again, a strategy would pick other pairs, since some of these would be queued.
     """
-    if plan.choice.is_whole_depth:
+    if plan.picked is None:
         return {}
-    store_frame(drafts, pool.picked, plan.items.select(*PAIR, "asks").unique().sort(PAIR))
+    store_frame(drafts, pool.picked, plan.picked)
     if plan.sample is not None:
         store_frame(drafts, pool.sample, plan.sample)
     return {

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 from django.db.models import F
 
+from judging import stale
 from judging.releases import base_grades, bases_of
 from pooling.items import items_of_pairs
 from pooling.models import KNOWN_ANSWER_ROUND, ItemStatus
@@ -26,24 +27,40 @@ _ITEM_COLUMNS = {
 }
 
 
-def items_for(
-    project: Project, pairs: pl.DataFrame, choice: PoolChoice, *, rejudge: bool
-) -> pl.DataFrame:
-    """Topic, doc, round and present target, sorted. A chunk also has its start, end and `Pin`."""
+def marked_again(project: Project, pairs: pl.DataFrame, choice: PoolChoice) -> pl.DataFrame:
+    """With `again` for those that are to be judged even if they have a grade."""
+    again = pl.lit(choice.rejudge) | (pl.col("again") if "again" in pairs.columns else False)
+    if not choice.renew_stale:
+        return pairs.with_columns(again=again)
+    changed = stale_pairs(project).with_columns(stale=True)
+    marked = pairs.join(changed, on=PAIR, how="left", maintain_order="left")
+    return marked.with_columns(again=again | pl.col("stale").is_not_null()).drop("stale")
+
+
+def stale_pairs(project: Project) -> pl.DataFrame:
+    keys = {pk: key for key, pk in topic_ids(project).items()}
+    rows = [(keys[topic], doc) for topic, doc in stale.selected(project, stale.Selection())]
+    return pl.DataFrame(rows, dict.fromkeys(PAIR, pl.String), orient="row")
+
+
+def items_for(project: Project, pairs: pl.DataFrame, choice: PoolChoice) -> pl.DataFrame:
+    """Topic, doc, round and present target, sorted. A chunk also has its start, end and `Pin`.
+
+    `pairs` must say which are to be judged `again`.
+    """
+    pairs = pairs.select(*PAIR, "again")
     queued = pairs.join(_state_of(project, pairs), on=PAIR, how="left").with_columns(
         pl.col("latest", "target").fill_null(0)
     )
-    if not rejudge:
+    if not queued["again"].all():
         # An item that exists stays in the pool: its own grade will replace the uploaded one.
         graded = base_grades(bases_of(project)).select(*PAIR, graded=True)
         queued = queued.join(graded, on=PAIR, how="left")
-        queued = queued.filter(pl.col("graded").is_null() | (pl.col("latest") > 0))
+        queued = queued.filter(pl.col("graded").is_null() | (pl.col("latest") > 0) | pl.col("again"))
     queued = queued.sort(PAIR)
     if choice.chunks:
-        return chunks_of_pairs(
-            project, queued, size=choice.chunk_size, rule=choice.roll_up, rejudge=rejudge
-        )
-    return _whole_documents(queued, rejudge)
+        return chunks_of_pairs(project, queued, size=choice.chunk_size, rule=choice.roll_up)
+    return _whole_documents(queued)
 
 
 def with_asks(items: pl.DataFrame, choice: PoolChoice) -> pl.DataFrame:
@@ -65,13 +82,13 @@ def not_excluded(project: Project, pairs: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _whole_documents(pairs: pl.DataFrame, rejudge: bool) -> pl.DataFrame:
-    latest, last_whole = pl.col("latest"), pl.col("round")
+def _whole_documents(pairs: pl.DataFrame) -> pl.DataFrame:
+    latest, last_whole, again = pl.col("latest"), pl.col("round"), pl.col("again")
     is_under_way = pl.col("status").ne_missing(ItemStatus.SETTLED.value) & (last_whole == latest)
-    is_kept = (is_under_way if rejudge else last_whole.is_not_null()).fill_null(value=False)
+    is_kept = last_whole.is_not_null() & (is_under_way | ~again)
     return pairs.select(
         *PAIR,
-        round=pl.when(is_kept).then(last_whole).otherwise((latest + int(rejudge)).clip(1)),
+        round=pl.when(is_kept).then(last_whole).otherwise((latest + again.cast(pl.Int64)).clip(1)),
         target=pl.col("target") * is_kept,
     )
 

@@ -7,6 +7,7 @@ from functools import cached_property
 import polars as pl
 
 from evaluation.candidates import project_candidates
+from evaluation.standing_grades import grades_now
 from pooling.models import Pool
 from projects.models import Project
 from projects.rubrics import current_rubric
@@ -14,6 +15,7 @@ from qrelsmith.measures import parse_measure
 from qrelsmith.selection.candidates import Candidates
 from qrelsmith.selection.goal import Chosen, Goal
 from workflows.pool_choice import Contributors, PoolChoice
+from workflows.pool_items import PAIR, stale_pairs
 
 _NO_LIMIT = 2**31 - 1
 
@@ -40,8 +42,11 @@ class Picking:
 
     @cached_property
     def candidates(self) -> Candidates:
+        project, known = self.project, grades_now(self.project)
+        if self.choice.renew_stale:
+            known = known.join(stale_pairs(project), on=PAIR, how="anti")
         runs, topics = self.contributors.runs, self.contributors.topics
-        return project_candidates(self.project, runs, topics=topics, depth=self.choice.depth)
+        return project_candidates(project, runs, topics=topics, depth=self.choice.depth, known=known)
 
     @cached_property
     def goal(self) -> Goal:
@@ -52,7 +57,11 @@ class Picking:
 @dataclass(frozen=True, eq=False)
 class Picked:
     pairs: pl.DataFrame
-    """Topic and doc, the most wanted first: what the budget does not cover is cut from the end."""
+    """Topic and doc, the most wanted first: what the budget does not cover is cut from the end.
+
+    A column `again` marks those to be judged even if they have a grade. A column `asks` gives
+    each its number of votes, in place of the choice's overlap.
+    """
     sample: pl.DataFrame | None = None
     """The whole frame of a random draw, which the pool keeps. A draw is never cut."""
     stop: str = ""
@@ -70,9 +79,9 @@ class Strategy:
     """It writes nothing, and may raise a `Refusal`."""
     in_batches: bool = False
     """It is asked again whenever its items are judged, until it stops or the budget is spent."""
-    new_round: bool = False
-    """Pairs that have a grade are judged again."""
     uses_runs: bool = True
     """Otherwise no run is needed, and none counts as pooled."""
     offered: bool = False
     """On the form that plans a pool, and in its API."""
+    card: str = ""
+    """A template that says on the pool's card what it is for. It is given `pool`."""

@@ -21,10 +21,11 @@ from workflows.pool_choice import (
     find_contributors,
     remaining_contributors,
 )
-from workflows.pool_items import PAIR, items_for, judgments_added, not_excluded, with_asks
+from workflows.pool_items import PAIR, marked_again, items_for, judgments_added, not_excluded, with_asks
 from workflows.pool_picking import Picking
 from workflows.pool_strategies import STRATEGIES
 
+_PAIR_TYPES = pl.Schema(dict.fromkeys(PAIR, pl.String))
 SPENT = "The budget is spent."
 _TOO_SMALL = "The budget does not cover one more document, with the judgments that each needs."
 _NOTHING_LEFT = "All that it could pick is graded or queued already."
@@ -42,6 +43,8 @@ class Plan:
     A chunk also has its start, its end and its `Pin`.
     """
     choice: PoolChoice
+    picked: pl.DataFrame | None = None
+    """If a strategy picked them, the pairs that are queued: topic, doc, again and asks."""
     sample: pl.DataFrame | None = None
     stop: str = _ALL_AT_ONCE
     """Why no batch follows. Empty if one may."""
@@ -84,7 +87,7 @@ def plan_pool(project: Project, choice: PoolChoice) -> Plan:
     pairs = not_excluded(project, pairs)
     if pairs.is_empty():
         raise Refusal("The contributors have no documents for these topics.")
-    items = with_asks(items_for(project, pairs, choice, rejudge=choice.rejudge), choice)
+    items = with_asks(items_for(project, marked_again(project, pairs, choice), choice), choice)
     return Plan(contributors.runs, pairs.height, items, choice)
 
 
@@ -98,10 +101,9 @@ def plan_resumed(pool: Pool) -> Plan:
     """What a job that was interrupted has left to queue of its batch."""
     choice, picked = PoolChoice(**pool.choice), read_frame(pool, pool.picked)
     picked = picked.filter(pl.col("topic").is_in(list(topic_ids(pool.project))))
-    pairs = picked.join(_pairs_in(pool), on=PAIR, how="anti").select(PAIR)
-    items = items_for(pool.project, pairs, choice, rejudge=_asks_again(choice))
-    items = items.join(picked, on=PAIR, maintain_order="left")
-    return Plan([], pairs.height, items, choice, stop=pool.stopped)
+    pairs = picked.join(_pairs_in(pool), on=PAIR, how="anti")
+    items = _asking(items_for(pool.project, pairs, choice), pairs, choice)
+    return Plan([], pairs.height, items, choice)
 
 
 def _plan_batch(picking: Picking) -> Plan:
@@ -110,14 +112,14 @@ def _plan_batch(picking: Picking) -> Plan:
     if not picking.most:
         raise Refusal(SPENT if picking.pool else _TOO_SMALL)
     picked = strategy.pick(picking)
-    pairs = picked.pairs.select(pl.col(PAIR).cast(pl.String)).unique(maintain_order=True)
+    pairs = picked.pairs.cast(_PAIR_TYPES).unique(PAIR, keep="first", maintain_order=True)
     if picking.pool:
         # Or a strategy that insists on a pair which gets no grade would go on for ever.
         pairs = pairs.join(_pairs_in(picking.pool), on=PAIR, how="anti", maintain_order="left")
-    pairs = not_excluded(project, pairs)
+    pairs = marked_again(project, not_excluded(project, pairs), choice)
     if pairs.is_empty():
         raise Refusal(picked.stop or _NOTHING_LEFT)
-    items = with_asks(items_for(project, pairs, choice, rejudge=_asks_again(choice)), choice)
+    items = _asking(items_for(project, pairs, choice), pairs, choice)
     stop = picked.stop or ("" if strategy.in_batches else _ALL_AT_ONCE)
     if judgments_added(items) > left:
         if picked.sample is not None:
@@ -126,17 +128,19 @@ def _plan_batch(picking: Picking) -> Plan:
         stop = SPENT
     elif not choice.pairs_for(left - judgments_added(items)):
         stop = picked.stop or SPENT
-    return Plan(picking.contributors.runs, pairs.height, items, choice, picked.sample, stop)
+    queued = items.select(*PAIR, "asks").unique().join(pairs.select(*PAIR, "again"), on=PAIR)
+    runs = picking.contributors.runs
+    return Plan(runs, pairs.height, items, choice, queued, picked.sample, stop)
 
 
 def _cut_to(
     left: int, pairs: pl.DataFrame, items: pl.DataFrame, choice: PoolChoice
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The first pairs that the judgments pay for, and their items."""
-    placed = items.join(pairs.with_row_index("place"), on=PAIR, maintain_order="left")
+    placed = items.drop("asks").join(pairs.select(PAIR).with_row_index("place"), on=PAIR, maintain_order="left")
 
     def first(count: int) -> pl.DataFrame:
-        return with_asks(placed.filter(pl.col("place") < count).drop("place"), choice)
+        return _asking(placed.filter(pl.col("place") < count).drop("place"), pairs, choice)
 
     # The cost need not rise with each pair, but a search ends on one that it has seen to fit.
     count = bisect_right(range(1, pairs.height), left, key=lambda n: judgments_added(first(n)))
@@ -145,10 +149,12 @@ def _cut_to(
     return pairs.head(count), first(count)
 
 
-def _asks_again(choice: PoolChoice) -> bool:
-    return choice.rejudge or STRATEGIES[choice.strategy].new_round
+def _asking(items: pl.DataFrame, pairs: pl.DataFrame, choice: PoolChoice) -> pl.DataFrame:
+    if "asks" not in pairs.columns:
+        return with_asks(items, choice)
+    return items.join(pairs.select(*PAIR, "asks"), on=PAIR, maintain_order="left")
 
 
 def _pairs_in(pool: Pool) -> pl.DataFrame:
     rows = pool.entries.values_list("item__topic__key", "item__doc")
-    return pl.DataFrame(list(rows), dict.fromkeys(PAIR, pl.String), orient="row")
+    return pl.DataFrame(list(rows), _PAIR_TYPES, orient="row")

@@ -1,12 +1,17 @@
 from celery import shared_task
 
 from projects.job_execution import run_job
-from workflows import pool_changes, pool_jobs, rubric_history, scale_change
+from workflows import pool_batches, pool_changes, pool_jobs, rubric_history, scale_change
 
 
 @shared_task(name=pool_jobs.BUILD_POOL.name)
 def build_pool(job_id: int) -> None:
     run_job(job_id, pool_jobs.build_pool)
+
+
+@shared_task(name=pool_batches.NEXT_BATCH.name)
+def next_batch(job_id: int) -> None:
+    run_job(job_id, pool_batches.queue_next_batches)
 
 
 @shared_task(name=pool_changes.CANCEL_POOL.name)

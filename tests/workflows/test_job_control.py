@@ -14,7 +14,7 @@ from projects import documents, job_execution
 from projects.job_execution import RunningJob, requeue_overdue, run_job
 from projects.models import Job, Lane, Unit, Upload
 from tests.campaign import run_jobs, run_text, upload
-from workflows import pool_jobs
+from workflows import pool_filling
 
 PAGE = "/projects/trial/jobs/"
 RANKED = {"1": ["a", "b", "c"]}
@@ -165,7 +165,7 @@ def test_a_cancelled_job_whose_worker_dies_is_not_requeued(campaign):
 @pytest.fixture
 def pool_job(campaign, monkeypatch):
     """Waiting, and to be built an item at a time."""
-    monkeypatch.setattr(pool_jobs, "BATCH_SIZE", 1)
+    monkeypatch.setattr(pool_filling, "BATCH_SIZE", 1)
     monkeypatch.setattr(job_execution, "PROGRESS_SECONDS", 0)
     campaign.stock(RANKED)
     return ask(campaign, "pools/", depth=3)

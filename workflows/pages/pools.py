@@ -28,6 +28,7 @@ from workflows.pool_choice import PoolChoice, left_out_by_default, runs_on_offer
 from workflows.pool_consequences import consequences_of_cancelling, consequences_of_overlap
 from workflows.pool_plan import plan_pool
 from workflows.pool_preview import preview_of
+from workflows.pool_strategies import STRATEGIES
 
 
 @project_page(get=Permission.POOL)
@@ -38,7 +39,7 @@ def pool_list(request: HttpRequest, member: Member) -> HttpResponse:
         member,
         "workflows/pools.html",
         shown,
-        pools=[(pool, _counts_in(shown, pool)) for pool in pools.pools_of(project).reverse()],
+        pools=[(pool, _counts_in(shown, pool), _card_of(pool)) for pool in pools.pools_of(project).reverse()],
         waiting=items.waiting_for_text(project).count(),
         jobs=jobs.recent(member, pool_jobs.BUILD_POOL, *KINDS),
     )
@@ -63,7 +64,12 @@ def pool_page(request: HttpRequest, member: Member, id: int) -> HttpResponse:
                 return go_to("pools", member)
     shown = figures_for(request, member, pools.COUNTS)
     context = {"pool": pool, "counts": _counts_in(shown, pool), "form": form}
+    context["card"] = _card_of(pool)
     return show_figures(request, member, "workflows/pool.html", shown, **context)
+
+
+def _card_of(pool: Pool) -> str:
+    return STRATEGIES[pool.strategy].card if pool.strategy else ""
 
 
 def _counts_in(shown: Shown, pool: Pool) -> dict[str, int] | None:

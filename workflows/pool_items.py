@@ -56,7 +56,9 @@ def items_for(project: Project, pairs: pl.DataFrame, choice: PoolChoice) -> pl.D
         # An item that exists stays in the pool: its own grade will replace the uploaded one.
         graded = base_grades(bases_of(project)).select(*PAIR, graded=True)
         queued = queued.join(graded, on=PAIR, how="left")
-        queued = queued.filter(pl.col("graded").is_null() | (pl.col("latest") > 0) | pl.col("again"))
+        queued = queued.filter(
+            pl.col("graded").is_null() | (pl.col("latest") > 0) | pl.col("again")
+        )
     queued = queued.sort(PAIR)
     if choice.chunks:
         return chunks_of_pairs(project, queued, size=choice.chunk_size, rule=choice.roll_up)

@@ -46,7 +46,9 @@ class Picking:
         if self.choice.renew_stale:
             known = known.join(stale_pairs(project), on=PAIR, how="anti")
         runs, topics = self.contributors.runs, self.contributors.topics
-        return project_candidates(project, runs, topics=topics, depth=self.choice.depth, known=known)
+        return project_candidates(
+            project, runs, topics=topics, depth=self.choice.depth, known=known
+        )
 
     @cached_property
     def goal(self) -> Goal:

@@ -21,7 +21,14 @@ from workflows.pool_choice import (
     find_contributors,
     remaining_contributors,
 )
-from workflows.pool_items import PAIR, marked_again, items_for, judgments_added, not_excluded, with_asks
+from workflows.pool_items import (
+    PAIR,
+    items_for,
+    judgments_added,
+    marked_again,
+    not_excluded,
+    with_asks,
+)
 from workflows.pool_picking import Picking
 from workflows.pool_strategies import STRATEGIES
 
@@ -137,7 +144,9 @@ def _cut_to(
     left: int, pairs: pl.DataFrame, items: pl.DataFrame, choice: PoolChoice
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The first pairs that the judgments pay for, and their items."""
-    placed = items.drop("asks").join(pairs.select(PAIR).with_row_index("place"), on=PAIR, maintain_order="left")
+    placed = items.drop("asks").join(
+        pairs.select(PAIR).with_row_index("place"), on=PAIR, maintain_order="left"
+    )
 
     def first(count: int) -> pl.DataFrame:
         return _asking(placed.filter(pl.col("place") < count).drop("place"), pairs, choice)

@@ -1,19 +1,16 @@
 """The strategies that pick a pool's pairs. Pools store their names, so none is ever renamed."""
 
-from qrelsmith.selection.strategies import choose
+from qrelsmith.selection.ordered import by_depth
 from workflows.pool_choice import BY_DEPTH
 from workflows.pool_picking import Picked, Picking, Strategy
 
 
 def _by_the_library(picking: Picking) -> Picked:
     """Just as `qrelsmith simulate` does."""
-    chosen = choose(picking.choice.strategy, picking.candidates, picking.most, picking.goal)
+    chosen = by_depth(picking.candidates, picking.most, picking.goal)
     return Picked.of(chosen, picking.candidates)
 
 
 STRATEGIES: dict[str, Strategy] = {
     BY_DEPTH: Strategy("Depth", _by_the_library, offered=True),
-    "fused": Strategy("Fused rank", _by_the_library, offered=True),
-    "sampled": Strategy("Random sample", _by_the_library, offered=True),
-    "adaptive": Strategy("Adaptive", _by_the_library, in_batches=True, offered=True),
 }

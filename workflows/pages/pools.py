@@ -39,7 +39,10 @@ def pool_list(request: HttpRequest, member: Member) -> HttpResponse:
         member,
         "workflows/pools.html",
         shown,
-        pools=[(pool, _counts_in(shown, pool), _card_of(pool)) for pool in pools.pools_of(project).reverse()],
+        pools=[
+            (pool, _counts_in(shown, pool), _card_of(pool))
+            for pool in pools.pools_of(project).reverse()
+        ],
         waiting=items.waiting_for_text(project).count(),
         jobs=jobs.recent(member, pool_jobs.BUILD_POOL, *KINDS),
     )

@@ -8,7 +8,8 @@ from typing import Any
 import polars as pl
 from django.core.files import File
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Case, Exists, OuterRef, QuerySet, When
+from django.db.models.fields.files import FieldFile
 from django.http import Http404
 
 from judging.consensus import decide
@@ -128,8 +129,9 @@ def releases_of(project: Project) -> QuerySet[Release]:
 
 
 def standing_releases(project: Project) -> QuerySet[Release]:
-    """Newest first. A withdrawn release is never taken by default."""
-    return releases_of(project).filter(withdrawn=None)
+    """The default first: the newest, but one that a model has filled only if there is no other."""
+    is_filled = Case(When(filled_by="", then=0), default=1)
+    return project.releases.filter(withdrawn=None).order_by(is_filled, "-pk")
 
 
 def suggested_name(project: Project) -> str:
@@ -145,8 +147,27 @@ def find_release(project: Project, name: str) -> Release:
 
 
 def qrels_of(release: Release) -> pl.DataFrame:
+    """With any model labels that fill its holes."""
+    return _read_qrels(release.qrels)
+
+
+def with_sources(release: Release) -> pl.DataFrame:
+    """Its qrels, and in `filled` whether a model's label has filled the line."""
+    if not release.is_filled:
+        return qrels_of(release).with_columns(filled=False)
+    filled = _read_qrels(release.model_qrels).select("topic", "doc", filled=True)
+    lines = qrels_of(release).join(filled, on=["topic", "doc"], how="left", maintain_order="left")
+    return lines.with_columns(pl.col("filled").fill_null(False))
+
+
+def without_model_labels(release: Release) -> pl.DataFrame:
+    """The qrels that it would have had without filling. They have the same topics."""
+    return with_sources(release).filter(~pl.col("filled")).drop("filled")
+
+
+def _read_qrels(file: FieldFile) -> pl.DataFrame:
     """`format_qrels` wrote the file, so it needs none of the checks that an upload gets."""
-    with release.qrels.open("rb") as stored:
+    with file.open("rb") as stored:
         # The heading keeps a first id that begins like a byte order mark, or an archive, whole.
         text = b"topic iteration doc grade\n" + stored.read()
     lines = pl.read_csv(text, separator=" ", quote_char=None, schema=_QRELS)

@@ -10,6 +10,10 @@ def release_path(release: "Release", filename: str) -> str:
     return f"projects/{release.project_id}/releases/{uuid.uuid4().hex}-{filename}"
 
 
+FILLED = "model"
+"""The basis of a line that a model's label has filled."""
+
+
 class LabelSource(models.TextChoices):
     PEOPLE = "people", "People"
     MODEL = "model", "A model"
@@ -32,6 +36,13 @@ class Release(models.Model):
     # Both are blank where no chunk has a grade.
     chunk_qrels = models.FileField(upload_to=release_path, max_length=200, blank=True)
     chunks = models.FileField(upload_to=release_path, max_length=200, blank=True)
+    # Both are blank where no sample was drawn.
+    sampled_qrels = models.FileField(upload_to=release_path, max_length=200, blank=True)
+    sample = models.FileField(upload_to=release_path, max_length=200, blank=True)
+    # Only where holes were filled: the labeller's name, down to which rank, and its lines.
+    filled_by = models.TextField(blank=True)
+    fill_depth = models.PositiveIntegerField(null=True)
+    model_qrels = models.FileField(upload_to=release_path, max_length=200, blank=True)
     # Uploaded qrels that later releases extend, and whose pairs pools leave alone.
     is_base = models.BooleanField(default=False)
     created = models.DateTimeField()
@@ -54,6 +65,18 @@ class Release(models.Model):
         return self.upload_id is not None
 
     @property
+    def is_sampled(self) -> bool:
+        return bool(self.sample)
+
+    @property
+    def is_filled(self) -> bool:
+        return bool(self.filled_by)
+
+    @property
+    def model_lines(self) -> int:
+        return int(self.counts["basis"].get(FILLED, 0))
+
+    @property
     def partial(self) -> str | None:
         if not self.sealed_topics:
             return None
@@ -65,7 +88,43 @@ class Release(models.Model):
     @property
     def note(self) -> str | None:
         notes = (self._provisional_note(), self._topic_note(), self._chunk_note())
-        return " ".join(filter(None, [*notes, self._stale_note()])) or None
+        later = (self._stale_note(), self._sample_note(), self._adaptive_note())
+        return " ".join(filter(None, [self._model_note(), *notes, *later])) or None
+
+    def _model_note(self) -> str | None:
+        if not self.is_filled:
+            return None
+        return (
+            f"Filled with model labels: “{self.filled_by}” gave {self.model_lines:,} of the "
+            f"{count_of(self.counts['lines'], 'grade')}, for holes in the runs' top "
+            f"{self.fill_depth:,}. Scores use them, and judged shares count only people's grades."
+        )
+
+    def _sample_note(self) -> str | None:
+        if not (sample := self.counts.get("sample")):
+            return None
+        note = (
+            f"Sampled: {sample['judged']:,} of {count_of(sample['pairs'], 'pooled pair')} are "
+            "judged, and xinfAP and infNDCG are estimates from them. Other measures count the "
+            "rest as not relevant, and so understate what the runs found."
+        )
+        if lacking := sample["drawn"] - sample["judged"]:
+            note += (
+                f" The estimates treat {count_of(lacking, 'drawn pair')} without a grade as never "
+                "drawn, which is fair only if chance decided which."
+            )
+        if whole := sample["unsampled_topics"]:
+            note += f" No sample covers {count_of(whole, 'topic')}, where nothing is estimated."
+        return note
+
+    def _adaptive_note(self) -> str | None:
+        if not self.counts.get("adaptive_pools"):
+            return None
+        return (
+            "Pooled adaptively: only what best told the pooled runs apart was judged. Plain "
+            "measures count the rest as not relevant, and so understate what the runs found, "
+            "most of all for a run that was not pooled."
+        )
 
     def _stale_note(self) -> str | None:
         if not (stale := self.counts.get("stale")):

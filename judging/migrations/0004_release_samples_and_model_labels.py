@@ -6,7 +6,7 @@ import judging.models.releases
 class Migration(migrations.Migration):
 
     dependencies = [
-        ('judging', '0002_release_terms'),
+        ('judging', '0003_model_labels'),
     ]
 
     operations = [

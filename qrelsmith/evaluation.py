@@ -12,7 +12,7 @@ from qrelsmith.errors import InputError, quoted
 from qrelsmith.formats.topic_matching import some_pairs
 from qrelsmith.inputs import given_qrels
 from qrelsmith.measures import Measure, parse_measure
-from qrelsmith.score_warnings import about_run, nothing_relevant
+from qrelsmith.score_warnings import about_run, about_sample, nothing_relevant
 from qrelsmith.scoring import RunScores, Scorer
 
 
@@ -106,10 +106,12 @@ def evaluate_runs(
 
 def _scorer(qrels: object) -> tuple[Scorer, list[str]]:
     given = given_qrels(qrels)
-    return Scorer(given.frame), given.notes
+    return Scorer(given.with_strata), given.notes
 
 
 def _about_qrels(evaluation: Evaluation, scorer: Scorer) -> Iterator[str]:
+    if scorer.is_sample:
+        yield from about_sample(evaluation.measures.values())
     for level in evaluation.has_relevant:
         if not (topics := scorer.topics_without_relevant(level)):
             continue

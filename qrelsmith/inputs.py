@@ -13,7 +13,13 @@ import polars as pl
 from qrelsmith.errors import InputError
 from qrelsmith.formats.archives import is_archive, members
 from qrelsmith.formats.hints import Hinted, hints_of
-from qrelsmith.formats.in_memory import is_frame, is_named_tuple, may_be_named_tuples, read_rows
+from qrelsmith.formats.in_memory import (
+    is_frame,
+    is_named_tuple,
+    may_be_named_tuples,
+    read_rows,
+    read_strata,
+)
 from qrelsmith.formats.pairs import check_ids, parse_scores, refuse_repeated_pairs
 from qrelsmith.formats.qrels import Qrels, checked_qrels, parse_qrels
 from qrelsmith.formats.roles import ASSESSOR, DOC, GRADE, SCORE, TOPIC
@@ -92,7 +98,8 @@ def load_qrels(qrels: object) -> pl.DataFrame:
 def given_qrels(qrels: object) -> Qrels:
     if is_file(qrels):
         return parse_qrels(qrels)
-    return Qrels(checked_qrels(*read_rows(qrels, (TOPIC, DOC, GRADE), "qrels")))
+    rows, origin = read_rows(qrels, (TOPIC, DOC, GRADE), "qrels")
+    return Qrels(checked_qrels(rows, origin), read_strata(qrels, origin))
 
 
 def load_labels(labels: object) -> "Labels":

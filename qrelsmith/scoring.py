@@ -50,10 +50,11 @@ class Matches:
     """The places of the run's topics, and in `lengths` how many results each has."""
     lengths: Integers
     extra_topics: list[str]
+    stratum: Integers | None = None
 
 
 class Scorer:
-    """Qrels, prepared once for scoring any number of rankings."""
+    """Qrels, prepared once for scoring any number of rankings. Sampled ones have a `stratum`."""
 
     def __init__(self, qrels: pl.DataFrame) -> None:
         graded = qrels.cast({"topic": pl.String}).sort("topic", "grade", descending=[False, True])
@@ -63,7 +64,11 @@ class Scorer:
         sizes = counts.astype(np.int64)
         topic = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
         grades = graded["grade"].cast(pl.Int64).to_numpy()
-        self._ideal = GradedLists(topic, count_within(sizes), grades, sizes)
+        strata = None
+        if "stratum" in graded.columns:
+            strata = graded["stratum"].cast(pl.String).rank("dense").fill_null(0).to_numpy()
+        self._ideal = GradedLists(topic, count_within(sizes), grades, sizes, strata)
+        self.is_sample = strata is not None and bool((grades < 0).any())
         self._pairs = PairIndex(topic, graded["doc"].cast(pl.String))
 
     def score(
@@ -86,6 +91,7 @@ class Scorer:
             listed=positions[known],
             lengths=sizes[known],
             extra_topics=_chosen(topics, ~known),
+            stratum=self._ideal.strata_at(entries),
         )
 
     def score_matches(
@@ -136,7 +142,9 @@ class Scorer:
         for part in parts:
             np.add.at(lengths, part.listed, part.lengths)
         order = np.argsort(topic.astype(np.int64) << 32 | rank)
-        return GradedLists(topic[order], rank[order], grade[order], lengths)
+        strata = [part.stratum for part in parts if part.stratum is not None]
+        stratum = np.concatenate(strata)[order] if strata else None
+        return GradedLists(topic[order], rank[order], grade[order], lengths, stratum)
 
     def _nothing_in_common(self, run_topics: list[str], name: str) -> NothingInCommon:
         if not self.topics or not run_topics:

@@ -92,6 +92,7 @@ class WordingsScorer(Scorer):
             ranking["rank"].to_numpy()[rows[order]].astype(np.int64),
             self._ideal.grade[entries[order]],
             np.concatenate([sizes[known], np.zeros_like(missing)]).astype(np.int64),
+            self._ideal.strata_at(entries[order]),
         )
         values, judged = list_scores(run, _picked(self._ideal, topic_of_list), measures)
 
@@ -108,4 +109,5 @@ def _picked(lists: GradedLists, places: Integers) -> GradedLists:
     lengths = lists.lengths[places]
     starts, ranks = (np.cumsum(lists.lengths) - lists.lengths)[places], count_within(lengths)
     numbers = np.repeat(np.arange(len(places), dtype=np.int32), lengths)
-    return GradedLists(numbers, ranks, lists.grade[starts[numbers] + ranks - 1], lengths)
+    rows = starts[numbers] + ranks - 1
+    return GradedLists(numbers, ranks, lists.grade[rows], lengths, lists.strata_at(rows))

@@ -18,7 +18,7 @@ from qrelsmith.formats.runs import parse_run
 from qrelsmith.formats.sources import Source, read_lines, source_name
 from qrelsmith.formats.topic_traits import Traits, parse_traits
 from qrelsmith.inputs import distinct_names
-from qrelsmith.score_warnings import listed
+from qrelsmith.score_warnings import about_sample, listed
 from qrelsmith.scoring import RunScores, Scorer
 
 _UNKNOWN = "Not in the qrels"
@@ -57,10 +57,12 @@ def gather_evidence(
     """`runs` are the baseline and the candidate."""
     given_qrels = parse_qrels(qrels_file)
     qrels = given_qrels.frame
-    scorer = Scorer(qrels)
+    scorer = Scorer(given_qrels.with_strata)
     traits = None if topics.traits is None else parse_traits(topics.traits)
     segments, excluded = _traits(traits, topics, scorer.topics)
     cautions = [*given_qrels.notes, *(traits.notes if traits else [])]
+    if scorer.is_sample:
+        cautions += [f"Note that {each}." for each in about_sample(criteria.measures)]
     if topics.only is not None:
         wanted = _read_ids(topics.only)
         _require_common_topic(wanted, scorer.topics, topics.only)

@@ -11,6 +11,8 @@ from qrelsmith.errors import InputError, quoted
 from qrelsmith.formats.pairs import Origin
 from qrelsmith.formats.roles import Role
 
+_STRATUM = Role("stratum", ("stratum",))
+
 
 def is_frame(value: object) -> bool:
     # Whoever holds a pandas frame has imported pandas, so we never need to.
@@ -52,6 +54,17 @@ def read_rows(value: object, roles: Sequence[Role], name: str) -> tuple[pl.DataF
     ids = [_ids(column, role, origin) for column, role in zip(columns, roles[:-1], strict=False)]
     rows = pl.DataFrame([*ids, _numbers(columns[-1]).alias(roles[-1].name)])
     return rows.with_row_index("line", offset=1), origin
+
+
+def read_strata(value: Any, origin: Origin) -> pl.Series | None:
+    """The `stratum` column of a frame that has one."""
+    frame = value.collect() if isinstance(value, pl.LazyFrame) else value
+    if not is_frame(frame) or not _STRATUM.find(map(str, frame.columns)):
+        return None
+    strata = _ids(_column(frame, _STRATUM, origin.name), _STRATUM, origin)
+    if (blank := (strata == "").arg_true()).len():
+        raise origin.error("the stratum is missing", blank[0] + 1)
+    return strata
 
 
 def _shape(roles: Sequence[Role]) -> str:

@@ -38,13 +38,19 @@ class Qrels:
     """The topics that the file knows only by their query."""
     notes: list[str] = field(default_factory=list)
 
+    @property
+    def with_strata(self) -> pl.DataFrame:
+        """The frame, with a `stratum` column if the qrels are sampled."""
+        return self.frame if self.strata is None else self.frame.with_columns(stratum=self.strata)
+
 
 def read_qrels(source: Source, *, name: str | None = None, **said: Unpack[Said]) -> pl.DataFrame:
     """Read qrels as a frame of topic, doc and grade, in the file's order.
 
     Diversity qrels, which grade a pair once for each subtopic, also have a `subtopic` column.
+    Sampled qrels have a `stratum` column.
     """
-    return parse_qrels(hinted(source, said), name=name, subtopics=True).frame
+    return parse_qrels(hinted(source, said), name=name, subtopics=True).with_strata
 
 
 def read_trec_qrels(source: Source, name: str) -> pl.DataFrame:

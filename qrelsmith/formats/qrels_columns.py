@@ -37,7 +37,7 @@ def _sample(rows: pl.DataFrame, origin: Origin) -> tuple[pl.DataFrame, list[str]
         undrawn = count_of(int(rows["grade"].str.starts_with("-").sum()), "pair")
         return rows, [
             f"Read as sampled qrels, with the stratum before the grade: {undrawn} not drawn for "
-            "judging. The measures take no account of the strata."
+            "judging. Only xinfAP and infNDCG use the strata, and their scores are estimates."
         ]
     # The "prels" of the Million Query track: topic, doc, grade, method and probability.
     is_grade = rows["doc"].str.contains(_SMALL_GRADE).all()

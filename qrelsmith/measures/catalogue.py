@@ -17,6 +17,7 @@ from qrelsmith.measures import (
     recall,
     reciprocal_rank,
     sets,
+    stratified,
     success,
 )
 
@@ -37,6 +38,8 @@ DEFINITIONS = (
     rank_biased_precision.RESIDUAL,
     bpref.BPREF,
     inferred_ap.INFERRED_AP,
+    stratified.EXTENDED_INFERRED_AP,
+    stratified.INFERRED_NDCG,
     interpolated_precision.INTERPOLATED_PRECISION,
     interpolated_precision.ELEVEN_POINT_AVERAGE,
     error_cost.ERROR_COST,

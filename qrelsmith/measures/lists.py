@@ -28,6 +28,8 @@ class GradedLists:
     """Whole numbers, unless a measure has put gains in their place."""
     lengths: Integers
     """The length of each topic's whole list, unjudged results included."""
+    stratum: Integers | None = None
+    """Under sampled qrels, each entry's."""
 
     @cached_property
     def judged(self) -> "GradedLists":
@@ -46,6 +48,9 @@ class GradedLists:
         """The lists with their unjudged results taken out."""
         counts = self.count()
         return GradedLists(self.topic, count_within(counts), self.grade, counts)
+
+    def strata_at(self, rows: Integers) -> Integers | None:
+        return None if self.stratum is None else self.stratum[rows]
 
     def count(self) -> Integers:
         return np.bincount(self.topic, minlength=len(self.lengths))
@@ -77,7 +82,8 @@ class GradedLists:
     def _keep(self, mask: NDArray[np.bool_], lengths: Integers) -> "GradedLists":
         # Finding the rows once is quicker than applying the mask three times.
         rows = np.flatnonzero(mask)
-        return GradedLists(self.topic[rows], self.rank[rows], self.grade[rows], lengths)
+        strata = self.strata_at(rows)
+        return GradedLists(self.topic[rows], self.rank[rows], self.grade[rows], lengths, strata)
 
 
 def ratio(numerator: Scores | Integers, denominator: Scores | Integers) -> Scores:

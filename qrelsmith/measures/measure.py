@@ -31,6 +31,10 @@ class Definition:
     """Whether a topic scores 0 unless something relevant is found."""
     sees_unsampled: bool = False
     """Whether the lists keep negative grades, which mark what was pooled but not judged."""
+    is_estimate: bool = False
+    """Whether it weighs the strata of a sample, to estimate the score under a whole pool."""
+    depth: int | None = None
+    """Where the lists end if no cut-off is given."""
 
     def measure(self, cutoff: int | None = None, **settings: object) -> "Measure":
         values = (settings.get(each.name, each.default) for each in self.parameters)
@@ -61,7 +65,8 @@ class Measure:
 
     @property
     def description(self) -> str:
-        results = f"the top {self.cutoff:,}" if self.cutoff else "the whole list"
+        depth = self.cutoff or self.definition.depth
+        results = f"the top {depth:,}" if depth else "the whole list"
         clauses = [each.describe(self.settings[each.name]) for each in self.definition.parameters]
         meaning = self.definition.meaning.format(results=results, **self.settings)
         return "; ".join([meaning, *filter(None, clauses)]) + "."
@@ -132,5 +137,5 @@ class Measure:
         if arguments.pop(JUDGED_ONLY.name, False):
             run = run.judged.closed_up()
         if self.definition.cutoff != "none":
-            arguments["cutoff"] = self.cutoff
+            arguments["cutoff"] = self.cutoff or self.definition.depth
         return self.definition.compute(run, ideal, **arguments)

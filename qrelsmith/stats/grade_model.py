@@ -126,7 +126,7 @@ def _families(discounts: "csr_array", counts: Mask) -> Floats:
 def _label_columns(
     labels: Floats, topic: Integers, counts: Mask, first: Integers
 ) -> list[tuple[Floats, float]]:
-    """The regressions weigh the labels by how well they foretell grades, which may be not at all."""
+    """The regressions weigh the labels by how well they foretell grades, if they do at all."""
     has_label = ~np.isnan(labels)
     centred = np.nan_to_num(labels - labels[has_label].mean())
     # A model that is lenient on a whole topic tells less than one that singles a pair out.

@@ -109,4 +109,5 @@ def test_a_topic_scores_exactly_the_same_alone_as_among_others(definition):
 
     assert by_topic({"99": qrels["99"]}, run, measure) == {("99", measure): together["99", measure]}
     assert min(together.values()) >= 0
-    assert definition.is_share == (max(together.values()) <= 1) or definition.name == "NumQ"
+    seldom_above_one = definition.name in ("NumQ", "infNDCG")
+    assert definition.is_share == (max(together.values()) <= 1) or seldom_above_one

@@ -17,8 +17,8 @@ from projects.kept_figures import end_of_pause, is_large
 from projects.models import Lane, Project
 from projects.rubrics import current_rubric
 from qrelsmith.measures import Measure, parse_measure
-from qrelsmith.stats.open_grades import Yardstick
 from qrelsmith.stats.stakes import in_batches, stakes
+from qrelsmith.stats.yardstick import Yardstick
 from qrelsmith.wording import count_of
 
 ORDER_DISPUTES = JobKind(

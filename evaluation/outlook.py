@@ -16,8 +16,8 @@ from projects.kept_figures import Figures
 from projects.models import Lane, Project, Split
 from projects.rubrics import current_rubric
 from qrelsmith.measures import parse_measure
-from qrelsmith.stats.open_grades import Yardstick
 from qrelsmith.stats.outlook import Bounds, Estimates, bounds_of, estimates_of, leads_of, places_of
+from qrelsmith.stats.yardstick import Yardstick
 from qrelsmith.wording import count_of
 
 DRAWS = 1000

@@ -13,16 +13,20 @@ def expected_reciprocal_rank(
     run: GradedLists, ideal: GradedLists, *, cutoff: int | None, max_rel: int
 ) -> Scores:
     """The reader stops at a result with chance (2^grade - 1) / 2^max_rel."""
-    if (highest := ideal.grade.max(initial=0)) > max_rel:
-        raise InputError(
-            f"ERR takes {max_rel} as the top grade, but the qrels have a grade of {highest}; "
-            f"name the top of your scale, as in ERR(max_rel={highest})"
-        )
+    require_on_scale(ideal.grade.max(initial=0), max_rel)
     hits = run.top(cutoff).at_least(1)
     stops = (np.exp2(hits.grade, dtype=np.float64) - 1) / 2.0**max_rel
     reads_on = hits.accumulate(np.multiply, 1 - stops)
     arrives = np.where(hits.so_far() == 1, 1, np.roll(reads_on, 1))
     return hits.total(arrives * stops / hits.rank)
+
+
+def require_on_scale(highest: int, max_rel: int) -> None:
+    if highest > max_rel:
+        raise InputError(
+            f"ERR takes {max_rel} as the top grade, but the qrels have a grade of {highest}; "
+            f"name the top of your scale, as in ERR(max_rel={highest})"
+        )
 
 
 _TOP_GRADE = Parameter(

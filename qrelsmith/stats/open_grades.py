@@ -1,60 +1,15 @@
-"""Runs' scores while some grades are still open, for measures that sum discounted gains."""
+"""Runs' scores while some grades are still open."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from qrelsmith.errors import InputError
-from qrelsmith.measures import Measure
-from qrelsmith.measures.gains import HIGHEST_EXPONENT
 from qrelsmith.measures.lists import Integers
-from qrelsmith.measures.ndcg import NDCG
-from qrelsmith.measures.precision import PRECISION
 from qrelsmith.stats.pairs import Floats
+from qrelsmith.stats.yardstick import DEEPEST, Form, Yardstick
 
-DEEPEST = 100
-
-
-@dataclass(frozen=True, eq=False)
-class Yardstick:
-    """A measure on one scale. Levels are places on the scale, and one more for "no grade"."""
-
-    gains: Floats
-    discounts: Floats
-    has_ideal: bool
-
-    @classmethod
-    def of(cls, measure: Measure, scale: Sequence[int]) -> "Yardstick":
-        settings, cutoff = measure.settings, measure.cutoff or 0
-        is_known = measure.definition in (NDCG, PRECISION) and not settings["judged_only"]
-        if not (is_known and 0 < cutoff <= DEEPEST):
-            raise InputError(
-                f"disputes cannot be weighed by {measure.name}: choose nDCG or P with a cut-off "
-                f"of at most {DEEPEST} and without judged_only, such as nDCG@10 or P(rel=2)@10"
-            )
-        if measure.definition is PRECISION:
-            hits = np.array([*(grade >= settings["rel"] for grade in scale), 0], float)
-            return cls(hits, np.full(cutoff, 1 / cutoff), has_ideal=False)
-        gains = np.array([*(dict(settings["gains"]).get(g, g) for g in scale), 0], float)
-        if settings["dcg"] == "exp-log2":
-            if gains.max() > HIGHEST_EXPONENT:
-                raise InputError(f"exponential gain needs grades of at most {HIGHEST_EXPONENT}")
-            gains = np.exp2(gains) - 1
-        # nDCG ignores the gains' unit, and in this one their squares cannot overflow.
-        return cls(gains / (gains.max() or 1), 1 / np.log2(np.arange(cutoff) + 2), has_ideal=True)
-
-    def unit(self, counts: Integers) -> Floats:
-        """What a discounted gain of 1 adds to a topic's score, given its count of each level."""
-        if not self.has_ideal:
-            return np.ones(counts.shape[:-1])
-        best_first = np.argsort(-self.gains)
-        filled = np.minimum(counts[..., best_first].cumsum(axis=-1), len(self.discounts))
-        reach = np.append(0, self.discounts.cumsum())[filled]
-        ideal = np.diff(reach, axis=-1, prepend=0) @ self.gains[best_first]
-        unit: Floats = np.divide(1, ideal, out=np.zeros_like(ideal), where=ideal > 0)
-        return unit
+__all__ = ["DEEPEST", "OpenGrades", "Yardstick"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +27,7 @@ class OpenGrades:
     results: Integers
     """Rows of run, pair and rank, within the cut-off."""
     weights: Floats | None = None
-    """Each result's, where a run has several lists for a topic. By default 1."""
+    """Each result's, where a run has several lists for a topic, as only a plain sum allows."""
 
     @cached_property
     def topics(self) -> int:
@@ -84,14 +39,20 @@ class OpenGrades:
 
     @cached_property
     def retrieved(self) -> tuple[Integers, Floats]:
-        """The places in `open` of the pairs that some run lists, and each run's discount there."""
+        return self.retrieved_if(self.level)
+
+    def retrieved_if(self, level: Integers) -> tuple[Integers, Floats]:
+        """The places in `open` of the pairs that some run lists, and each run's discount there.
+
+        A discount is what a gain of 1 adds to the run's sum, with the other pairs at these levels.
+        """
         place = np.full(len(self.level), -1)
         place[self.open] = np.arange(len(self.open))
         is_open = place[self.results[:, 1]] >= 0
         run, pair, _ = self.results[is_open].T
         places, rows = np.unique(place[pair], return_inverse=True)
         discounts = np.zeros((len(places), self.runs))
-        np.add.at(discounts, (rows, run), self._discounts[is_open])
+        np.add.at(discounts, (rows, run), self._discounts_if(level)[is_open])
         return places, discounts
 
     @property
@@ -117,10 +78,30 @@ class OpenGrades:
 
     def sums(self, level: Integers) -> Floats:
         """Discounted gains, by topic and run."""
+        if self.yardstick.form is not Form.SUM:
+            return self.yardstick.total(self._gains_by_rank(level))
         pair, cell, discount = self._entries
         gained = self.yardstick.gains[level[pair]] * discount
         sums = np.bincount(cell, gained, self.topics * self.runs).astype(np.float64)
         return sums.reshape(self.topics, self.runs)
+
+    @cached_property
+    def lists(self) -> Integers:
+        """The pair by topic, run and rank, or -1 for none."""
+        run, pair, rank = self.results.T
+        lists = np.full((self.topics, self.runs, len(self.yardstick.discounts)), -1)
+        lists[self.topic[pair], run, rank - 1] = pair
+        return lists
+
+    def _gains_by_rank(self, level: Integers) -> Floats:
+        gains: Floats = np.append(self.yardstick.gains[level], 0)[self.lists]
+        return gains
+
+    def _discounts_if(self, level: Integers) -> Floats:
+        if self.yardstick.form is Form.SUM:
+            return self._discounts
+        run, pair, rank = self.results.T
+        return self.yardstick.slopes(self._gains_by_rank(level))[self.topic[pair], run, rank - 1]
 
     @cached_property
     def _entries(self) -> tuple[Integers, Integers, Floats]:

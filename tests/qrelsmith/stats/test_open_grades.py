@@ -9,9 +9,10 @@ import pytest
 
 from qrelsmith.errors import InputError
 from qrelsmith.measures import parse_measure
-from qrelsmith.stats.open_grades import OpenGrades, Yardstick
+from qrelsmith.stats.open_grades import OpenGrades
 from qrelsmith.stats.outlook import bounds_of, estimates_of
 from qrelsmith.stats.stakes import in_batches, rolled_up_chances, ruling_chances, stakes
+from qrelsmith.stats.yardstick import Yardstick
 
 PAIRS, RUNS, SCALE = 10, 3, [0, 1, 3]
 CASES = list(product(["nDCG@3", "P(rel=2)@3", "nDCG(gains={0:0,1:5,3:2})@3"], range(6)))

@@ -28,9 +28,10 @@ from projects.topics import topic_ids
 from qrelsmith.chunks import HIGHEST, roll_up
 from qrelsmith.measures import Measure
 from qrelsmith.measures.lists import Integers
-from qrelsmith.stats.open_grades import OpenGrades, Yardstick
+from qrelsmith.stats.open_grades import OpenGrades
 from qrelsmith.stats.pairs import Floats
 from qrelsmith.stats.stakes import rolled_up_chances, ruling_chances
+from qrelsmith.stats.yardstick import Yardstick
 from qrelsmith.wordings import Wordings, with_weights
 
 PAIR = ["topic", "doc"]

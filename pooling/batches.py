@@ -4,6 +4,7 @@ from django.db.models import Q, QuerySet
 
 from pooling.models import Item, ItemStatus, Pool, PoolState
 from projects import jobs
+from projects.errors import Conflict
 from projects.models import Project
 
 BATCH_DONE = "pooling.batch_done"
@@ -38,3 +39,12 @@ def announce_due(project: Project) -> None:
 
 def _items_of(pool: Pool) -> QuerySet[Item]:
     return Item.objects.filter(pk__in=pool.entries.values("item"))
+
+
+def require_no_more_batches(project: Project) -> None:
+    """Between two batches nothing is open, though the judging is not finished."""
+    if pool := pools_going_on(project).first():
+        raise Conflict(
+            f"Pool {pool.number} has more batches to come. Let it finish, stop it on the Pools "
+            "page, or make a provisional release."
+        )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from judging.releases import qrels_of
+from judging.releases import without_model_labels
 from pooling.models import Pool, Run
 from pooling.runs import ranking_if_kept
 from pooling.samples import read_frame
@@ -87,7 +87,9 @@ def plan_pool(project: Project, choice: PoolChoice) -> Plan:
         return _plan_batch(Picking(project, choice, contributors))
     rankings = (ranking_if_kept(run, depth=choice.depth) for run in contributors.runs)
     tops = depth_pool((each for each in rankings if each is not None), depth=choice.depth)
-    earlier = (under_present_ids(project, qrels_of(each)) for each in contributors.releases)
+    earlier = (
+        under_present_ids(project, without_model_labels(each)) for each in contributors.releases
+    )
     parts = [under_topics(tops, wording_ids(project))]
     parts += [each.filter(pl.col("grade") > 0)[PAIR] for each in earlier]
     pairs = pl.concat(parts).unique().filter(pl.col("topic").is_in(contributors.topics))

@@ -1,16 +1,12 @@
 """The strategies that pick a pool's pairs. Pools store their names, so none is ever renamed."""
 
-from qrelsmith.selection.ordered import by_depth
+from workflows.pool_by_library import by_the_library
 from workflows.pool_choice import BY_DEPTH
-from workflows.pool_picking import Picked, Picking, Strategy
-
-
-def _by_the_library(picking: Picking) -> Picked:
-    """Just as `qrelsmith simulate` does."""
-    chosen = by_depth(picking.candidates, picking.most, picking.goal)
-    return Picked.of(chosen, picking.candidates)
-
+from workflows.pool_picking import Strategy
 
 STRATEGIES: dict[str, Strategy] = {
-    BY_DEPTH: Strategy("Depth", _by_the_library, offered=True),
+    BY_DEPTH: Strategy("Depth", by_the_library, offered=True),
+    "fused": Strategy("Fused rank", by_the_library, offered=True),
+    "sampled": Strategy("Random sample", by_the_library, offered=True),
+    "adaptive": Strategy("Adaptive", by_the_library, in_batches=True, offered=True),
 }

@@ -1,5 +1,7 @@
 """The lines of one release that fit a search."""
 
+from collections.abc import Sequence
+
 import polars as pl
 from django.db.models import Q
 
@@ -36,18 +38,19 @@ class ReleasedRows(Counted[_Line]):
         self._cover, self.release = cover, releases.first()
         if self.release is None and "release" in asked:
             raise Refusal(f"There is no release {quoted(asked['release'])}.", field="release")
-        self._topics, self._lines = _topics_of(cover.member.project), pl.DataFrame()
+        self._topics, self._lines = topics_of(cover.member.project), pl.DataFrame()
         if self.release:
             self._lines = _fitting(cover, self.release, asked, self._topics)
 
     def first_keys(self, most: int) -> list[_Line]:
         found: list[_Line] = []
         done = 0
-        while len(found) < most and done < self._lines.height:
+        while self.release and len(found) < most and done < self._lines.height:
             part = self._lines.slice(done, max(most, done))
             part = part.join(self._topics, on="topic", how="left", maintain_order="left")
             part = part.with_columns(pl.col("query").fill_null(""))
-            hidden, done = self._hidden_among(part), done + part.height
+            hidden = hidden_among(self._cover, [self.release], part)
+            done += part.height
             lines = part.select("owner", "topic", "query", "doc", "grade").iter_rows()
             found += [line[1:] for line in lines if (line[0], line[3]) not in hidden]
         return found[:most]
@@ -55,19 +58,22 @@ class ReleasedRows(Counted[_Line]):
     def load(self, keys: list[_Line]) -> list[Hit]:
         return [Hit(topic, query, doc, grade=grade) for topic, query, doc, grade in keys]
 
-    def _hidden_among(self, lines: pl.DataFrame) -> set[tuple[int, str]]:
-        if not (self.release and self._cover.applies):
-            return set()
-        said = (
-            Q() if self.release.counts["basis"].get(UPLOADED) else self._cover.answered_by_others()
-        )
-        hidden = Item.objects.filter(tested(self._cover.at_stake(), said))
-        pairs = lines.select("owner", "doc").drop_nulls().rows()
-        among = hidden.filter(pairs_among(Item, "topic_id", "doc", pairs))
-        return set(among.values_list("topic", "doc"))
+
+def hidden_among(
+    cover: Cover, releases: Sequence[Release], lines: pl.DataFrame
+) -> set[tuple[int, str]]:
+    """Those of the releases' lines, by `owner` and document, that are covered."""
+    if not cover.applies:
+        return set()
+    has_uploaded = any(release.counts["basis"].get(UPLOADED) for release in releases)
+    said = Q() if has_uploaded or any(e.is_filled for e in releases) else cover.answered_by_others()
+    hidden = Item.objects.filter(tested(cover.at_stake(), said))
+    pairs = lines.select("owner", "doc").drop_nulls().rows()
+    among = hidden.filter(pairs_among(Item, "topic_id", "doc", pairs))
+    return set(among.values_list("topic", "doc"))
 
 
-def _topics_of(project: Project) -> pl.DataFrame:
+def topics_of(project: Project) -> pl.DataFrame:
     """For each id that a line may have: its query, and as `owner` the row of its topic."""
     rows = {row[0]: row for row in project.topics.values_list("key", "query", "pk")}
     present = other_ids(project)

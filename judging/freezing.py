@@ -1,35 +1,26 @@
 """The jobs that write a release's files and then publish it."""
 
-import hashlib
-import json
-from collections import Counter
 from collections.abc import Sequence
 from typing import Any
-
-import polars as pl
-from django.core.files.base import ContentFile
 
 from judging import fitting, releases
 from judging.consensus import Rule
 from judging.evidence import rule_of
-from judging.models import Release
-from judging.provenance import (
-    PROVISIONAL,
-    UPLOADED,
-    Contents,
-    changed_text_counts,
-    settle_everything,
-)
+from judging.filling import fill_holes, filling_for
+from judging.models import LabelSource, Release
+from judging.provenance import UPLOADED, Contents, settle_everything
 from judging.qrels_upload import read_uploaded
 from judging.quality import policy as quality
-from judging.rolling_up import chunk_files, chunk_lines
+from judging.release_samples import draws_in, frozen_sample, uploaded_sample
+from judging.release_writing import write_release
 from pooling import submissions
+from pooling.models import Pool
 from pooling.pools import pools_of
 from projects import audit, splits, topic_mapping
 from projects.corpora.attached import corpus_of
 from projects.database import snapshot
 from projects.display import display_of
-from projects.drafts import Drafts, drafting
+from projects.drafts import drafting
 from projects.errors import Conflict
 from projects.exclusions import excluded_in
 from projects.job_execution import RunningJob
@@ -39,16 +30,19 @@ from projects.rubrics import current_rubric
 from projects.topics import manifest_entry as topic_entries
 from projects.topics import topic_ids
 from projects.versions import ignored_fields
-from qrelsmith.formats.qrels import format_qrels
 from qrelsmith.wording import count_of, some_of
 
-MANIFEST_FORMAT = 1
 PURPOSE = ("users", "task", "relevance")
 POLICY = ("consensus", "disagreement_threshold", "on_tie", "min_agreement", "strict")
+_OF_A_STRATEGY = ("strategy", "budget", "hours", "measure", "options")
+_NO_SAMPLE = (
+    "It holds no sample: what could be drawn is judged in full, or no draw that stands has a grade."
+)
 
 
 def freeze(job: RunningJob) -> None:
-    contents = Contents()
+    labeller = job.arguments.get("fill_with")
+    contents = Contents(names_sources=bool(labeller))
     with snapshot():
         project = Project.objects.get(pk=job.project.pk)
         bases = releases.bases_of(project)
@@ -57,7 +51,8 @@ def freeze(job: RunningJob) -> None:
         rule = rule_of(project)
         settle_everything(project, rule, contents)
         circumstances = _circumstances(project, rule)
-        excluded = excluded_in(project)
+        excluded, draws = excluded_in(project), list(draws_in(project, bases))
+        filling = filling_for(project, labeller, job.arguments["fill_depth"]) if labeller else None
     job.report_progress(0.7)
     contents.leave_out(excluded.reason_for)
     unfinished = contents.unfinished if job.arguments.get("finished_topics") else set()
@@ -79,27 +74,52 @@ def freeze(job: RunningJob) -> None:
         "exclusions": excluded.manifest_entry(),
         "unfinished_topics": sorted(unfinished),
     }
-    left_out = {
+    counts = {
         "excluded_topics": len(excluded.topics),
         "excluded_documents": len(excluded.pairs),
         "unfinished_topics": len(unfinished),
     }
+    if adaptive := sum(pool.get("strategy") == "adaptive" for pool in circumstances["pools"]):
+        counts["adaptive_pools"] = adaptive
+    sample, notes = None, []
+    # Before any hole is filled, so that a sample holds only people's grades.
+    if draws:
+        sample = frozen_sample(draws, contents.frame().select("topic", "doc", "grade"), excluded)
+        notes += [_NO_SAMPLE] * (sample is None)
+    if filling:
+        circumstances["model_labels"] = fill_holes(contents, filling, excluded)
+        sources.add(LabelSource.MODEL)
+        if left := circumstances["model_labels"]["holes_left"]:
+            notes.append(f"Left open, as the model has no label that holds: {count_of(left, 'hole')}.")
     with drafting() as drafts:
-        _publish(job, _write(job, drafts, contents, sources, circumstances, left_out), notes=[])
+        release = write_release(job, drafts, contents, sources, circumstances, counts, sample)
+        _publish(job, release, notes=notes)
 
 
 def import_qrels(job: RunningJob) -> None:
     qrels = read_uploaded(job)
     contents = Contents()
-    for topic, doc, grade in qrels.iter_rows():
+    for topic, doc, grade in qrels.select("topic", "doc", "grade").iter_rows():
         contents.add(topic, doc, grade, UPLOADED)
     with snapshot():
         topics_now = _topics_and_splits(Project.objects.get(pk=job.project.pk))
     circumstances = {"uploaded_file": job.upload.filename, **topics_now}
     circumstances |= topic_mapping.manifest_entry(job)
+    name, sources = job.arguments["name"], {job.arguments["source"]}
+    sample = uploaded_sample(qrels, name) if "stratum" in qrels.columns else None
     with drafting() as drafts:
-        release = _write(job, drafts, contents, {job.arguments["source"]}, circumstances, {})
+        release = write_release(job, drafts, contents, sources, circumstances, {}, sample)
+        _refuse_model_labels_as_peoples(release)
         _publish_uploaded(job, release, sorted(qrels["topic"].unique()))
+
+
+def _refuse_model_labels_as_peoples(release: Release) -> None:
+    same = release.project.releases.filter(sha256=release.sha256).exclude(filled_by="").first()
+    if same and release.sources == [LabelSource.PEOPLE]:
+        raise Conflict(
+            f"These are the qrels of {same.name}, which holds model labels. "
+            "They cannot be uploaded as people's."
+        )
 
 
 def _publish_uploaded(job: RunningJob, release: Release, topics: list[str]) -> None:
@@ -140,84 +160,20 @@ def _circumstances(project: Project, rule: Rule) -> dict[str, Any]:
         "consensus": fitting.manifest_entry(project, rule.weights),
         "quality": quality.manifest_entry(project),
         "submissions": submissions.manifest_entry(project),
-        "pools": [
-            {"id": str(pool.number), "state": pool.state, **pool.choice, "runs": pool.runs}
-            for pool in pools_of(project)
-        ],
+        "pools": [_pool_entry(pool) for pool in pools_of(project)],
         **_topics_and_splits(project),
     }
 
 
+def _pool_entry(pool: Pool) -> dict[str, Any]:
+    choice = pool.choice
+    if choice.get("strategy") == "depth" and choice.get("budget") is None:
+        choice = {name: value for name, value in choice.items() if name not in _OF_A_STRATEGY}
+    return {"id": str(pool.number), "state": pool.state, **choice, "runs": pool.runs}
+
+
 def _topics_and_splits(project: Project) -> dict[str, Any]:
     return {"splits": splits.state_of(project), "topics": topic_entries(project)}
-
-
-def _write(
-    job: RunningJob,
-    drafts: Drafts,
-    contents: Contents,
-    sources: set[str],
-    circumstances: dict[str, Any],
-    left_out: dict[str, int],
-) -> Release:
-    """Store the files, and return the row that would publish them."""
-    pairs = sorted(contents.lines)
-    lines = [contents.lines[pair] for pair in pairs]
-    rows = [(*pair, line.grade) for pair, line in zip(pairs, lines, strict=True)]
-    qrels = format_qrels(pl.DataFrame(rows, schema=["topic", "doc", "grade"], orient="row"))
-    provenance = "".join(f"{line.account}\n" for line in lines).encode()
-    bases = Counter(line.basis for line in lines)
-    release = Release(
-        project=job.project,
-        name=job.arguments["name"],
-        provisional=job.arguments["provisional"],
-        sources=sorted(sources),
-        sha256=hashlib.sha256(qrels).hexdigest(),
-        created=contents.as_of,
-        counts={
-            "lines": len(lines),
-            "topics": len({topic for topic, _ in pairs}),
-            "grades": {str(g): n for g, n in sorted(Counter(x.grade for x in lines).items())},
-            "basis": dict(sorted(bases.items())),
-            "open_by_lower_median": bases[PROVISIONAL],
-            "unjudged_left_out": len(contents.unjudged - contents.lines.keys()),
-            "not_blind": sum(not line.blind for line in lines),
-            **changed_text_counts(line.changed_text for line in lines),
-            **left_out,
-        },
-    )
-    chunk_level = _write_chunks(drafts, release, contents) if contents.chunks else {}
-    manifest = {
-        "format": MANIFEST_FORMAT,
-        "project": job.project.slug,
-        "name": release.name,
-        "created": release.created.isoformat(),
-        "provisional": release.provisional,
-        "note": release.note,
-        "sources": release.sources,
-        "sha256": release.sha256,
-        "provenance_sha256": hashlib.sha256(provenance).hexdigest(),
-        **chunk_level,
-        "counts": release.counts,
-        **circumstances,
-    }
-    text = json.dumps(manifest, indent=2, ensure_ascii=False) + "\n"
-    drafts.save(release.qrels, "qrels.txt", ContentFile(qrels))
-    drafts.save(release.provenance, "provenance.jsonl", ContentFile(provenance))
-    drafts.save(release.manifest, "manifest.json", ContentFile(text.encode()))
-    return release
-
-
-def _write_chunks(drafts: Drafts, release: Release, contents: Contents) -> dict[str, Any]:
-    """Store the chunk-level files, and return what the manifest says of them."""
-    files = chunk_files(chunk_lines(contents.chunks[pair] for pair in sorted(contents.chunks)))
-    release.counts["chunks"] = files.counts
-    drafts.save(release.chunk_qrels, "chunk-qrels.txt", ContentFile(files.qrels))
-    drafts.save(release.chunks, "chunks.jsonl", ContentFile(files.chunks))
-    return {
-        **files.checksums(),
-        "roll_up": sorted({each.rule for each in contents.chunks.values()}),
-    }
 
 
 def _publish(

@@ -78,6 +78,22 @@ class FreezeInput(Shape):
         label="Only the finished topics",
         help_text="A topic with an open item or dispute is left out whole.",
     )
+    fill_with = serializers.CharField(
+        default="",
+        allow_blank=True,
+        max_length=100,
+        label="Model",
+        help_text="The name of a model whose labels fill the holes. They replace nobody's grade, "
+        "and the release says which lines they are.",
+    )
+    fill_depth = serializers.IntegerField(
+        required=False,
+        allow_null=True,
+        min_value=1,
+        max_value=1000,
+        label="Down to rank",
+        help_text="A hole is a document with no grade that some run ranks this high. By default 10.",
+    )
 
 
 class QrelsInput(HintsInput):

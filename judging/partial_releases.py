@@ -3,37 +3,36 @@
 import copy
 import hashlib
 import json
-from collections import Counter
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 import polars as pl
 
 from judging.models import Release
-from judging.provenance import PROVISIONAL
+from judging.models.releases import FILLED
+from judging.provenance import CHANGED_TEXT_COUNTS, COUNTED, line_counts
+from judging.release_samples import sample_files, sample_in
 from judging.releases import releases_of
-from judging.rolling_up import ChunkFiles, chunk_files
+from judging.rolling_up import chunk_files
 from pooling.pooled import run_ids_by_pool
 from pooling.runs import visible_runs
 from projects.access import Member
 from qrelsmith.formats.qrels import format_qrels
 
-_COLUMNS = {
-    "topic": pl.String,
-    "doc": pl.String,
-    "grade": pl.Int64,
-    "basis": pl.String,
-    "blind": pl.Boolean,
-    "changed_text": pl.String,
-}
-
 
 class Part(NamedTuple):
-    qrels: bytes
-    provenance: bytes
+    files: dict[str, bytes]
+    """By the release's field. The manifest is not among them."""
     counts: dict[str, Any]
-    chunk_level: ChunkFiles | None
     sealed_topics: int
+
+
+def checksums_of(files: dict[str, bytes]) -> dict[str, str]:
+    """Under the names that the manifest gives them."""
+    return {
+        "sha256" if field == "qrels" else f"{field}_sha256": hashlib.sha256(content).hexdigest()
+        for field, content in files.items()
+    }
 
 
 def seen_by(member: Member, release: Release) -> Release:
@@ -60,29 +59,25 @@ def unsealed_part(release: Release, sealed: frozenset[str]) -> Part:
     with release.provenance.open("rb") as stored:
         accounts = stored.read()
     lines = pl.Series(accounts.splitlines(keepends=True), dtype=pl.Binary)
-    whole = pl.read_ndjson(accounts, schema=_COLUMNS).with_columns(line=lines)
+    whole = pl.read_ndjson(accounts, schema=COUNTED).with_columns(line=lines)
     rows = whole.filter(~pl.col("topic").is_in(list(sealed)))
-    grades, bases = Counter(rows["grade"].to_list()), Counter(rows["basis"].to_list())
-    counts = {
-        "lines": rows.height,
-        "topics": rows["topic"].n_unique(),
-        "grades": {str(grade): lines for grade, lines in sorted(grades.items())},
-        "basis": dict(sorted(bases.items())),
-        "open_by_lower_median": bases[PROVISIONAL],
-        "not_blind": rows["blind"].eq(False).sum(),
-    }
-    for name, state in (("stale", "stale"), ("stale_kept", "kept")):
-        if name in release.counts:
-            counts[name] = rows["changed_text"].eq(state).sum()
-    topics, chunk_level = set(whole["topic"].unique()), None
+    files = {"qrels": format_qrels(rows), "provenance": b"".join(rows["line"].to_list())}
+    counts: dict[str, Any] = {name: 0 for name in CHANGED_TEXT_COUNTS if name in release.counts}
+    counts |= line_counts(rows, unjudged_left_out=release.counts["unjudged_left_out"])
+    topics = set(whole["topic"].unique())
     if release.chunks:
         with release.chunks.open("rb") as stored:
             chunk_level = chunk_files(stored.read(), without=sealed)
+        files |= {"chunk_qrels": chunk_level.qrels, "chunks": chunk_level.chunks}
         counts["chunks"] = chunk_level.counts
         # A topic whose documents are all unfinished has chunks, and no line.
         topics |= chunk_level.topics
-    provenance = b"".join(rows["line"].to_list())
-    return Part(format_qrels(rows), provenance, counts, chunk_level, len(topics & sealed))
+    if release.is_sampled:
+        sampled, counts["sample"] = sample_files(sample_in(release), without=sealed)
+        files |= sampled
+    if release.is_filled:
+        files["model_qrels"] = format_qrels(rows.filter(basis=FILLED))
+    return Part(files, counts, len(topics & sealed))
 
 
 def partial_manifest(member: Member, seen: Release, part: Part | None) -> bytes | None:
@@ -94,14 +89,8 @@ def partial_manifest(member: Member, seen: Release, part: Part | None) -> bytes 
     reasons = []
     if part is not None:
         reasons.append(seen.partial)
-        manifest.update(
-            note=seen.note,
-            counts=seen.counts,
-            sha256=seen.sha256,
-            provenance_sha256=hashlib.sha256(part.provenance).hexdigest(),
-        )
-        if part.chunk_level:
-            manifest.update(part.chunk_level.checksums())
+        manifest.update(checksums_of(part.files), note=seen.note, counts=seen.counts)
+        manifest.get("model_labels", {}).pop("holes_left", None)
         # It was fitted to the sealed votes too.
         manifest.get("consensus", {}).pop("fit", None)
         for base in manifest.get("extends", []):
@@ -118,6 +107,7 @@ def partial_manifest(member: Member, seen: Release, part: Part | None) -> bytes 
             runs = zip(pool["runs"], here[pool["id"]], strict=True)
             pool["runs"] = [run for run, pk in runs if pk in in_sight]
             pool.pop("teams", None)
+            pool.pop("options", None)  # They may name runs.
     if not reasons:
         return None
     text = json.dumps({"partial": reasons, **manifest}, indent=2, ensure_ascii=False)
@@ -130,4 +120,4 @@ def _summary(
 ) -> tuple[dict[str, Any], str, int]:
     """A list of releases asks for each of them. `file` is unique, where a row's id may recur."""
     part = unsealed_part(release, sealed)
-    return part.counts, hashlib.sha256(part.qrels).hexdigest(), part.sealed_topics
+    return part.counts, hashlib.sha256(part.files["qrels"]).hexdigest(), part.sealed_topics

@@ -2,17 +2,19 @@
 
 import json
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from statistics import median_low
 from typing import Any, NamedTuple
 
+import polars as pl
 from django.utils import timezone
 
 from judging.consensus import Rule, decide
 from judging.evidence import gather
 from judging.models import Dispute, Judgment, LabelSource, State
+from judging.models.releases import FILLED
 from judging.rolling_up import ROLLED_UP, ChunkSet, chunk_id
 from pooling.changed_text import Change, changes_among
 from pooling.items import items_in_force
@@ -24,6 +26,16 @@ from projects.narrowing import listed
 PROVISIONAL = "provisional"
 UPLOADED = "uploaded"
 STALE, KEPT = "stale", "kept"
+CHANGED_TEXT_COUNTS = {"stale": STALE, "stale_kept": KEPT}
+COUNTED = {
+    "topic": pl.String,
+    "doc": pl.String,
+    "grade": pl.Int64,
+    "basis": pl.String,
+    "blind": pl.Boolean,
+    "changed_text": pl.String,
+}
+"""What `line_counts` needs of each line."""
 _COLUMNS: tuple[str, ...] = ("pk", "asked", "topic__key", "doc", "round", "unit__digest")
 _COLUMNS += ("start", "end", "chunk_count", "roll_up")
 
@@ -44,6 +56,10 @@ class Line(NamedTuple):
 class Contents:
     """What a release will hold."""
 
+    names_sources: bool = False
+    """Whether each line says who made it, as it must where some are a model's."""
+    simulated: set[tuple[str, str]] = field(default_factory=set)
+    """Pairs with an answer by one of the demo's assessors, who are no people."""
     lines: dict[tuple[str, str], Line] = field(default_factory=dict)
     chunks: dict[tuple[str, str], ChunkSet] = field(default_factory=dict)
     statuses: Counter[str] = field(default_factory=Counter)
@@ -60,10 +76,21 @@ class Contents:
         # A settled or uploaded grade stands until the round that asks again is settled.
         if basis == PROVISIONAL and earlier and earlier.basis != PROVISIONAL:
             return
-        whole = {"topic": topic, "doc": doc, "grade": grade, "basis": basis, **account}
-        line = json.dumps(whole, ensure_ascii=False)
+        head = {"topic": topic, "doc": doc, "grade": grade, "basis": basis}
+        if self.names_sources:
+            by_model = basis == FILLED or (topic, doc) in self.simulated
+            head["source"] = LabelSource.MODEL if by_model else LabelSource.PEOPLE
+        line = json.dumps(head | account, ensure_ascii=False)
         facts = (account.get("round", 0), account.get("blind", True), account.get("changed_text"))
         self.lines[topic, doc] = Line(grade, basis, line, *facts)
+
+    def frame(self) -> pl.DataFrame:
+        """The lines in order, with the `COUNTED` columns."""
+        rows = [
+            (*pair, line.grade, line.basis, line.blind, line.changed_text)
+            for pair, line in sorted(self.lines.items())
+        ]
+        return pl.DataFrame(rows, COUNTED, orient="row")
 
     def leave_out(self, is_out: Callable[[str, str], object]) -> None:
         """`is_out` takes a topic and a document, or "" for the whole topic."""
@@ -156,6 +183,8 @@ def _graded_items(
                 (item.topic__key, e.key, LabelSource.MODEL if e.simulated else LabelSource.PEOPLE)
                 for e in involved
             )
+            if any(each.simulated for each in involved):
+                contents.simulated.add((item.topic__key, item.doc))
             yield item, account
 
 
@@ -172,11 +201,21 @@ def _accounts_of(changes: list[Change]) -> dict[int, dict[str, Any]]:
     }
 
 
-def changed_text_counts(states: Iterable[str | None]) -> dict[str, int]:
-    """Of a release's lines. A count that would be 0 is left out."""
-    counts = Counter(states)
-    named = {"stale": counts[STALE], "stale_kept": counts[KEPT]}
-    return {name: count for name, count in named.items() if count}
+def line_counts(lines: pl.DataFrame, *, unjudged_left_out: int) -> dict[str, Any]:
+    """Of a release or a part of one. A count of changed texts that would be 0 is left out."""
+    grades, bases, changed = (
+        Counter(lines[name].to_list()) for name in ("grade", "basis", "changed_text")
+    )
+    return {
+        "lines": lines.height,
+        "topics": lines["topic"].n_unique(),
+        "grades": {str(grade): count for grade, count in sorted(grades.items())},
+        "basis": dict(sorted(bases.items())),
+        "open_by_lower_median": bases[PROVISIONAL],
+        "unjudged_left_out": unjudged_left_out,
+        "not_blind": lines["blind"].eq(False).sum(),
+        **{name: changed[state] for name, state in CHANGED_TEXT_COUNTS.items() if changed[state]},
+    }
 
 
 def circumstances_of_votes(item_ids: list[int]) -> dict[tuple[int, int], dict[str, Any]]:

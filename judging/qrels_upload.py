@@ -9,11 +9,11 @@ from qrelsmith.formats.qrels import parse_qrels
 
 
 def read_uploaded(job: RunningJob) -> pl.DataFrame:
-    """Topic, doc and grade. The strata of sampled qrels stay in the stored file."""
+    """Topic, doc and grade, and the stratum too of sampled qrels."""
     with job.open_upload() as file:
         qrels = parse_qrels(job.hinted(file), name=job.upload.filename)
     by_query = {key: qrels.queries[key] for key in sorted(qrels.generated)}
     frame = topic_mapping.under_own_ids(job, qrels.frame, by_query)
     topic_mapping.ask_about(job, set(frame["topic"]) - qrels.generated, ids_in_use(job.project))
     job.notes += qrels.notes
-    return frame
+    return frame if qrels.strata is None else frame.with_columns(stratum=qrels.strata)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from django.core.exceptions import PermissionDenied
 from django.core.files import File
 from django.core.files.base import ContentFile
-from django.http import FileResponse, Http404
+from django.http import FileResponse, Http404, HttpResponseBase
 
 from judging.models import Release
 from judging.partial_releases import partial_manifest, seen_by, unsealed_part
@@ -20,7 +20,11 @@ CONTENT_TYPES = {
     "chunk-qrels": "text/plain; charset=utf-8",
     "chunks": "application/jsonl",
     "wording-qrels": "text/plain; charset=utf-8",
+    "sampled-qrels": "text/plain; charset=utf-8",
+    "sample": "text/csv; charset=utf-8",
+    "model-qrels": "text/plain; charset=utf-8",
 }
+MODEL_HEADER = "Qrelsmith-Model-Labels"
 PARTIAL_HEADER = "Qrelsmith-Partial"
 FILENAMES = {
     "qrels": "qrels.txt",
@@ -28,7 +32,11 @@ FILENAMES = {
     "provenance": "provenance.jsonl",
     "chunk-qrels": "chunk-qrels.txt",
     "chunks": "chunks.jsonl",
+    "sampled-qrels": "sampled-qrels.txt",
+    "sample": "sample.csv",
+    "model-qrels": "model-qrels.txt",
 }
+_LACKING = {"sampled-qrels": "sample", "sample": "sample", "model-qrels": "filled holes"}
 
 
 class Handed(NamedTuple):
@@ -38,9 +46,16 @@ class Handed(NamedTuple):
 
 
 def download(member: Member, release: Release, part: str) -> FileResponse:
-    response = _response(member, release, part)
+    seen = unsealed(member, release)
+    response = _response(member, seen, part)
+    tell_model_labels(response, seen)
     note_taken(member, release, part)
     return response
+
+
+def tell_model_labels(response: HttpResponseBase, seen: Release) -> None:
+    if seen.is_filled:
+        response[MODEL_HEADER] = seen.model_lines
 
 
 def note_taken(member: Member, release: Release, part: str) -> None:
@@ -64,13 +79,12 @@ def files_for(member: Member, seen: Release, *parts: str) -> Handed:
     return Handed(stored | cut, is_cut=bool(cut))
 
 
-def _response(member: Member, release: Release, part: str) -> FileResponse:
-    seen = unsealed(member, release)
+def _response(member: Member, seen: Release, part: str) -> FileResponse:
     if part == "wording-qrels":
         return _wording_qrels(member, seen)
     files, is_cut = files_for(member, seen, part)
     if not files:
-        raise Http404("This release has no chunks.")
+        raise Http404(f"This release has no {_LACKING.get(part, 'chunks')}.")
     return FileResponse(
         files[part].open("rb"),
         as_attachment=True,
@@ -82,7 +96,8 @@ def _response(member: Member, release: Release, part: str) -> FileResponse:
 
 def stem_of(seen: Release, *, is_cut: bool = False) -> str:
     mark = "dev-only" if seen.sealed_topics else "partial" if is_cut else ""
-    return "-".join(filter(None, [seen.project.slug, seen.name, mark]))
+    filled = "with-model-labels" * seen.is_filled
+    return "-".join(filter(None, [seen.project.slug, seen.name, filled, mark]))
 
 
 def filename_of(seen: Release, part: str, *, is_cut: bool = False) -> str:
@@ -103,9 +118,7 @@ def _wording_qrels(member: Member, seen: Release) -> FileResponse:
 def _cut_files(member: Member, seen: Release, wanted: list[str]) -> "dict[str, File[Any]]":
     """Those of the wanted files that the member may not have whole."""
     part = unsealed_part(seen, member.sealed_topics) if seen.sealed_topics else None
-    cut = {"qrels": part.qrels, "provenance": part.provenance} if part else {}
-    if part and part.chunk_level:
-        cut |= {"chunk-qrels": part.chunk_level.qrels, "chunks": part.chunk_level.chunks}
+    cut = {name.replace("_", "-"): file for name, file in part.files.items()} if part else {}
     if "manifest" in wanted and (manifest := partial_manifest(member, seen, part)):
         cut["manifest"] = manifest
     return {name: ContentFile(cut[name]) for name in wanted if name in cut}

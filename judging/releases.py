@@ -15,6 +15,7 @@ from django.http import Http404
 from judging.consensus import decide
 from judging.evidence import gather, rule_in_force
 from judging.models import LabelSource, Release
+from judging.models.assistant import Labeller
 from judging.priorities import ORDER_OUTDATED
 from judging.settling import APPLY_ROLES, APPLY_RULE
 from pooling.items import count_by_status, items_in_force
@@ -27,11 +28,14 @@ from projects.jobs import JobKind
 from projects.models import Job, Project
 from projects.other_ids import under_present_ids
 from projects.rubrics import current_rubric, require_open
+from qrelsmith.errors import quoted
 from qrelsmith.formats.hints import Said
 from qrelsmith.wording import count_of, some_of
 
 FREEZE = JobKind("judging.freeze", "Release", Permission.SEE_RESULTS)
 IMPORT_QRELS = JobKind("judging.import_qrels", "Import qrels", Permission.SEE_RESULTS)
+
+FILL_DEPTH = 10
 
 _NAME = re.compile(r"\w[\w .,+@()-]*")
 _QRELS = {"topic": pl.String, "iteration": pl.Int8, "doc": pl.String, "grade": pl.Int64}
@@ -46,6 +50,8 @@ def request_release(
     name: str,
     provisional: bool = False,
     finished_topics: bool = False,
+    fill_with: str = "",
+    fill_depth: int | None = None,
     file: "File[Any] | None" = None,
     source: str = LabelSource.PEOPLE,
     hints: Said | None = None,
@@ -63,12 +69,19 @@ def request_release(
         raise Refusal(message, field="finished_topics")
     if file is None and source != LabelSource.PEOPLE:
         raise Refusal("A source can be given only with a file of qrels.", field="source")
+    if fill_with and file is not None:
+        raise Refusal("Uploaded qrels are released as they are, never filled.", field="fill_with")
+    if fill_depth and not fill_with:
+        raise Refusal("Choose the model whose labels fill the holes.", field="fill_with")
     require_free_name(by.project, name)
     arguments: dict[str, Any] = {"name": name, "provisional": provisional, "source": source}
     if file is not None:
         arguments["hints"] = hints or {}
         return jobs.request(IMPORT_QRELS, by, subject=name, file=file, arguments=arguments)
     require_open(current_rubric(by.project).rubric)
+    if fill_with:
+        labeller_called(by.project, fill_with)
+        arguments |= {"fill_with": fill_with, "fill_depth": fill_depth or FILL_DEPTH}
     if not (provisional or finished_topics):
         require_finished(statuses_now(by.project))
     if not (
@@ -77,6 +90,12 @@ def request_release(
         raise Conflict("There is nothing to release yet: no item has a grade.")
     arguments["finished_topics"] = finished_topics
     return jobs.request(FREEZE, by, subject=name, arguments=arguments)
+
+
+def labeller_called(project: Project, name: str) -> Labeller:
+    if labeller := project.labellers.filter(name=name).first():
+        return labeller
+    raise Refusal(f"The project has no model named {quoted(name)}.", field="fill_with")
 
 
 def require_free_name(project: Project, name: str) -> None:

@@ -8,14 +8,16 @@ from rest_framework.response import Response
 from judging import releases
 from judging.inputs import BaseInput, ReleaseInput
 from judging.partial_releases import releases_seen_by, seen_by
-from judging.release_downloads import CONTENT_TYPES, PARTIAL_HEADER, download
+from judging.release_downloads import CONTENT_TYPES, MODEL_HEADER, PARTIAL_HEADER, download
+from judging.release_samples import MOST_STRATA_LISTED, strata_of
 from projects.access import Permission
 from projects.web.api import PAGING, Accepted, ProjectView, Shape, accepted, paged
 
 TAGS = ["Releases"]
 PARTIAL = (
     "If sealed topics or other teams' runs are left out, the file's name says so, and the answer "
-    f"has the header `{PARTIAL_HEADER}: true`."
+    f"has the header `{PARTIAL_HEADER}: true`. If model labels fill the release's holes, the name "
+    f"says that too, and `{MODEL_HEADER}` counts them."
 )
 
 
@@ -31,9 +33,26 @@ class Release(Shape):
     withdrawn = serializers.DateTimeField(allow_null=True, help_text="When, as a mistake.")
     withdrawn_because = serializers.CharField()
     sources = serializers.ListField(child=serializers.CharField())
+    is_sampled = serializers.BooleanField(help_text="Whether it holds a random sample.")
+    filled_by = serializers.CharField(help_text="The model whose labels fill its holes, if any.")
+    fill_depth = serializers.IntegerField(allow_null=True)
     counts = serializers.JSONField()
     sha256 = serializers.CharField(help_text="Of the qrels file.")
     created = serializers.DateTimeField()
+
+
+class Stratum(Shape):
+    drawn_by = serializers.CharField(allow_null=True, help_text="Null for topics with no sample.")
+    stratum = serializers.CharField()
+    pairs = serializers.IntegerField()
+    drawn = serializers.IntegerField()
+    judged = serializers.IntegerField()
+    lowest = serializers.FloatField(help_text="Probability of being drawn, in any topic.")
+    highest = serializers.FloatField()
+
+
+class ReleaseInFull(Release):
+    strata = Stratum(many=True, help_text=f"Of its sample: the first {MOST_STRATA_LISTED}.")
 
 
 class Unfinished(Shape):
@@ -68,11 +87,11 @@ class Releases(ProjectView):
 class OneRelease(ProjectView):
     rules = {"GET": Permission.SEE_RESULTS}
 
-    @extend_schema(summary="A release", operation_id="release", responses=Release)
+    @extend_schema(summary="A release", operation_id="release", responses=ReleaseInFull)
     def get(self, request: Request, slug: str, name: str) -> Response:
-        return Response(
-            Release(seen_by(self.member, releases.find_release(self.project, name))).data
-        )
+        seen = seen_by(self.member, releases.find_release(self.project, name))
+        strata = strata_of(seen, self.member.sealed_topics)
+        return Response({**Release(seen).data, "strata": strata})
 
 
 @extend_schema(tags=TAGS)
@@ -109,4 +128,7 @@ FILES = {
     "chunk-qrels": file_view("chunk-qrels", "TREC qrels of chunks, if any were judged"),
     "chunks": file_view("chunks", "Each judged chunk's document, offsets, votes and ruling"),
     "wording-qrels": file_view("wording-qrels", "The qrels again under each wording's id"),
+    "sampled-qrels": file_view("sampled-qrels", "Its sample as five-column qrels, if it has one"),
+    "sample": file_view("sample", "Each pair of its sample, with stratum and probability"),
+    "model-qrels": file_view("model-qrels", "The lines that a model has filled, if any"),
 }

@@ -1,9 +1,11 @@
 from django.http import FileResponse, HttpRequest, HttpResponse
 
 from judging import releases
+from judging.assistant.labels import labellers
 from judging.inputs import FreezeInput, QrelsInput
 from judging.partial_releases import releases_seen_by, seen_by
 from judging.release_downloads import download
+from judging.release_samples import strata_of
 from judging.release_wordings import has_wordings
 from judging.stale import any_is_stale
 from judging.totals import TOTALS, before_counting
@@ -36,6 +38,7 @@ def release_list(request: HttpRequest, member: Member) -> HttpResponse:
         releases=releases_seen_by(member),
         statuses=(totals.content or before_counting(project))["statuses"],
         totals=totals,
+        labellers=labellers(project).values_list("name", flat=True),
         has_stale=member.can(Permission.RELEASE) and any_is_stale(project),
         topics=releases.finished_and_all_topics(project),
         jobs=jobs.recent(member, releases.FREEZE, releases.IMPORT_QRELS),
@@ -50,7 +53,11 @@ def release_detail(request: HttpRequest, member: Member, name: str) -> HttpRespo
         return go_to("release", member, name)
     release = seen_by(member, release)
     why_not = releases.why_not_a_base(release, current_rubric(member.project).rubric.scale)
-    context = {"why_not_a_base": why_not, "has_wordings": has_wordings(release)}
+    context = {
+        "why_not_a_base": why_not,
+        "has_wordings": has_wordings(release),
+        "strata": strata_of(release, member.sealed_topics),
+    }
     return show(request, member, "judging/release.html", release=release, **context)
 
 

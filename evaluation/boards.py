@@ -25,6 +25,8 @@ class TopicScore(NamedTuple):
     value: float
     judged: float
     shown: str
+    by_model: float | None
+    is_estimate: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +39,8 @@ class Standing:
     judged_shares: Scores
     lacking: int = 0
     """How many of the topics the run has no results for."""
+    model_shares: Scores | None = None
+    """Where the release is filled: what model labels add to the judged shares."""
 
     @property
     def note(self) -> str:
@@ -50,6 +54,14 @@ class Standing:
     @cached_property
     def judged(self) -> float:
         return float(self.judged_shares.mean())
+
+    @property
+    def by_model(self) -> float | None:
+        return None if self.model_shares is None else float(self.model_shares.mean())
+
+    @property
+    def is_estimate(self) -> bool:
+        return self.measure.definition.is_estimate
 
     @property
     def judged_where_answered(self) -> float:
@@ -74,10 +86,14 @@ class Standing:
 
     def on_topic(self, column: int) -> TopicScore:
         value = float(self.values[column])
-        return TopicScore(value, float(self.judged_shares[column]), self.measure.format(value))
+        judged, shown = float(self.judged_shares[column]), self.measure.format(value)
+        by_model = None if self.model_shares is None else float(self.model_shares[column])
+        return TopicScore(value, judged, shown, by_model, self.is_estimate)
 
     def part(self, mask: Mask) -> "Standing":
-        return Standing(self.run, self.measure, self.values[mask], self.judged_shares[mask])
+        values, judged = self.values[mask], self.judged_shares[mask]
+        by_model = None if self.model_shares is None else self.model_shares[mask]
+        return Standing(self.run, self.measure, values, judged, model_shares=by_model)
 
 
 @dataclass(frozen=True, eq=False)
@@ -163,6 +179,7 @@ def boards_of(
                 each.values[counted],
                 each.judged[counted],
                 len(topics.intersection(each.missing_topics)),
+                None if each.by_model is None else each.by_model[counted],
             )
             for run, each in scored.items()
             if each is not None

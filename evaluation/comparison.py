@@ -6,7 +6,7 @@ import numpy as np
 
 from evaluation.boards import Board, Standing, boards_of
 from evaluation.scope import Scope
-from evaluation.scores import with_usual
+from evaluation.scores import usual_for, with_usual
 from evaluation.segments import Segment, segments_of
 from evaluation.significance import compare_runs
 from pooling.models import Run
@@ -25,6 +25,8 @@ FAMILIES = {
     "all": "all pairs of runs",
     "pair": "this pair alone",
 }
+_UNJUDGED = "Unjudged results count as not relevant, so it may be better than it scores."
+_BY_MODEL = "The rest have a model's label or none, so the difference may be the model's doing."
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,10 +74,8 @@ class HeadToHead:
         cautions = [f"{each.run.name}: {each.note}" for each in pair if each.note]
         less, more = sorted(pair, key=lambda each: each.judged_where_answered)
         if are_unevenly_judged(more.judged_where_answered, less.judged_where_answered):
-            cautions.append(
-                f"{less.run.name} has fewer of its results judged than {more.run.name}. Unjudged "
-                "results count as not relevant, so it may be better than it scores."
-            )
+            fewer = f"{less.run.name} has fewer of its results judged than {more.run.name}."
+            cautions.append(f"{fewer} {_BY_MODEL if less.by_model else _UNJUDGED}")
         cautions += self.board.scope.wording_cautions([each.run for each in pair])
         return [*cautions, *self.result.notes]
 
@@ -98,7 +98,7 @@ def head_to_head(
         raise Refusal("Choose two different runs.", field="run")
     if method.test == "tukey" and family == "baseline":
         family = "all"  # Tukey's test allows for every pair of the runs that it is given.
-    board, *others = boards_of(scope, with_usual(measure))
+    board, *others = boards_of(scope, with_usual(measure, usual_for(scope.release)))
     pair = board.standing_of(baseline), board.standing_of(run)
     rest = [each.run for each in board.standings if each not in pair and family != "pair"]
     against = None if family == "all" else baseline

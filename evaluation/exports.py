@@ -33,10 +33,11 @@ _LATEX = str.maketrans(
 
 def download(leaderboard: Leaderboard, kind: str) -> HttpResponse:
     release = leaderboard.board.scope.release
-    stem = f"{release.project.slug}-{release.name}"
+    stem = f"{release.project.slug}-{release.marked_name}"
     if kind == "topics":
         header = ["run", "team", "measure", "topic", "value", "judged"]
         header += ["pooled"] * leaderboard.board.has_pools
+        header += ["by model"] * release.is_filled + ["estimate"] * release.is_sampled
         return csv_download(f"{stem}-scores.csv", header, _by_topic(leaderboard.boards))
     if kind == "csv":
         rows = list(_numbers(leaderboard))
@@ -49,12 +50,15 @@ def download(leaderboard: Leaderboard, kind: str) -> HttpResponse:
 
 
 def _by_topic(boards: list[Board]) -> Iterator[list[object]]:
+    release = boards[0].scope.release
     for board in boards:
         for each in board.standings:
-            rows = zip(board.topics, each.values.tolist(), each.judged_shares.tolist(), strict=True)
+            scores = map(each.on_topic, range(len(board.topics)))
+            about = [each.run.name, each.run.team_name, board.measure.name]
             pooled = _pooled(board, each.run).values()
-            for row in [*rows, ("all", each.value, each.judged)]:
-                yield [each.run.name, each.run.team_name, board.measure.name, *row, *pooled]
+            for topic, score in [*zip(board.topics, scores, strict=True), ("all", each)]:
+                marks = [score.by_model] * release.is_filled + [each.is_estimate] * release.is_sampled
+                yield [*about, topic, score.value, score.judged, *pooled, *marks]
 
 
 def _pooled(board: Board, run: Run) -> dict[str, bool | None]:
@@ -75,6 +79,9 @@ def _numbers(leaderboard: Leaderboard) -> Iterator[dict[str, Any]]:
         for other_board, other in zip(leaderboard.boards[1:], entry.others, strict=True):
             row[other_board.measure.name] = other and other.value
             row[f"{other_board.measure.name} judged"] = other and other.judged
+        for each in filter(None, [own, *entry.others]):
+            if each.by_model is not None:
+                row[f"{each.measure.name} by model"] = each.by_model
         yield row | _pooled(board, own.run) | {"note": own.note, "about": about}
     for run in board.unscored:
         yield {
@@ -118,7 +125,10 @@ def _latex(leaderboard: Leaderboard) -> str:
 
 
 def _table(leaderboard: Leaderboard) -> list[list[str]]:
-    first, *others = (board.measure.name for board in leaderboard.boards)
+    first, *others = (
+        board.measure.name + " (estimate)" * board.measure.definition.is_estimate
+        for board in leaderboard.boards
+    )
     tested = [
         f"{leaderboard.method.confidence} interval",
         "Cannot be told from",
@@ -137,7 +147,10 @@ def _table_row(board: Board, entry: Entry) -> list[str]:
 
 
 def _cell(standing: Standing | None) -> str:
-    return f"{standing.shown} ({percent(standing.judged)})" if standing else ""
+    if standing is None:
+        return ""
+    by_model = f", and {percent(standing.by_model)} by the model" if standing.by_model else ""
+    return f"{standing.shown} ({percent(standing.judged)}{by_model})"
 
 
 def _caption(leaderboard: Leaderboard) -> str:

@@ -8,7 +8,7 @@ import polars as pl
 
 from evaluation.scope import Scope
 from judging.corrections.blindness import note_sightings
-from judging.releases import qrels_of
+from judging.releases import with_sources
 from pooling.models import Run
 from pooling.runs import ranking_if_kept
 from projects.display import display_of
@@ -34,6 +34,8 @@ class Result:
     """Its rank in each of the runs, however deep."""
     title: str
     text: str | None
+    by_model: bool
+    """Whether the grade is a model's label that fills a hole."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +62,8 @@ def topic_rankings(
     answers = Counter(key for each in rankings for key in each["topic"].unique())
     wording = wording or max(queries, key=answers.__getitem__)
     offered = {key: query for key, query in queries.items() if answers[key] or key == wording}
-    grades = dict(_judged(scope, pl.col("topic") == topic).select("doc", "grade").iter_rows())
+    lines = _judged(scope, pl.col("topic") == topic)
+    grades, filled = dict(lines["doc", "grade"].iter_rows()), set(lines.filter("filled")["doc"])
     ranked = [each.filter(topic=wording).sort("rank")["doc"].to_list() for each in rankings]
     ranks = [{doc: rank for rank, doc in enumerate(docs, 1)} for docs in ranked]
     shown = {doc for docs in ranked for doc in docs[:depth]}
@@ -79,7 +82,13 @@ def topic_rankings(
 
     def results(docs: list[str]) -> list[Result]:
         return [
-            Result(doc, grades.get(doc), [r.get(doc) for r in ranks], *texts.get(doc, ("", None)))
+            Result(
+                doc,
+                grades.get(doc),
+                [r.get(doc) for r in ranks],
+                *texts.get(doc, ("", None)),
+                by_model=doc in filled,
+            )
             for doc in docs[:depth]
         ]
 
@@ -101,15 +110,15 @@ def graded_top(scope: Scope, run: Run, topics: list[str]) -> pl.DataFrame:
     pair = pl.col("topic").hash(0) ^ pl.col("doc").hash(1)
     judged = _judged(scope, pair.is_in(top.select(pair).to_series().implode()))
     graded = top.join(judged, on=["topic", "doc"], how="left")
-    return graded.select("topic", "rank", "grade", "weight", "first").sort("topic", "rank")
+    return graded.select("topic", "rank", "grade", "filled", "weight", "first").sort("topic", "rank")
 
 
 def shares_by_rank(graded: pl.DataFrame, *, level: int) -> pl.DataFrame:
-    """Of the results at each rank, the shares that are judged and relevant."""
+    """Of the results at each rank, the shares that people have judged, and that are relevant."""
     weight, grade = pl.col("weight"), pl.col("grade")
     shares = graded.group_by("rank").agg(
         results=pl.len(),
-        judged=(weight * grade.is_not_null()).sum() / weight.sum(),
+        judged=(weight * pl.col("filled").eq_missing(False)).sum() / weight.sum(),
         relevant=(weight * (grade >= level)).sum() / weight.sum(),
     )
     return shares.sort("rank")
@@ -122,7 +131,7 @@ def _queries(scope: Scope, topic: str) -> dict[str, str]:
 
 
 def _judged(scope: Scope, wanted: pl.Expr) -> pl.DataFrame:
-    qrels = qrels_of(scope.release).cast({"topic": pl.String, "doc": pl.String})
+    qrels = with_sources(scope.release).cast({"topic": pl.String, "doc": pl.String})
     return qrels.filter(wanted, pl.col("grade") >= 0)
 
 

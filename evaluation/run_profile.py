@@ -8,7 +8,7 @@ import polars as pl
 from evaluation.boards import Board, Standing, boards_of
 from evaluation.rankings import graded_top, shares_by_rank
 from evaluation.scope import Scope
-from evaluation.scores import with_usual
+from evaluation.scores import usual_for, with_usual
 from evaluation.segments import SegmentScore, segment_scores, segments_of
 from pooling.models import Run
 from qrelsmith.measures import Measure, parse_measure
@@ -49,7 +49,7 @@ class RunProfile:
 
 
 def profile_of(scope: Scope, run: Run, measure: Measure) -> RunProfile:
-    boards = boards_of(scope, with_usual(measure))
+    boards = boards_of(scope, with_usual(measure, usual_for(scope.release)))
     board, level = boards[0], measure.relevance_level
     standing = board.standing_of(run)
     points = [parse_measure(f"IPrec(rel={level})@{recall}") for recall in RECALL_LEVELS]

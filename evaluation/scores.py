@@ -2,15 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
 import polars as pl
 
 from evaluation.models import ReleaseTopics, Score
+from evaluation.release_scorer import ReleaseScorer, TopicScores
 from judging.models import Release
-from judging.release_wordings import has_wordings, wordings_in
 from judging.releases import qrels_of, releases_of
 from pooling.models import Run
 from pooling.runs import runs_of, stored_if_kept
@@ -23,28 +22,17 @@ from projects.models import Lane
 from projects.topic_turns import beside_judging
 from qrelsmith.errors import InputError
 from qrelsmith.measures import Measure, parse_measure
-from qrelsmith.measures.lists import Scores
-from qrelsmith.scoring import NothingInCommon, RunScores, Scorer
 from qrelsmith.wording import count_of
-from qrelsmith.wordings import WordingsScorer
 
 SCORE_RUNS = JobKind(
     "evaluation.score_runs", "Score the runs", Permission.SEE_RESULTS, Lane.FIGURES
 )
 
 USUAL_MEASURES = [parse_measure(name) for name in ("nDCG@10", "P@10", "RR@10", "AP", "R@100")]
+ESTIMATES = [parse_measure(name) for name in ("infNDCG", "xinfAP")]
 MOST_MEASURES = 30
 _RESULTS_AT_ONCE = 4_000_000
 _FIGURE = np.dtype("<f8")
-
-
-@dataclass(frozen=True, eq=False)
-class TopicScores:
-    """One run on one measure, for each of the release's topics."""
-
-    values: Scores
-    judged: Scores
-    missing_topics: list[str]
 
 
 ScoresByRun = dict[tuple[int, str], TopicScores | None]
@@ -58,15 +46,18 @@ def read_measures(names: Sequence[str]) -> list[tuple[str, Measure]]:
     return [(name, parse_measure(name)) for name in names or [USUAL_MEASURES[0].name]]
 
 
-def shown_measures(
-    names: Sequence[str], *, usual: Sequence[Measure] = USUAL_MEASURES
-) -> list[Measure]:
+def usual_for(release: Release) -> list[Measure]:
+    """The pages start with the first."""
+    return [*ESTIMATES, *USUAL_MEASURES[:3]] if release.is_sampled else USUAL_MEASURES
+
+
+def shown_measures(names: Sequence[str], *, usual: Sequence[Measure]) -> list[Measure]:
     """The measures asked for, or where that is only one, the usual ones after it."""
     asked = list({measure.name: measure for _, measure in read_measures(names)}.values())
     return asked if len(asked) > 1 else with_usual(asked[0], usual)
 
 
-def with_usual(measure: Measure, usual: Sequence[Measure] = USUAL_MEASURES) -> list[Measure]:
+def with_usual(measure: Measure, usual: Sequence[Measure]) -> list[Measure]:
     return [measure, *(each for each in usual if each.name != measure.name)]
 
 
@@ -77,7 +68,7 @@ def score_runs(job: RunningJob) -> None:
         def report(share: float, done: int = done) -> None:
             job.report_progress((done + share) / len(releases))
 
-        scored += _fill(release, list(runs_of(job.project)), USUAL_MEASURES, report)
+        scored += _fill(release, list(runs_of(job.project)), usual_for(release), report)
     with job.finishing() as result:
         result["summary"] = f"Scored {count_of(scored, 'pair')} of run and release."
 
@@ -101,9 +92,9 @@ def topic_scores(
             raise
         # A measure such as ERR refuses a grade beyond its scale, and that may be a sealed one.
         grade = pl.when(pl.col("topic").is_in(list(sealed))).then(0).otherwise("grade")
-        scorer = _scorer(release, qrels_of(release).with_columns(grade=grade))
+        scorer = ReleaseScorer(release, qrels_of(release).with_columns(grade=grade))
         scores = chain.from_iterable(_scored(release, scorer, runs, measures))
-    return {(score.run_id, score.measure): _unpacked(score) for score in scores}
+    return {(score.run_id, score.measure): _unpacked(release, score) for score in scores}
 
 
 def _fill(
@@ -122,7 +113,7 @@ def _fill(
     if not by_need:
         return 0
     qrels = qrels_of(release)
-    scorer, total, done = _scorer(release, qrels), sum(map(len, by_need.values())), 0
+    scorer, total, done = ReleaseScorer(release, qrels), sum(map(len, by_need.values())), 0
     _keep_topics(release, qrels)
     for names, group in by_need.items():
         for scores in _scored(release, scorer, group, [wanted[name] for name in names]):
@@ -133,12 +124,6 @@ def _fill(
     return total
 
 
-def _scorer(release: Release, qrels: pl.DataFrame) -> Scorer:
-    if not has_wordings(release):
-        return Scorer(qrels)
-    return WordingsScorer(qrels, wordings_in(release, qrels["topic"].unique().to_list()).topics)
-
-
 def _keep_topics(release: Release, qrels: pl.DataFrame) -> ReleaseTopics:
     best = qrels.group_by(pl.col("topic").cast(pl.String)).agg(pl.col("grade").max()).sort("topic")
     columns = {"ids": best["topic"].to_list(), "top_grades": best["grade"].to_list()}
@@ -146,15 +131,14 @@ def _keep_topics(release: Release, qrels: pl.DataFrame) -> ReleaseTopics:
 
 
 def _scored(
-    release: Release, scorer: Scorer, runs: Sequence[Run], measures: Sequence[Measure]
+    release: Release, scorer: ReleaseScorer, runs: Sequence[Run], measures: Sequence[Measure]
 ) -> Iterator[list[Score]]:
     longest = max((run.results for run in runs), default=1)
     for batch in batches(runs, min(max(_RESULTS_AT_ONCE // longest, 1), 100)):
         files = {str(run.pk): data for run in batch if (data := stored_if_kept(run))}
         yield [
-            _packed(release, int(run), measure.name, scored)
-            for run, scored in scorer.score_all_stored(files, measures).items()
-            for measure in measures
+            _packed(release, int(run), name, scored)
+            for (run, name), scored in scorer.score(files, measures).items()
         ]
 
 
@@ -164,16 +148,19 @@ def _store(scores: list[Score]) -> None:
     Score.objects.bulk_create([s for s in scores if s.run_id in kept], ignore_conflicts=True)
 
 
-def _packed(release: Release, run: int, name: str, scored: RunScores | NothingInCommon) -> Score:
+def _packed(release: Release, run: int, name: str, scored: TopicScores | None) -> Score:
     score = Score(release=release, run_id=run, measure=name, figures=b"")
-    if isinstance(scored, RunScores):
-        score.figures = np.array([scored.values[name], scored.judged[name]], _FIGURE).tobytes()
+    if scored:
+        rows = [scored.values, scored.judged]
+        if release.is_filled:
+            rows.append(np.zeros_like(scored.judged) if scored.by_model is None else scored.by_model)
+        score.figures = np.array(rows, _FIGURE).tobytes()
         score.missing_topics = scored.missing_topics
     return score
 
 
-def _unpacked(score: Score) -> TopicScores | None:
+def _unpacked(release: Release, score: Score) -> TopicScores | None:
     if not score.figures:
         return None
-    values, judged = np.frombuffer(score.figures, _FIGURE).reshape(2, -1)
-    return TopicScores(values, judged, score.missing_topics)
+    rows = np.frombuffer(score.figures, _FIGURE).reshape(3 if release.is_filled else 2, -1)
+    return TopicScores(rows[0], rows[1], score.missing_topics, *rows[2:])

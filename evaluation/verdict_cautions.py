@@ -33,6 +33,11 @@ def cautions_about(
         )
     if release.note:
         yield release.note
+    if release.is_sampled and any(each.definition.is_estimate for each in criteria.measures):
+        yield (
+            "The estimates come from the release's sampled-qrels.txt. To repeat them, give "
+            "`qrelsmith gate` that file in place of the plain qrels."
+        )
     if release.sources != [LabelSource.PEOPLE]:
         yield f"The source of the release's labels is: {', '.join(release.sources)}."
 

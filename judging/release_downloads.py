@@ -96,8 +96,7 @@ def _response(member: Member, seen: Release, part: str) -> FileResponse:
 
 def stem_of(seen: Release, *, is_cut: bool = False) -> str:
     mark = "dev-only" if seen.sealed_topics else "partial" if is_cut else ""
-    filled = "with-model-labels" * seen.is_filled
-    return "-".join(filter(None, [seen.project.slug, seen.name, filled, mark]))
+    return "-".join(filter(None, [seen.project.slug, seen.marked_name, mark]))
 
 
 def filename_of(seen: Release, part: str, *, is_cut: bool = False) -> str:

@@ -1,6 +1,5 @@
 """A release's chunks, and the grades that they give their documents."""
 
-import hashlib
 import json
 from collections import Counter
 from collections.abc import Iterable
@@ -61,12 +60,6 @@ class ChunkFiles(NamedTuple):
     counts: dict[str, int]
     topics: frozenset[str]
     """With those that are left out."""
-
-    def checksums(self) -> dict[str, str]:
-        return {
-            "chunk_qrels_sha256": hashlib.sha256(self.qrels).hexdigest(),
-            "chunks_sha256": hashlib.sha256(self.chunks).hexdigest(),
-        }
 
 
 def chunk_id(doc: str, start: int, end: int, digest: str) -> str:

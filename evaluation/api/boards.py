@@ -17,6 +17,8 @@ from evaluation.api.frame import (
     MethodUsed,
     ResultsView,
     basis,
+    by_model_field,
+    estimate_field,
     figure_of,
     interval_field,
     method_used,
@@ -51,6 +53,8 @@ class Score(Shape):
     judged = serializers.FloatField(
         allow_null=True, help_text="The judged share of the ranks that the measure looks at."
     )
+    by_model = by_model_field()
+    estimate = estimate_field()
     conventions = Conventions()
     note = serializers.CharField(allow_null=True)
     topics = TopicScore(many=True, required=False)
@@ -120,7 +124,7 @@ class Leaderboard(ResultsView):
     )
     def get(self, request: Request, slug: str, name: str) -> HttpResponse:
         scope, asked = self.asked(inputs.LeaderboardInput)
-        measures = scores.shown_measures(asked["measure"])
+        measures = scores.shown_measures(asked["measure"], usual=scores.usual_for(scope.release))
         found = leaderboard_of(scope, measures, inputs.asked_method(asked))
         if "export" in asked:
             return exports.download(found, asked["export"])

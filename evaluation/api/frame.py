@@ -26,6 +26,16 @@ def interval_field() -> serializers.ListField:
     )
 
 
+def by_model_field() -> serializers.FloatField:
+    help_text = "Only where model labels fill holes: their share, which `judged` leaves out."
+    return serializers.FloatField(required=False, help_text=help_text)
+
+
+def estimate_field() -> serializers.BooleanField:
+    help_text = "Only there, as true, if the value is inferred from a sample."
+    return serializers.BooleanField(required=False, help_text=help_text)
+
+
 class Conventions(Shape):
     gain = serializers.CharField(allow_null=True)
     relevance_level = serializers.IntegerField()
@@ -38,11 +48,15 @@ class MeasureUsed(Shape):
     description = serializers.CharField()
     topics = serializers.IntegerField(help_text="How many enter its figures.")
     conventions = Conventions()
+    estimate = serializers.BooleanField(help_text="Whether it is inferred from a sample.")
 
 
 class Basis(Shape):
     provisional = serializers.BooleanField()
     sources = serializers.ListField(child=serializers.CharField())
+    release_note = serializers.CharField(
+        allow_null=True, help_text="What limits the scores, such as a sample or model labels."
+    )
     sealed = serializers.BooleanField(help_text="Whether the test split is kept from the caller.")
     measures = MeasureUsed(many=True)
 
@@ -57,6 +71,8 @@ class Figure(Shape):
     judged = serializers.FloatField(
         help_text="The judged share of the ranks that the measure looks at."
     )
+    by_model = by_model_field()
+    estimate = estimate_field()
 
 
 @extend_schema(tags=["Scores"])
@@ -84,6 +100,7 @@ def basis(scope: Scope, measures: list[Measure]) -> dict[str, Any]:
     return {
         "provisional": scope.release.provisional,
         "sources": scope.release.sources,
+        "release_note": scope.release.note,
         "sealed": scope.member.is_under_seal,
         "measures": [
             {
@@ -91,6 +108,7 @@ def basis(scope: Scope, measures: list[Measure]) -> dict[str, Any]:
                 "description": measure.description,
                 "topics": int(scope.counted(measure).sum()),
                 "conventions": scope.conventions(measure),
+                "estimate": measure.definition.is_estimate,
             }
             for measure in measures
         ],
@@ -102,4 +120,7 @@ def method_used(method: Method, description: str) -> dict[str, Any]:
 
 
 def figure_of(standing: Standing) -> dict[str, Any]:
-    return {"measure": standing.measure.name, "value": standing.value, "judged": standing.judged}
+    figure = {"measure": standing.measure.name, "value": standing.value, "judged": standing.judged}
+    if standing.by_model is not None:
+        figure["by_model"] = standing.by_model
+    return figure | ({"estimate": True} if standing.is_estimate else {})

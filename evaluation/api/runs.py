@@ -129,6 +129,7 @@ def _difference(aside: Aside) -> dict[str, Any]:
 class RankedDocument(Shape):
     doc = serializers.CharField()
     grade = serializers.IntegerField(allow_null=True, help_text="Null if it is unjudged.")
+    by_model = serializers.BooleanField(help_text="Whether a model's label has filled a hole here.")
     ranks = serializers.ListField(
         child=serializers.IntegerField(allow_null=True), help_text="In each of `runs`."
     )

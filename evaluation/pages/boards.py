@@ -9,7 +9,7 @@ from evaluation.leaderboard import leaderboard_of
 from evaluation.pages.frame import Frame, results_page
 from evaluation.pages.pictures import score_bars, shade
 from evaluation.pooled import NOT_POOLED
-from evaluation.scores import shown_measures
+from evaluation.scores import shown_measures, usual_for
 from pooling.runs import find_run
 from projects.web.downloads import csv_download
 from qrelsmith.measures import parse_measure
@@ -18,7 +18,8 @@ from qrelsmith.measures import parse_measure
 @results_page("evaluation/leaderboard.html")
 def leaderboard(frame: Frame) -> HttpResponse | None:
     scope, asked = frame.read(inputs.LeaderboardInput)
-    found = leaderboard_of(scope, shown_measures(asked["measure"]), inputs.asked_method(asked))
+    measures = shown_measures(asked["measure"], usual=usual_for(scope.release))
+    found = leaderboard_of(scope, measures, inputs.asked_method(asked))
     if "export" in asked:
         return exports.download(found, asked["export"])
     bars = score_bars([entry.standing for entry in found.entries], found.method.alpha)
@@ -50,7 +51,7 @@ def segment_table(frame: Frame) -> HttpResponse | None:
             for own, scores in rows
             for score in scores
         )
-        return csv_download(f"{scope.release.name}-segments.csv", header, cells)
+        return csv_download(f"{scope.release.marked_name}-segments.csv", header, cells)
     frame.context.update(
         board=board,
         columns=found,
@@ -70,7 +71,7 @@ def correlation_matrix(frame: Frame) -> HttpResponse | None:
     names = [measure.name for measure in found.measures]
     if "export" in frame.query:
         cells = ([name, *taus] for name, taus in zip(names, found.taus, strict=True))
-        return csv_download(f"{scope.release.name}-correlations.csv", ["measure", *names], cells)
+        return csv_download(f"{scope.release.marked_name}-correlations.csv", ["measure", *names], cells)
     rows = [
         (measure, [(tau, shade(tau or 0)) for tau in taus])
         for measure, taus in zip(found.measures, found.taus, strict=True)

@@ -13,7 +13,7 @@ from rest_framework.serializers import ListField
 
 from evaluation import inputs
 from evaluation.scope import ALL, Scope, splits_of
-from evaluation.scores import USUAL_MEASURES
+from evaluation.scores import ESTIMATES, usual_for
 from judging.models import Release
 from judging.partial_releases import seen_by
 from judging.releases import find_release, standing_releases
@@ -119,7 +119,7 @@ def _query(request: HttpRequest, member: Member, release: Release) -> QueryDict:
     query = request.GET.copy()
     query["release"] = release.name
     typed = ", ".join(query.getlist("measure"))
-    query["measure"] = typed.strip(", ") or USUAL_MEASURES[0].name
+    query["measure"] = typed.strip(", ") or usual_for(release)[0].name
     # An owner may see the sealed split, but should not do so by accident.
     if member.project.test_sealed and not query.get("split"):
         query["split"] = Split.DEV
@@ -136,7 +136,7 @@ def _choices(frame: Frame) -> dict[str, Any]:
         "release": seen_by(member, frame.release),
         "release_names": list(dict.fromkeys([*release_names(member), frame.release.name])),
         "run_names": run_names(member),
-        "offered": OFFERED,
+        "offered": [each.name for each in ESTIMATES if frame.release.is_sampled] + list(OFFERED),
         "splits": splits,
         "tests": TESTS,
         "corrections": CORRECTIONS,

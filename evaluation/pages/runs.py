@@ -38,7 +38,7 @@ def run_scores(frame: Frame, name: str) -> HttpResponse | None:
     board, alpha = found.board, Method().alpha
     if kind := frame.query.get("export"):
         table = found.by_rank if kind == "ranks" else found.precision_table
-        return csv_download(f"{scope.release.name}-curve.csv", table.columns, table.rows())
+        return csv_download(f"{scope.release.marked_name}-curve.csv", table.columns, table.rows())
     page = page_of(frame.request, found.weakest_first)
     segments = sorted(found.segments, key=lambda score: score.standing.merit)
     bars = pictures.score_bars([score.standing for score in segments], alpha)
@@ -118,7 +118,7 @@ def compare(frame: Frame) -> HttpResponse | None:
             [r["topic"], r["query"], *r["baseline"][:2], *r["run"][:2], r["difference"]]
             for r in rows
         )
-        return csv_download(f"{scope.release.name}-differences.csv", header, cells)
+        return csv_download(f"{scope.release.marked_name}-differences.csv", header, cells)
     link_to = frame.topic_links(baseline=baseline.name, run=run.name)
     for row in rows:
         row["link"] = link_to(row["topic"])

@@ -73,6 +73,11 @@ class Release(models.Model):
         return bool(self.filled_by)
 
     @property
+    def marked_name(self) -> str:
+        """For the name of a file, which may travel without the release's note."""
+        return f"{self.name}-with-model-labels" if self.is_filled else self.name
+
+    @property
     def model_lines(self) -> int:
         return int(self.counts["basis"].get(FILLED, 0))
 

@@ -11,7 +11,7 @@ from judging.models.quality import KnownAnswer, new_seed
 from judging.quality import known
 from judging.quality.answer_files import read_answers
 from judging.quality.known import MAX_KNOWN_ANSWERS, NewAnswer, Place
-from judging.releases import qrels_of
+from judging.releases import without_model_labels
 from pooling.models import Item
 from projects import audit, footprints, jobs, topic_mapping
 from projects.access import Member, Permission
@@ -130,8 +130,9 @@ def spread(pairs: pl.DataFrame, *, seed: int) -> pl.DataFrame:
 def _cautions(release: Release | None) -> list[str]:
     if release is None:
         return []
+    is_mixed = release.sources != [LabelSource.PEOPLE] and not release.is_filled
     doubts = {
-        "Not all of that release's labels are people's": release.sources != [LabelSource.PEOPLE],
+        "Not all of that release's labels are people's": is_mixed,
         "That release is provisional": release.provisional,
         "That release is withdrawn": release.withdrawn,
     }
@@ -139,7 +140,7 @@ def _cautions(release: Release | None) -> list[str]:
         f"{why}, so check these answers before you use them."
         for why, holds in doubts.items()
         if holds
-    ]
+    ] + ["None is a model's label that filled a hole."] * release.is_filled
 
 
 def _store(job: RunningJob, answers: list[NewAnswer], *, origin: str) -> Counter[str]:
@@ -184,7 +185,7 @@ def _release(project: Project, name: str) -> Release:
 
 
 def _released(project: Project, release: Release, rubric: Rubric) -> pl.DataFrame:
-    graded = under_present_ids(project, qrels_of(release).filter(pl.col("grade") >= 0))
+    graded = under_present_ids(project, without_model_labels(release).filter(pl.col("grade") >= 0))
     graded = graded.unique(["topic", "doc"], keep="last", maintain_order=True)
     if strays := sorted(set(graded["grade"].unique()) - set(rubric.scale)):
         raise Conflict(f"That release is on another scale. {off_scale(strays[0], rubric)}")

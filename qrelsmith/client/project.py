@@ -98,7 +98,7 @@ class Project:
         return self._finish(asked["job"])
 
     def qrels(self, release: str = "") -> pl.DataFrame:
-        """A frame of topic, doc and grade. By default, of the newest release."""
+        """A frame of topic, doc and grade. By default, of the newest release no model filled."""
         return read_qrels(io.BytesIO(self.request("GET", f"{self._release(release)}qrels/")))
 
     def scores(
@@ -128,8 +128,11 @@ class Project:
     def _release(self, name: str) -> str:
         if not name:
             listed = self.request("GET", "releases/", page_size=1000)["results"]
-            if not (name := next((each["name"] for each in listed if not each["withdrawn"]), "")):
+            standing = [each for each in listed if not each["withdrawn"]]
+            if not standing:
                 raise NotFound("The project has no release yet.")
+            if not (name := next((e["name"] for e in standing if not e.get("filled_by")), "")):
+                raise NotFound("Each release is filled with model labels. Name the one you mean.")
         return f"releases/{segment(name)}/"
 
     def _upload(self, kind: str, value: Any, hints: Said, text_key: str = "", **fields: str) -> Any:

@@ -11,7 +11,7 @@ import polars as pl
 from django.core.files import File
 from django.http import StreamingHttpResponse
 
-from judging.release_downloads import FILENAMES, PARTIAL_HEADER, note_taken, stem_of
+from judging.release_downloads import FILENAMES, PARTIAL_HEADER, note_taken, stem_of, tell_model_labels
 from projects.models import Split
 from projects.web.downloads import gathered, streamed_download
 from qrelsmith.formats.tool_qrels import as_json
@@ -35,6 +35,7 @@ def download_bundle(released: Released, *, text: bool) -> StreamingHttpResponse:
     response = streamed_download(name, _archive(members, card, release.created), "application/zip")
     if is_cut:
         response[PARTIAL_HEADER] = "true"
+    tell_model_labels(response, release)
     note_taken(released.member, release, "bundle" if text else "bundle without text")
     return response
 

@@ -43,6 +43,7 @@ class DataCard:
             "Access": _access(terms_of(released.release), manifest, with_text),
             "Counts": _counts(released, corpus, other_versions, with_text),
             "Label sources": _sources(manifest),
+            **({"Sample": _sample(manifest["counts"]["sample"])} if released.release.is_sampled else {}),
             "Protocol": _protocol(manifest, released.levels),
             "Agreement": _agreement(released.vote_patterns()),
             "Loading": [_LOADING.format(split="test" if has_test else "dev")],
@@ -50,7 +51,7 @@ class DataCard:
         self._blocks = [
             f"# {_plain(manifest['project'])}, release {_plain(manifest['name'])}",
             f"Frozen at {released.release.created:%Y-%m-%d %H:%M} UTC with qrelsmith.",
-            *filter(None, [manifest["note"]]),
+            *filter(None, [_plain(manifest["note"] or "")]),
             *(block for name, blocks in sections.items() for block in (f"## {name}", *blocks)),
         ]
 
@@ -94,6 +95,7 @@ def _counts(
             has_text & corpus["content_sha256"].is_null()
         ).sum(),
         f"Earlier versions that were judged too{where}": other_versions,
+        "Grades that are a model's labels": released.release.model_lines,
         "Grades of chunks": counts.get("chunks", {}).get("lines"),
         "Grades not made blind": counts.get("not_blind"),
         "Grades kept for a text that has changed since": counts.get("stale_kept"),
@@ -125,6 +127,30 @@ def _sources(manifest: dict[str, Any]) -> Iterator[str]:
             ),
         ]
     )
+    if filled := manifest.get("model_labels"):
+        yield (
+            f"Holes in the runs' top {filled['depth']:,} are filled with the labels of "
+            f"{_plain(filled['labeller'])} (model: {_plain(filled['model']) or 'not stated'}). "
+            "`qrels.txt` and the files in `qrels/` hold them beside people's grades, unmarked. "
+            "`model-qrels.txt` lists them, and each line of `provenance.jsonl` names its source."
+        )
+
+
+def _sample(counts: dict[str, int]) -> Iterator[str]:
+    names = {
+        "topics": "Sampled topics",
+        "pairs": "Pairs that could be drawn",
+        "drawn": "Drawn",
+        "judged": "Drawn and judged",
+        "unsampled_topics": "Topics with no sample, whose grades are one stratum",
+    }
+    yield _listed(counts[key] and f"{name}: {counts[key]:,}" for key, name in names.items())
+    yield (
+        "`sampled-qrels.txt` has five columns: topic, 0, document, stratum and grade. A pair that "
+        "was not drawn, or not judged, has -1. `sample.csv` adds each pair's probability. NIST's "
+        "`sample_eval` reads the former, as does:"
+    )
+    yield _verbatim(["qrelsmith eval sampled-qrels.txt RUN -m xinfAP -m infNDCG"])
 
 
 def _protocol(manifest: dict[str, Any], levels: list[dict[str, Any]]) -> Iterator[str]:
@@ -160,7 +186,11 @@ def _pool(pool: dict[str, Any]) -> str:
     votes = count_of(pool["judgments_per_item"], "vote")
     chunks = ", in chunks" * bool(pool.get("chunks"))
     cancelled = " (cancelled)" * (pool["state"] == "cancelled")
-    return f"Pool {pool['id']}: depth {pool['depth']:,}, {votes} an item{chunks}{cancelled}"
+    how = f"depth {pool['depth']:,}"
+    if strategy := pool.get("strategy"):
+        budget = f", for at most {count_of(pool['budget'], 'judgment')}" if pool["budget"] else ""
+        how = f"by the strategy “{in_words(strategy)}” within {how}{budget}"
+    return f"Pool {pool['id']}: {how}, {votes} an item{chunks}{cancelled}"
 
 
 def _agreement(patterns: Patterns) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """A release's qrels in each format that is offered, and what each loses."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from itertools import repeat
 from typing import Any, NamedTuple
@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 import polars as pl
 from django.http import StreamingHttpResponse
 
-from judging.models import Release
-from judging.release_downloads import PARTIAL_HEADER, note_taken, stem_of
+from judging.models import LabelSource, Release
+from judging.release_downloads import PARTIAL_HEADER, note_taken, stem_of, tell_model_labels
 from projects.access import Member
 from projects.errors import Conflict
 from projects.web.downloads import streamed_download
 from qrelsmith.formats import tool_qrels
 from qrelsmith.formats.tool_qrels import Fitted, fit_qrels
-from qrelsmith.formats.writing import FORMULA, QRELS_FORMATS, write_qrels
+from qrelsmith.formats.writing import FORMULA, QRELS_FORMATS, write_csv, write_parquet, write_qrels
 from qrelsmith.wording import count_of
 from workflows.exports.released import Released
 from workflows.exports.texts import NO_TEXT, texts_of, with_units
@@ -39,6 +39,7 @@ FORMATS = {
     "opensearch": Format("OpenSearch judgments", "opensearch-judgments.json", JSON),
     "rank-eval": Format("_rank_eval requests", "rank-eval.json", JSON),
 }
+_TABLES: dict[str, Callable[[pl.DataFrame], bytes]] = {"csv": write_csv, "parquet": write_parquet}
 
 
 class Offer(NamedTuple):
@@ -60,6 +61,7 @@ def _offers(member: Member, release: Release, file: str, sealed: frozenset[str])
     for key, format in FORMATS.items():
         qrels, notes = _fitted(released, key)
         left_out, notes = released.qrels.height - qrels.height, notes + _cautions(qrels, key)
+        notes += _on_model_labels(released.release, key)
         found.append(Offer(key, format.label, qrels.height, left_out, notes))
     return found
 
@@ -74,6 +76,7 @@ def download_qrels(released: Released, format: str, **options: Any) -> Streaming
     response[LEFT_OUT_HEADER] = released.qrels.height - qrels.height
     if release.sealed_topics:
         response[PARTIAL_HEADER] = "true"
+    tell_model_labels(response, release)
     note_taken(released.member, release, f"qrels as {format}")
     return response
 
@@ -99,12 +102,24 @@ def _cautions(qrels: pl.DataFrame, format: str) -> list[str]:
     return []
 
 
+def _on_model_labels(release: Release, format: str) -> list[str]:
+    if not release.is_filled:
+        return []
+    if format in _TABLES:
+        return ["The column “source” says which grades are a model's labels."]
+    return ["It holds a model's labels, and its lines do not say which they are."]
+
+
 def _written(
     released: Released, qrels: pl.DataFrame, format: str, *, text: bool = True, **search: Any
 ) -> Iterable[bytes]:
+    if released.release.is_filled and format in _TABLES:
+        sources = {True: LabelSource.MODEL.value, False: LabelSource.PEOPLE.value}
+        source = pl.col("filled").replace_strict(sources, return_dtype=pl.String)
+        return [_TABLES[format](released.lines.select(*qrels.columns, source=source))]
     if format in QRELS_FORMATS:
         return [write_qrels(qrels, format)]
-    name = f"{released.manifest['project']} {released.release.name}"
+    name = f"{released.manifest['project']} {released.release.marked_name}"
     scale = dict.fromkeys(qrels["grade"].unique(), "")
     scale |= {level["grade"]: level["name"] for level in released.levels}
     if format == "quepid":

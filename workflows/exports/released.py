@@ -10,7 +10,7 @@ import polars as pl
 
 from judging.models import Release
 from judging.release_downloads import Handed, files_for, unsealed
-from judging.releases import qrels_of
+from judging.releases import with_sources
 from projects.access import Member
 from projects.topics import WORDING
 from qrelsmith.stats.agreement_bootstrap import Patterns
@@ -37,9 +37,14 @@ class Released:
             return dict(json.load(stored.file))
 
     @cached_property
-    def qrels(self) -> pl.DataFrame:
+    def lines(self) -> pl.DataFrame:
+        """The qrels, with `filled`."""
         sealed = pl.col("topic").is_in(list(self.member.sealed_topics))
-        return qrels_of(self.release).filter(~sealed)
+        return with_sources(self.release).filter(~sealed)
+
+    @property
+    def qrels(self) -> pl.DataFrame:
+        return self.lines.drop("filled")
 
     @cached_property
     def topics(self) -> dict[str, dict[str, Any]]:

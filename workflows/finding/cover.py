@@ -65,12 +65,12 @@ class Cover:
         said = Exists(answers) | Exists(rulings.exclude(adjudicator=self.assessor))
         return Q(Exists(_same_pair(path).filter(said)))
 
-    def why(self, topic: Topic, doc: str, *, has_uploaded_grade: bool) -> Why | None:
-        """For someone who oversees. None if they may see it all."""
+    def why(self, topic: Topic, doc: str, *, has_grade_from_elsewhere: bool) -> Why | None:
+        """For someone who oversees. None if they may see it all. Elsewhere is a file or a model."""
         if not self.applies:
             return None
         items = items_of(topic, doc)
-        if not (has_uploaded_grade or items.filter(self.answered_by_others()).exists()):
+        if not (has_grade_from_elsewhere or items.filter(self.answered_by_others()).exists()):
             return None
         if items.filter(self._could_judge()).exists():
             return Why.COULD_JUDGE
@@ -86,7 +86,7 @@ class Cover:
         is_alone = not Assignment.objects.filter(assessor__in=others).exclude(_NO_ANSWER).exists()
         if not is_alone and self.covering_answers().exists():
             return True, True
-        has_grades = not is_alone or project.releases.exclude(upload=None).exists()
+        has_grades = not is_alone or project.releases.exclude(upload=None, filled_by="").exists()
         return has_grades and self._could_judge_any(), False
 
     def covering_answers(self) -> QuerySet[Assignment]:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from judging.models import LabelSource
+from judging.models.releases import FILLED
 from judging.provenance import PROVISIONAL, UPLOADED
 from judging.rolling_up import ROLLED_UP
 from projects.models import Consensus
@@ -26,6 +27,8 @@ def basis_in_words(account: Mapping[str, Any]) -> str:
         source = f" “{account['release']}”" if "release" in account else ""
         says = "mark it as pooled but not judged" if account["grade"] < 0 else "say so"
         return f"the uploaded qrels{source} {says}"
+    if basis == FILLED:
+        return f"no person had graded it, and the model “{account['labeller']}” labelled it so"
     if basis == ROLLED_UP or "chunks" in account:
         grades = _listed([chunk["grade"] for chunk in account["chunks"]])
         rule = account["roll_up"].replace("_", " ")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from judging.models import Release
+from judging.models.releases import FILLED
 from judging.release_lines import Account, lines_in
 from judging.releases import releases_of
 from projects.models import Topic
@@ -22,6 +23,10 @@ class Released:
     @property
     def grade(self) -> int | None:
         return self.line.get("grade")
+
+    @property
+    def is_filled(self) -> bool:
+        return self.line.get("basis") == FILLED
 
     @property
     def is_judged(self) -> bool:

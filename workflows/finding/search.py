@@ -70,6 +70,7 @@ def download(cover: Cover, asked: Criteria) -> HttpResponse:
     source = results.results if isinstance(results, _Noted) else results
     if isinstance(source, ReleasedRows) and source.release:
         note_taken(cover.member, source.release, "search")
+        columns += ("by", "given_as") * source.release.is_filled
     rows = ([_cell(getattr(hit, name)) for name in columns] for hit in results[:])
     return csv_download(f"{cover.member.project.slug}-{asked['kind']}.csv", columns, rows)
 

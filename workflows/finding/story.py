@@ -6,6 +6,7 @@ from django.http import Http404
 
 from judging.assessors import names_of
 from judging.corrections.blindness import note_sightings
+from judging.models.releases import FILLED
 from judging.provenance import UPLOADED
 from pooling.models import ItemStatus
 from projects.access import Permission
@@ -107,14 +108,14 @@ def _story(cover: Cover, topic: Topic, doc: str, *, uncovered: bool) -> Story:
                 return replace(blank, answer=_COVERED[Why.ASSESSOR], covered=Why.ASSESSOR)
             return _from_releases(replace(blank, releases=released))
         exclusions = exclusions_of(member.project).filter(topic=topic.pk or 0, doc__in=["", doc])
-        uploaded = any(each.line.get("basis") == UPLOADED for each in released)
-        if why := cover.why(topic, doc, has_uploaded_grade=uploaded):
+        from_elsewhere = any(each.line.get("basis") in (UPLOADED, FILLED) for each in released)
+        if why := cover.why(topic, doc, has_grade_from_elsewhere=from_elsewhere):
             return replace(blank, answer=_COVERED[why], covered=why)
         return _from_live_work(replace(blank, releases=released, exclusion=exclusions.first()))
 
 
 def _from_releases(story: Story) -> Story:
-    newest = next((each for each in story.releases if not each.release.withdrawn), None)
+    newest = next(iter(_standing(story)), None)
     if newest is None:
         why = "every release is withdrawn" if story.releases else "there is no release yet"
         return replace(story, answer=f"It has no released grade: {why}.")
@@ -165,12 +166,17 @@ def _from_live_work(story: Story) -> Story:
 
 
 def _last_graded(story: Story) -> Released | None:
-    standing = (each for each in story.releases if not each.release.withdrawn)
-    return next((each for each in standing if each.is_judged), None)
+    """A model's label answers only where no release has a person's grade."""
+    graded = (each for each in _standing(story) if each.is_judged)
+    return min(graded, key=lambda each: each.is_filled, default=None)
+
+
+def _standing(story: Story) -> list[Released]:
+    return [each for each in story.releases if not each.release.withdrawn]
 
 
 def _why_no_item(story: Story) -> str:
-    if _last_graded(story):
+    if (graded := _last_graded(story)) and not graded.is_filled:
         return "nobody has judged it here, and the project does not extend a release that grades it"
     pools = story.topic.project.pools
     return "no pool has picked it for judging" if pools.exists() else "there is no pool yet"

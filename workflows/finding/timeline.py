@@ -186,9 +186,10 @@ def _releases(released: list[Released]) -> Iterator[Event]:
     """Only where the grade is new. The list of releases has the rest."""
     before = None
     for each in reversed(released):
-        if each.is_judged and each.grade != before:
+        if each.is_judged and (each.grade, each.is_filled) != before:
             verb = "Uploaded" if each.release.uploaded else "Released"
+            verb += " with a model's label," * each.is_filled
             what = f"{verb} as {each.grade} in {each.release.name}"
             fate = "withdrawn" * bool(each.release.withdrawn)
             yield Event(each.release.created, "release", what, grade=each.grade, fate=fate)
-            before = each.grade
+            before = each.grade, each.is_filled

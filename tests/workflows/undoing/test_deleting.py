@@ -139,8 +139,8 @@ def test_a_job_that_is_running_publishes_nothing_and_leaves_nothing(monkeypatch)
         assert delete(campaign).status_code == 204
         return written
 
-    empty, campaign, write = everything()[0], Campaign("doomed"), freezing._write
-    monkeypatch.setattr(freezing, "_write", write_and_delete)
+    empty, campaign, write = everything()[0], Campaign("doomed"), freezing.write_release
+    monkeypatch.setattr(freezing, "write_release", write_and_delete)
     campaign.owner.post(f"{campaign.path}releases/", name="v1", file=upload("t 0 a 1\n"))
 
     run_next(app, Lane.CHANGES)

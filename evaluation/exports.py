@@ -57,7 +57,9 @@ def _by_topic(boards: list[Board]) -> Iterator[list[object]]:
             about = [each.run.name, each.run.team_name, board.measure.name]
             pooled = _pooled(board, each.run).values()
             for topic, score in [*zip(board.topics, scores, strict=True), ("all", each)]:
-                marks = [score.by_model] * release.is_filled + [each.is_estimate] * release.is_sampled
+                marks = [score.by_model] * release.is_filled + [
+                    each.is_estimate
+                ] * release.is_sampled
                 yield [*about, topic, score.value, score.judged, *pooled, *marks]
 
 

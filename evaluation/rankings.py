@@ -110,7 +110,9 @@ def graded_top(scope: Scope, run: Run, topics: list[str]) -> pl.DataFrame:
     pair = pl.col("topic").hash(0) ^ pl.col("doc").hash(1)
     judged = _judged(scope, pair.is_in(top.select(pair).to_series().implode()))
     graded = top.join(judged, on=["topic", "doc"], how="left")
-    return graded.select("topic", "rank", "grade", "filled", "weight", "first").sort("topic", "rank")
+    return graded.select("topic", "rank", "grade", "filled", "weight", "first").sort(
+        "topic", "rank"
+    )
 
 
 def shares_by_rank(graded: pl.DataFrame, *, level: int) -> pl.DataFrame:

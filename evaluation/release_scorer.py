@@ -87,9 +87,7 @@ class ReleaseScorer:
         return WordingsScorer(qrels, wordings.topics)
 
 
-def _scores(
-    scorer: Scorer, files: Mapping[str, bytes], measures: Sequence[Measure]
-) -> Found:
+def _scores(scorer: Scorer, files: Mapping[str, bytes], measures: Sequence[Measure]) -> Found:
     return {
         (run, name): TopicScores(scored.values[name], scored.judged[name], scored.missing_topics)
         if isinstance(scored, RunScores)

@@ -111,6 +111,8 @@ class Scope:
     def describe(self, measure: Measure) -> str:
         topics = int(self.counted(measure).sum())
         rules = measure.describe_conventions(topics=topics, without_relevant=self.without_relevant)
+        if measure.definition.is_estimate and not self.release.is_sampled:
+            rules += " The release holds no sample, so its lines are taken as a single stratum."
         if self.worded_topics:
             rules += " A topic's score is the mean over those of its wordings that the run answers."
         return f"{rules} Release {', '.join(filter(None, [self.release.name, self.label]))}."

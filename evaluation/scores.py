@@ -51,13 +51,15 @@ def usual_for(release: Release) -> list[Measure]:
     return [*ESTIMATES, *USUAL_MEASURES[:3]] if release.is_sampled else USUAL_MEASURES
 
 
-def shown_measures(names: Sequence[str], *, usual: Sequence[Measure]) -> list[Measure]:
+def shown_measures(
+    names: Sequence[str], *, usual: Sequence[Measure] = USUAL_MEASURES
+) -> list[Measure]:
     """The measures asked for, or where that is only one, the usual ones after it."""
     asked = list({measure.name: measure for _, measure in read_measures(names)}.values())
     return asked if len(asked) > 1 else with_usual(asked[0], usual)
 
 
-def with_usual(measure: Measure, usual: Sequence[Measure]) -> list[Measure]:
+def with_usual(measure: Measure, usual: Sequence[Measure] = USUAL_MEASURES) -> list[Measure]:
     return [measure, *(each for each in usual if each.name != measure.name)]
 
 
@@ -153,7 +155,9 @@ def _packed(release: Release, run: int, name: str, scored: TopicScores | None) -
     if scored:
         rows = [scored.values, scored.judged]
         if release.is_filled:
-            rows.append(np.zeros_like(scored.judged) if scored.by_model is None else scored.by_model)
+            rows.append(
+                np.zeros_like(scored.judged) if scored.by_model is None else scored.by_model
+            )
         score.figures = np.array(rows, _FIGURE).tobytes()
         score.missing_topics = scored.missing_topics
     return score

@@ -14,6 +14,7 @@ from judging.quality import policy as quality
 from judging.release_samples import draws_in, frozen_sample, uploaded_sample
 from judging.release_writing import write_release
 from pooling import submissions
+from pooling.batches import require_no_more_batches
 from pooling.models import Pool
 from pooling.pools import pools_of
 from projects import audit, splits, topic_mapping
@@ -45,6 +46,8 @@ def freeze(job: RunningJob) -> None:
     contents = Contents(names_sources=bool(labeller))
     with snapshot():
         project = Project.objects.get(pk=job.project.pk)
+        if not job.arguments["provisional"]:
+            require_no_more_batches(project)
         bases = releases.bases_of(project)
         for topic, doc, grade, name in releases.base_grades(bases).iter_rows():
             contents.add(topic, doc, grade, UPLOADED, release=name)
@@ -90,7 +93,9 @@ def freeze(job: RunningJob) -> None:
         circumstances["model_labels"] = fill_holes(contents, filling, excluded)
         sources.add(LabelSource.MODEL)
         if left := circumstances["model_labels"]["holes_left"]:
-            notes.append(f"Left open, as the model has no label that holds: {count_of(left, 'hole')}.")
+            notes.append(
+                f"Left open, as the model has no label that holds: {count_of(left, 'hole')}."
+            )
     with drafting() as drafts:
         release = write_release(job, drafts, contents, sources, circumstances, counts, sample)
         _publish(job, release, notes=notes)
@@ -166,9 +171,12 @@ def _circumstances(project: Project, rule: Rule) -> dict[str, Any]:
 
 
 def _pool_entry(pool: Pool) -> dict[str, Any]:
-    choice = pool.choice
+    """A plain depth pool goes without the settings that say nothing of it."""
+    choice = {key: value for key, value in pool.choice.items() if value or key != "renew_stale"}
     if choice.get("strategy") == "depth" and choice.get("budget") is None:
         choice = {name: value for name, value in choice.items() if name not in _OF_A_STRATEGY}
+    elif pool.batch:
+        choice = choice | {"spent": pool.spent, "batches": pool.batch, "stopped": pool.stopped}
     return {"id": str(pool.number), "state": pool.state, **choice, "runs": pool.runs}
 
 

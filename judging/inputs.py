@@ -92,7 +92,7 @@ class FreezeInput(Shape):
         min_value=1,
         max_value=1000,
         label="Down to rank",
-        help_text="A hole is a document with no grade that some run ranks this high. By default 10.",
+        help_text="A hole is an ungraded document that some run ranks this high. By default 10.",
     )
 
 

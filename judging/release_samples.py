@@ -60,7 +60,7 @@ def frozen_sample(
     finished, or else the newest that is begun. Without either, its grades are one whole stratum.
     """
     left_out = pl.DataFrame(list(excluded.pairs), dict.fromkeys(_PAIR, pl.String), orient="row")
-    is_finished = (_IS_JUDGED == pl.col("drawn")).all().over("topic")
+    is_finished = _IS_JUDGED.eq(pl.col("drawn")).all().over("topic")
     finished, begun = [], []
     for frame, is_cancelled in reversed(draws):
         kept = frame.drop("grade", strict=False).join(left_out, on=_PAIR, how="anti")
@@ -139,5 +139,7 @@ def _strata(release: Release, file: str, sealed: frozenset[str]) -> list[dict[st
         lowest=pl.col("probability").min(),
         highest=pl.col("probability").max(),
     )
-    in_order = strata.sort("drawn_by", pl.col("stratum").str.len_bytes(), "stratum", nulls_last=True)
+    in_order = strata.sort(
+        "drawn_by", pl.col("stratum").str.len_bytes(), "stratum", nulls_last=True
+    )
     return in_order.head(MOST_STRATA_LISTED).to_dicts()

@@ -18,6 +18,7 @@ from judging.models import LabelSource, Release
 from judging.models.assistant import Labeller
 from judging.priorities import ORDER_OUTDATED
 from judging.settling import APPLY_ROLES, APPLY_RULE
+from pooling.batches import require_no_more_batches
 from pooling.items import count_by_status, items_in_force
 from pooling.models import ItemStatus
 from projects import audit, jobs
@@ -79,6 +80,8 @@ def request_release(
         arguments["hints"] = hints or {}
         return jobs.request(IMPORT_QRELS, by, subject=name, file=file, arguments=arguments)
     require_open(current_rubric(by.project).rubric)
+    if not provisional:
+        require_no_more_batches(by.project)
     if fill_with:
         labeller_called(by.project, fill_with)
         arguments |= {"fill_with": fill_with, "fill_depth": fill_depth or FILL_DEPTH}

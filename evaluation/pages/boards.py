@@ -71,7 +71,9 @@ def correlation_matrix(frame: Frame) -> HttpResponse | None:
     names = [measure.name for measure in found.measures]
     if "export" in frame.query:
         cells = ([name, *taus] for name, taus in zip(names, found.taus, strict=True))
-        return csv_download(f"{scope.release.marked_name}-correlations.csv", ["measure", *names], cells)
+        return csv_download(
+            f"{scope.release.marked_name}-correlations.csv", ["measure", *names], cells
+        )
     rows = [
         (measure, [(tau, shade(tau or 0)) for tau in taus])
         for measure, taus in zip(found.measures, found.taus, strict=True)

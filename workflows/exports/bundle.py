@@ -11,7 +11,13 @@ import polars as pl
 from django.core.files import File
 from django.http import StreamingHttpResponse
 
-from judging.release_downloads import FILENAMES, PARTIAL_HEADER, note_taken, stem_of, tell_model_labels
+from judging.release_downloads import (
+    FILENAMES,
+    PARTIAL_HEADER,
+    note_taken,
+    stem_of,
+    tell_model_labels,
+)
 from projects.models import Split
 from projects.web.downloads import gathered, streamed_download
 from qrelsmith.formats.tool_qrels import as_json

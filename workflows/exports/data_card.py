@@ -43,7 +43,11 @@ class DataCard:
             "Access": _access(terms_of(released.release), manifest, with_text),
             "Counts": _counts(released, corpus, other_versions, with_text),
             "Label sources": _sources(manifest),
-            **({"Sample": _sample(manifest["counts"]["sample"])} if released.release.is_sampled else {}),
+            **(
+                {"Sample": _sample(manifest["counts"]["sample"])}
+                if released.release.is_sampled
+                else {}
+            ),
             "Protocol": _protocol(manifest, released.levels),
             "Agreement": _agreement(released.vote_patterns()),
             "Loading": [_LOADING.format(split="test" if has_test else "dev")],

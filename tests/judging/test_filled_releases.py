@@ -12,6 +12,7 @@ from judging.models.assistant import Labeller
 from projects.models import Project
 from projects.rubrics import current_rubric
 from tests.campaign import run_text, upload
+from tests.evaluation.deciding import record
 from tests.judging import steps
 from tests.remembering import remembered
 from tests.workflows.exports.conftest import bundle_of, fetch
@@ -185,11 +186,9 @@ def test_every_export_says_so(filled):
 
 def test_a_verdict_has_a_caution(filled):
     filled.do("runs/", file=upload(run_text("other", {"t": "ba", "u": "ba"})))
-    criteria = {"measure": "nDCG@10", "min_effect": 0.01}
-    made = filled.owner.post(f"{filled.path}decisions/", title="Ship?", criteria=criteria)
     runs = {"release": "filled", "baseline": "system", "candidate": "other"}
 
-    verdict = filled.owner.post(f"{filled.path}decisions/{made.json()['id']}/verdicts/", **runs)
+    verdict = filled.owner.post(f"{filled.path}{record(filled)}verdicts/", **runs)
 
     assert "Filled with model labels" in verdict.text
 

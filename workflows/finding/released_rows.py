@@ -7,7 +7,7 @@ from django.db.models import Q
 
 from judging.models import Release
 from judging.provenance import UPLOADED
-from judging.releases import qrels_of, standing_releases
+from judging.releases import standing_releases, with_sources
 from pooling.models import Item
 from projects.counting import Counted
 from projects.database import pairs_among
@@ -23,8 +23,8 @@ from workflows.finding.hits import Hit
 from workflows.finding.item_filters import topics_asked
 
 _TOPICS = {"topic": pl.String, "query": pl.String, "owner": pl.Int64}
-_Line = tuple[str, str, str, int]
-"""Topic, query, document and grade."""
+_Line = tuple[str, str, str, int, bool]
+"""Topic, query, document, grade, and whether a model's label has filled the line."""
 
 
 class ReleasedRows(Counted[_Line]):
@@ -51,12 +51,16 @@ class ReleasedRows(Counted[_Line]):
             part = part.with_columns(pl.col("query").fill_null(""))
             hidden = hidden_among(self._cover, [self.release], part)
             done += part.height
-            lines = part.select("owner", "topic", "query", "doc", "grade").iter_rows()
+            lines = part.select("owner", "topic", "query", "doc", "grade", "filled").iter_rows()
             found += [line[1:] for line in lines if (line[0], line[3]) not in hidden]
         return found[:most]
 
     def load(self, keys: list[_Line]) -> list[Hit]:
-        return [Hit(topic, query, doc, grade=grade) for topic, query, doc, grade in keys]
+        model = self.release.filled_by if self.release else ""
+        return [
+            Hit(topic, query, doc, grade=grade, by=model * filled, given_as="model label" * filled)
+            for topic, query, doc, grade, filled in keys
+        ]
 
 
 def hidden_among(
@@ -83,7 +87,7 @@ def topics_of(project: Project) -> pl.DataFrame:
 
 def _fitting(cover: Cover, release: Release, asked: Criteria, known: pl.DataFrame) -> pl.DataFrame:
     member, project = cover.member, cover.member.project
-    lines = qrels_of(release).lazy().filter(~pl.col("topic").is_in(list(member.sealed_topics)))
+    lines = with_sources(release).lazy().filter(~pl.col("topic").is_in(list(member.sealed_topics)))
     if (topics := topics_asked(project, asked)) is not None:
         keys = {topic.key for topic in topics}
         keys |= {key for key, now in other_ids(project).items() if now in keys}

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from evaluation.dispute_order import ordering_measure
-from evaluation.scope import ALL, split_label
+from evaluation.live_scope import live_split, topics_in
+from evaluation.scope import ALL
 from evaluation.standing_grades import StandingGrades, standing_grades
 from pooling.models import ItemStatus
 from projects.access import Member, Permission
-from projects.errors import Refusal
 from projects.jobs import JobKind
 from projects.kept_figures import Figures
 from projects.models import Lane, Project, Split
@@ -72,11 +72,7 @@ def question_of(
     project = member.project
     chosen = parse_measure(measure) if measure else ordering_measure(project)
     Yardstick.of(chosen, current_rubric(project).rubric.scale)
-    # An owner may see the sealed split, but should not do so by accident.
-    split = split or (Split.DEV.value if project.test_sealed else ALL)
-    if split != ALL and not project.topics.filter(split=split).exists():
-        raise Refusal(f"No topic is in {split_label(split)}.", field="split")
-    sealed = sorted(member.sealed_topics)
+    split, sealed = live_split(member, split), sorted(member.sealed_topics)
     return {"measure": chosen.name, "split": split, "seed": seed, "sealed": sealed}
 
 
@@ -85,7 +81,7 @@ def outlook_of(
 ) -> Outlook:
     open_items = project.items.filter(status=ItemStatus.OPEN).count()
     outlook = Outlook(measure, ordering_measure(project).name, split, seed, open_items)
-    hidden, only = set(sealed), set(_topics_in(project, split))
+    hidden, only = set(sealed), set(topics_in(project, split))
     standing = standing_grades(
         project,
         parse_measure(measure),
@@ -111,16 +107,12 @@ def outlook_of(
     return replace(outlook, summary=_in_words(outlook, estimates))
 
 
-def _topics_in(project: Project, split: str) -> list[str]:
-    return list(project.topics.filter(split=split).order_by("pk").values_list("key", flat=True))
-
-
 OUTLOOK = Figures(
     JobKind(
         "evaluation.work_out_outlook", "Work out the outlook", Permission.RELEASE, Lane.FIGURES
     ),
     lambda project, **question: asdict(outlook_of(project, **question)),
-    lambda project, split, **_: [current_rubric(project).rubric_id, _topics_in(project, split)],
+    lambda project, split, **_: [current_rubric(project).rubric_id, topics_in(project, split)],
     reads_runs=True,
 )
 

@@ -1,6 +1,7 @@
 from celery import shared_task
 
 from evaluation import dispute_order, outlook, scores
+from evaluation.estimates.figures import ESTIMATES
 from projects.job_execution import run_job
 
 
@@ -17,3 +18,8 @@ def order_disputes(job_id: int) -> None:
 @shared_task(name=outlook.OUTLOOK.kind.name)
 def work_out_outlook(job_id: int) -> None:
     run_job(job_id, outlook.OUTLOOK.keep)
+
+
+@shared_task(name=ESTIMATES.kind.name)
+def estimate_scores(job_id: int) -> None:
+    run_job(job_id, ESTIMATES.keep)

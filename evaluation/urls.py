@@ -1,6 +1,8 @@
 from django.urls import path
 
 from evaluation.api import boards, decisions, outlook, runs
+from evaluation.estimates.api import Estimates
+from evaluation.estimates.page import estimates
 from evaluation.pages import boards as board_pages
 from evaluation.pages import decisions as decision_pages
 from evaluation.pages import outlook as outlook_pages
@@ -20,6 +22,7 @@ pages = [
     path(f"{P}/compare/topic/", run_pages.compare_topic, name="compare-topic"),
     path(f"{P}/segments/", board_pages.segment_table, name="segments"),
     path(f"{P}/correlations/", board_pages.correlation_matrix, name="correlations"),
+    path(f"{P}/estimates/", estimates, name="estimates"),
     path(f"{P}/outlook/", outlook_pages.outlook, name="outlook"),
     path(f"{P}/decisions/", decision_pages.decision_list, name="decisions"),
     path(f"{P}/decisions/new/", decision_pages.new_decision, name="new-decision"),
@@ -35,6 +38,7 @@ api = [
     path(f"{RELEASE}/comparison/", runs.Comparison.as_view()),
     path(f"{RELEASE}/rankings/", runs.Rankings.as_view()),
     path(f"{RELEASE}/profile/", runs.Profile.as_view()),
+    path(f"{P}/estimates/", Estimates.as_view()),
     path(f"{P}/outlook/", outlook.Outlook.as_view()),
     path(f"{P}/outlook/order/", outlook.DisputeOrder.as_view()),
     path(f"{P}/decisions/", decisions.Decisions.as_view()),

@@ -49,6 +49,7 @@ app.autodiscover_tasks(
         "workflows",
         "workflows.corpora",
         "workflows.exports",
+        "workflows.model_check",
         "workflows.moving",
         "workflows.topics",
         "workflows.undoing",

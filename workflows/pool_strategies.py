@@ -1,5 +1,6 @@
 """The strategies that pick a pool's pairs. Pools store their names, so none is ever renamed."""
 
+from workflows.model_check import drawing
 from workflows.pool_by_library import by_the_library
 from workflows.pool_choice import BY_DEPTH
 from workflows.pool_picking import Strategy
@@ -9,4 +10,5 @@ STRATEGIES: dict[str, Strategy] = {
     "fused": Strategy("Fused rank", by_the_library, offered=True),
     "sampled": Strategy("Random sample", by_the_library, offered=True),
     "adaptive": Strategy("Adaptive", by_the_library, in_batches=True, offered=True),
+    drawing.MODEL_CHECK: drawing.STRATEGY,
 }

@@ -9,6 +9,7 @@ from workflows.demo import entrances
 from workflows.exports import urls as exports
 from workflows.finding import urls as finding
 from workflows.job_control import urls as job_control
+from workflows.model_check import urls as model_check
 from workflows.moving import urls as moving
 from workflows.pages import pools as pool_pages
 from workflows.pages import projects as project_pages
@@ -32,6 +33,7 @@ pages = [
     path(f"{P}/pools/<int:id>/cancel/", pool_pages.cancel_pool, name="cancel-pool"),
     *corpora.pages,
     *exports.pages,
+    *model_check.pages,
     *moving.pages,
     *uploading.pages,
     *finding.pages,
@@ -59,6 +61,7 @@ api = [
     path(f"{P}/pools/<int:id>/overlap/", pools.PoolOverlap.as_view()),
     *corpora.api,
     *exports.api,
+    *model_check.api,
     *moving.api,
     *uploading.api,
     *finding.api,

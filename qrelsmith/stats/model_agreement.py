@@ -52,6 +52,31 @@ def model_agreement(graded: pl.DataFrame, scale: Sequence[int]) -> Row:
     }
 
 
+def in_words(figures: Row) -> str:
+    """What the intervals allow one to say, going by weighted kappa."""
+    if not figures["overall"]["items"]:
+        return "No person has graded any of these pairs yet."
+    beside = {
+        -1: "The model agrees with a person less than people agree with each other.",
+        0: "Its agreement with a person cannot be told from people's with each other. That means "
+        "too little evidence, not that they are equal.",
+        1: "The model agrees with a person more than people agree with each other.",
+        None: "Too few pairs have two people's grades that tell anything of their own agreement.",
+    }[_side(figures["like_for_like"]["difference"]["intervals"]["weighted_kappa"])]
+    lean = {
+        -1: " It is stricter than people.",
+        0: " It shows no clear lean up or down.",
+        1: " It is more generous than people.",
+        None: "",
+    }[_side(figures["lean"]["interval"])]
+    return beside + lean
+
+
+def _side(interval: list[float] | None) -> int | None:
+    """On which side of 0 it lies: 0 if it holds it."""
+    return None if interval is None else (interval[0] > 0) - (interval[1] < 0)
+
+
 def _tables(rows: pl.DataFrame, grades: list[int]) -> Floats:
     """Counts with an axis for each rater: first as observed, then for resamples of the pairs."""
     raters, size = rows.width, len(grades)

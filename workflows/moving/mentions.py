@@ -108,5 +108,9 @@ ROW_IDS: dict[Table, dict[str, Rewrite]] = {
     Verdict: {"run_ids": _each(_one(Run))},
 }
 
-PUBLIC_IDS: dict[Table, tuple[str, ...]] = {Job: ("arguments", "result"), AuditEvent: ("detail",)}
+PUBLIC_IDS: dict[Table, tuple[str, ...]] = {
+    Job: ("arguments", "result"),
+    AuditEvent: ("detail",),
+    Pool: ("choice",),
+}
 """JSON in which the public id of a row may stand anywhere."""

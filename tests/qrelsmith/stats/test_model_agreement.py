@@ -3,7 +3,7 @@ import polars as pl
 import pytest
 from sklearn.metrics import cohen_kappa_score, confusion_matrix
 
-from qrelsmith.stats.model_agreement import STATISTICS, model_agreement
+from qrelsmith.stats.model_agreement import STATISTICS, in_words, model_agreement
 
 SCALE = [0, 1, 2, 3]
 
@@ -78,7 +78,22 @@ def test_ten_pairs_that_all_agree_do_not_look_certain():
 
     low, high = model_agreement(graded(same, same), SCALE)["overall"]["intervals"]["percent"]
 
-    assert low <= 0.8 and high == 1
+    assert low <= 0.8
+    assert high == 1
+
+
+def test_the_words_claim_no_more_than_the_intervals_do():
+    noisy, first, second = raters(1, 400)
+
+    def told(*grades):
+        return in_words(model_agreement(graded(*grades), SCALE))
+
+    assert "less than people agree with each other. It is more generous" in told(
+        noisy, first, second
+    )
+    assert "more than people agree with each other. It is stricter" in told(first, noisy, second)
+    assert "too little evidence" in told(noisy[:6], first[:6], second[:6])
+    assert told(noisy, first).startswith("Too few pairs have two people's grades")
 
 
 def test_the_intervals_hold_the_value_of_a_vast_sample_about_as_often_as_they_say():

@@ -1,0 +1,1 @@
+"""Estimated scores, from the grades as they stand. Nothing here reaches a release."""

@@ -1,0 +1,9 @@
+from celery import shared_task
+
+from projects.job_execution import run_job
+from workflows.model_check.figures import AGREEMENT
+
+
+@shared_task(name=AGREEMENT.kind.name)
+def measure_model(job_id: int) -> None:
+    run_job(job_id, AGREEMENT.keep)

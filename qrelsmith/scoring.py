@@ -71,6 +71,17 @@ class Scorer:
         self.is_sample = strata is not None and bool((grades < 0).any())
         self._pairs = PairIndex(topic, graded["doc"].cast(pl.String))
 
+    @classmethod
+    def over(cls, topics: Sequence[str], qrels: pl.DataFrame) -> "Scorer":
+        """One whose means take in these topics too, though the qrels have nothing for them."""
+        # No document has the empty id, and a negative grade is no judgment.
+        blank = pl.DataFrame({"topic": topics}, {"topic": pl.String}).with_columns(
+            doc=pl.lit(""), grade=-1
+        )
+        return cls(
+            pl.concat([qrels.select("topic", "doc", "grade"), blank], how="vertical_relaxed")
+        )
+
     def score(
         self, ranking: pl.DataFrame, measures: Sequence[Measure], *, name: str = "run"
     ) -> RunScores:

@@ -1,4 +1,4 @@
-"""How a measure answers to one grade, found by scoring made-up lists, so that any measure will do."""
+"""How a measure answers to one grade. It is tried on made-up lists, so any measure will do."""
 
 from functools import lru_cache
 

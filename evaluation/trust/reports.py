@@ -1,0 +1,151 @@
+"""Working out a release's trust report for the runs and topics in a member's sight."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from evaluation.scope import Scope
+from evaluation.trust.origins import History
+from judging.models import Release
+from judging.releases import qrels_of
+from judging.staffing.pace import ASSUMED_SECONDS, typical_seconds
+from pooling.models import Run
+from pooling.runs import ranking_if_kept, runs_of, visible_runs
+from projects.access import Permission
+from projects.errors import Refusal
+from projects.jobs import JobKind
+from projects.kept_figures import Figures, Shown
+from projects.models import Lane, Project
+from qrelsmith.measures import parse_measure
+from qrelsmith.trust.completeness import yields_of
+from qrelsmith.trust.report import report_of
+from qrelsmith.trust.study import Entrant, Study
+from qrelsmith.trust.wanted import SECOND_VOTES, wanted_pairs
+
+QUICK_UP_TO = 50_000
+"""Results of the runs, plus the release's lines for each run. Beyond it, a job does the work."""
+_SHAPE = 1  # Of a report. Raising it drops those that are kept.
+
+
+@dataclass(frozen=True)
+class Question:
+    """Plain JSON. A pool that follows the advice records it, so it must give no grade away."""
+
+    release: str
+    measure: str
+    without: list[str] = field(default_factory=list)
+    """The release's topics that are sealed, or not chosen."""
+    without_relevant: str = "zero"
+    depth: int | None = None
+    all_pooled: bool = False
+    seed: int = 0
+
+    @classmethod
+    def of(cls, scope: Scope, asked: dict[str, Any]) -> "Question":
+        measure = parse_measure(asked["measure"])
+        if not scope.counted(measure).any():
+            raise Refusal(f"No topic has a grade of {measure.relevance_level} or higher.")
+        without = [scope.ids[row] for row in np.flatnonzero(~scope.chosen)]
+        options = (asked[name] for name in ("without_relevant", "depth", "all_pooled", "seed"))
+        return cls(scope.release.name, measure.name, without, *options)
+
+    def release_in(self, project: Project) -> Release:
+        if release := project.releases.filter(name=self.release).first():
+            return release
+        raise Refusal(f"The release {self.release} is gone.")
+
+    def study(self, history: History, runs: Sequence[Run]) -> Study:
+        measure, qrels = parse_measure(self.measure), qrels_of(history.release)
+        chosen = qrels.filter(~pl.col("topic").is_in(self.without))
+        if self.without_relevant == "omit":
+            chosen = chosen.filter(pl.col("grade").max().over("topic") >= measure.relevance_level)
+        origin = history.origin(
+            runs, *(each["topic"].unique().to_list() for each in (qrels, chosen))
+        )
+        return Study(
+            chosen, _entrants(runs), measure, origin, depth=self.depth, all_pooled=self.all_pooled
+        )
+
+    def pairs(self, study: Study, *, has_every_run: bool = True) -> dict[str, pl.DataFrame]:
+        return wanted_pairs(study, yields_of(study, by_rank=has_every_run), self.seed)
+
+
+def work_out(
+    project: Project, *, question: dict[str, Any], runs: list[list[str]], has_every_run: bool
+) -> dict[str, Any]:
+    asked, named = Question(**question), set(map(tuple, runs))
+    history = History(asked.release_in(project))
+    found = [run for run in runs_of(project).defer("latency") if tuple(_identity(run)) in named]
+    study = asked.study(history, found)
+    report = asdict(report_of(study, seed=asked.seed, has_every_run=has_every_run))
+    return report | {
+        "limits": list(history.limits(study, found, has_every_run=has_every_run)),
+        "judgments_per_item": history.judgments_per_item,
+    }
+
+
+REPORTS = Figures(
+    JobKind(
+        "evaluation.work_out_trust", "Work out a trust report", Permission.RELEASE, Lane.FIGURES
+    ),
+    work_out,
+    lambda project, question, **_: [
+        _SHAPE,
+        *project.releases.filter(name=question["release"]).values_list("provenance", flat=True),
+    ],
+    always_kept=True,
+    never_age=True,
+)
+
+
+def runs_in_sight(scope: Scope) -> list[Run]:
+    return list(visible_runs(scope.member).defer("latency"))
+
+
+def report_for(scope: Scope, question: Question, *, renew: bool = True) -> Shown:
+    """The runs are among the arguments, so a kept report is for exactly those of this moment."""
+    project, runs = scope.member.project, runs_in_sight(scope)
+    arguments: dict[str, Any] = {
+        "question": asdict(question),
+        "runs": [_identity(run) for run in runs],
+        "has_every_run": scope.member.sees_all_runs,
+    }
+    size = sum(run.results for run in runs) + scope.release.counts["lines"] * (len(runs) + 1)
+    if size <= QUICK_UP_TO:
+        shown = Shown(work_out(project, **arguments))
+    else:
+        shown = REPORTS.shown(project, renew=renew, **arguments)
+    return shown._replace(content=_with_costs(project, shown.content)) if shown.content else shown
+
+
+def _with_costs(project: Project, report: dict[str, Any]) -> dict[str, Any]:
+    """The pace changes as people judge, so it is not kept."""
+    measured, each = typical_seconds(project), report["judgments_per_item"]
+    seconds = measured or ASSUMED_SECONDS
+
+    def cost(judgments: int) -> dict[str, float]:
+        return {"judgments": judgments, "hours": judgments * seconds / 3600}
+
+    return report | {
+        "advice": [
+            piece | cost(piece["pairs"] * (1 if piece["name"] == SECOND_VOTES else each))
+            for piece in report["advice"]
+        ],
+        "advised": {"pairs": report["advised_pairs"], **cost(report["advised_pairs"] * each)},
+        "seconds_per_judgment": seconds,
+        "pace_is_measured": measured is not None,
+    }
+
+
+def _identity(run: Run) -> list[str]:
+    """Not its row's id, which moving a project changes."""
+    return [run.name, run.team_name, run.digest]
+
+
+def _entrants(runs: Sequence[Run]) -> Iterator[Entrant]:
+    for run in runs:
+        if (ranking := ranking_if_kept(run)) is not None:
+            yield Entrant(run.name, run.team_name, ranking)

@@ -1,0 +1,1 @@
+"""How far a set of qrels can be trusted, and what more judging would do for it."""

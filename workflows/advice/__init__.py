@@ -1,0 +1,1 @@
+"""Pooling what a trust report advises."""

@@ -2,6 +2,7 @@ from celery import shared_task
 
 from evaluation import dispute_order, outlook, scores
 from evaluation.estimates.figures import ESTIMATES
+from evaluation.trust.reports import REPORTS
 from projects.job_execution import run_job
 
 
@@ -13,6 +14,11 @@ def score_runs(job_id: int) -> None:
 @shared_task(name=dispute_order.ORDER_DISPUTES.name)
 def order_disputes(job_id: int) -> None:
     run_job(job_id, dispute_order.order_disputes)
+
+
+@shared_task(name=REPORTS.kind.name)
+def work_out_trust(job_id: int) -> None:
+    run_job(job_id, REPORTS.keep)
 
 
 @shared_task(name=outlook.OUTLOOK.kind.name)

@@ -8,6 +8,8 @@ from evaluation.pages import decisions as decision_pages
 from evaluation.pages import outlook as outlook_pages
 from evaluation.pages import own_files
 from evaluation.pages import runs as run_pages
+from evaluation.trust.api import Trust
+from evaluation.trust.pages import trust_report
 from judging.urls import RELEASE
 from projects.web.pages import PROJECT as P
 
@@ -23,6 +25,7 @@ pages = [
     path(f"{P}/segments/", board_pages.segment_table, name="segments"),
     path(f"{P}/correlations/", board_pages.correlation_matrix, name="correlations"),
     path(f"{P}/estimates/", estimates, name="estimates"),
+    path(f"{P}/trust/", trust_report, name="trust"),
     path(f"{P}/outlook/", outlook_pages.outlook, name="outlook"),
     path(f"{P}/decisions/", decision_pages.decision_list, name="decisions"),
     path(f"{P}/decisions/new/", decision_pages.new_decision, name="new-decision"),
@@ -39,6 +42,7 @@ api = [
     path(f"{RELEASE}/rankings/", runs.Rankings.as_view()),
     path(f"{RELEASE}/profile/", runs.Profile.as_view()),
     path(f"{P}/estimates/", Estimates.as_view()),
+    path(f"{RELEASE}/trust/", Trust.as_view()),
     path(f"{P}/outlook/", outlook.Outlook.as_view()),
     path(f"{P}/outlook/order/", outlook.DisputeOrder.as_view()),
     path(f"{P}/decisions/", decisions.Decisions.as_view()),

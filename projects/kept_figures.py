@@ -56,6 +56,8 @@ class Figures:
     changed_since: Callable[[Project, datetime], bool] = lambda project, time: False
     """A change that the audit trail does not record, such as a grade. It ends the pause early,
     unless the project is large."""
+    never_age: bool = False
+    """For those that depend on nothing but their arguments and their basis."""
 
     def shown(self, project: Project, *, renew: bool = True, **arguments: Any) -> Shown:
         """Without `renew`, they are asked for only if there are none."""
@@ -85,6 +87,8 @@ class Figures:
         job = next((each for each in asked if each.arguments == {"figures": arguments}), None)
         kept, now = self._kept(project, arguments), timezone.now()
         found = Shown(json.loads(kept.content), kept.as_of) if kept else Shown(None)
+        if kept and self.never_age:
+            return found._replace(as_of=None)
         if kept and now < kept.fresh_until and not self._has_changed(project, kept.as_of):
             return found
         if job and job.is_pending:

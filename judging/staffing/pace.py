@@ -12,6 +12,8 @@ from judging.models import Assignment, Judgment, Purpose, State
 from projects.kept_figures import is_large
 from projects.models import Project
 
+ASSUMED_SECONDS = 60
+"""For a judgment, until `typical_seconds` knows better."""
 WINDOW = 14
 """Days. Whole weeks, so that weekends weigh the same whenever one looks."""
 AWAY_AFTER = timedelta(days=7)

@@ -20,7 +20,13 @@ class Dot(NamedTuple):
 
 
 def scatter_plot(
-    dots: Sequence[Dot], *, label: str, x_label: str, y_label: str, x_limit: float | None = None
+    dots: Sequence[Dot],
+    *,
+    label: str,
+    x_label: str,
+    y_label: str,
+    x_limit: float | None = None,
+    named: bool = True,
 ) -> Markup:
     """Emphasised dots are filled, and named first. A name with no room is left to the tooltip."""
     shown = [dot for dot in dots if math.isfinite(dot.x) and math.isfinite(dot.y)]
@@ -34,7 +40,7 @@ def scatter_plot(
     return chart(
         frame(x_axis, y_axis, x_label=x_label, y_label=y_label),
         *(part for limit in limits for part in _limit(limit, x_axis)),
-        *placed_labels(anchors, width=NARROWEST, height=HEIGHT),
+        *placed_labels(anchors if named else [], width=NARROWEST, height=HEIGHT),
         *(_dot(dot, x_axis, y_axis) for dot in reversed(shown)),
         label=label,
     )

@@ -18,8 +18,12 @@ class Summary(Enum):
         if not len(values):
             return 0.0
         if self is Summary.GEOMETRIC_MEAN:
-            return float(np.exp(_total(np.log(np.maximum(values, _FLOOR))) / len(values)))
+            return float(np.exp(_total(self.terms(values)) / len(values)))
         return _total(values) / (len(values) if self is Summary.MEAN else 1)
+
+    def terms(self, values: Scores) -> Scores:
+        """What is added up. Their mean puts runs in the same order as the summary does."""
+        return np.log(np.maximum(values, _FLOOR)) if self is Summary.GEOMETRIC_MEAN else values
 
 
 def _total(values: Scores) -> float:

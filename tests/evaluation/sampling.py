@@ -43,9 +43,11 @@ def pairs_in(campaign, pool):
 
 def draw(campaign, budget, strategy="sampled"):
     choice = PoolChoice(strategy=strategy, budget=budget, depth=10, seed=1)
-    request_pool(member_of(campaign.owner.user, campaign.slug), choice)
+    job = request_pool(member_of(campaign.owner.user, campaign.slug), choice)
     run_jobs()
-    return pairs_in(campaign, project_of(campaign).pools.count())
+    job.refresh_from_db()
+    assert not job.error
+    return pairs_in(campaign, job.result["pool"])
 
 
 def grade(campaign, pairs, grades=TRUTH, by="ann"):

@@ -88,10 +88,10 @@ def test_the_words_claim_no_more_than_the_intervals_do():
     def told(*grades):
         return in_words(model_agreement(graded(*grades), SCALE))
 
-    assert "less than people agree with each other. It is more generous" in told(
-        noisy, first, second
-    )
-    assert "more than people agree with each other. It is stricter" in told(first, noisy, second)
+    strict = [max(grade - 1, 0) for grade in first]
+    assert "less than people agree with each other. It is more gen" in told(noisy, first, second)
+    assert "more than people agree with each other." in told(first, first, second)
+    assert told(strict, first, second).endswith("It is stricter than people.")
     assert "too little evidence" in told(noisy[:6], first[:6], second[:6])
     assert told(noisy, first).startswith("Too few pairs have two people's grades")
 

@@ -17,15 +17,16 @@ from qrelsmith.wording import count_of
 
 _PAIR_TYPES = dict.fromkeys(PAIR, pl.String)
 _VOTES = pl.List(pl.Struct({"assessor": pl.String, "grade": pl.Int64}))
-_BY_STRATEGY = {
-    "sampled": "Part of this release is a random sample, so it has holes by design. The report "
-    "does not weigh the sample, and its draws leave out the error of sampling: see the estimated "
-    "scores for that.",
-    "adaptive": "An adaptive pool picked the items that best separate the runs it knew. The report "
-    "cannot replay what it would have picked without a team, so a new run may lose more than "
-    "leaving a team out suggests. Its holes are by design, and its share of relevant documents "
-    "says little about the rest.",
-}
+_SAMPLED = (
+    "Part of this release is a random sample, so it has holes by design. Only xinfAP and infNDCG "
+    "weigh the sample. The report's draws leave out the error of sampling, and its shares of "
+    "relevant documents are not weighted."
+)
+_ADAPTIVE = (
+    "An adaptive pool picked the items that best separate the runs it knew. The report cannot "
+    "replay what it would have picked without a team, so a new run may lose more than leaving a "
+    "team out suggests. Its holes are by design, and what it judged says little about the rest."
+)
 
 
 class History:
@@ -84,7 +85,10 @@ class History:
                 "counts for no team, so more documents look like one team's alone."
             )
         strategies = {pool.get("strategy") for pool in self.pools if not _is_whole(pool)}
-        yield from (text for name, text in _BY_STRATEGY.items() if name in strategies)
+        if self.release.is_sampled:
+            yield _SAMPLED
+        if "adaptive" in strategies:
+            yield _ADAPTIVE
         if strategies:
             yield (
                 "Not every pool took all results down to a depth. For such a pool, a team counts "
@@ -93,13 +97,13 @@ class History:
         yield from self._limits_of_grades(study)
 
     def _limits_of_grades(self, study: Study) -> Iterator[str]:
-        if study.origin.by_model.height:
+        if study.model_labels:
             yield (
                 "A model's labels fill holes in this release. They count in the scores, but not as "
                 "judged. The report cannot tell whether the model favours some runs, nor how "
                 "another model would rank them."
             )
-        elif self.release.sources != [LabelSource.PEOPLE]:
+        elif self.release.sources != [LabelSource.PEOPLE] and not self.release.is_filled:
             yield "Not all of these labels are people's. The report cannot tell if they are right."
         if self.release.provisional and self._manifest.get("extends"):
             yield (

@@ -10,7 +10,8 @@ import polars as pl
 from evaluation.scope import Scope
 from evaluation.trust.origins import History
 from judging.models import Release
-from judging.releases import qrels_of
+from judging.release_samples import sampled_qrels_of
+from judging.releases import qrels_of, without_model_labels
 from judging.staffing.pace import ASSUMED_SECONDS, typical_seconds
 from pooling.models import Run
 from pooling.runs import ranking_if_kept, runs_of, visible_runs
@@ -20,6 +21,7 @@ from projects.jobs import JobKind
 from projects.kept_figures import Figures, Shown
 from projects.models import Lane, Project
 from qrelsmith.measures import parse_measure
+from qrelsmith.measures.judged import JUDGED
 from qrelsmith.trust.completeness import yields_of
 from qrelsmith.trust.report import report_of
 from qrelsmith.trust.study import Entrant, Study
@@ -59,14 +61,22 @@ class Question:
 
     def study(self, history: History, runs: Sequence[Run]) -> Study:
         measure, qrels = parse_measure(self.measure), qrels_of(history.release)
-        chosen = qrels.filter(~pl.col("topic").is_in(self.without))
+        best = qrels.group_by("topic").agg(pl.col("grade").max())
+        chosen = best.filter(~pl.col("topic").is_in(self.without))
         if self.without_relevant == "omit":
-            chosen = chosen.filter(pl.col("grade").max().over("topic") >= measure.relevance_level)
-        origin = history.origin(
-            runs, *(each["topic"].unique().to_list() for each in (qrels, chosen))
-        )
+            chosen = chosen.filter(pl.col("grade") >= measure.relevance_level)
+        # As on the leaderboard.
+        if history.release.is_sampled and measure.definition.is_estimate:
+            qrels = sampled_qrels_of(history.release)
+        elif measure.definition is JUDGED:
+            qrels = without_model_labels(history.release)
         return Study(
-            chosen, _entrants(runs), measure, origin, depth=self.depth, all_pooled=self.all_pooled
+            qrels.join(chosen, on="topic", how="semi"),
+            _entrants(runs),
+            measure,
+            history.origin(runs, best["topic"].to_list(), chosen["topic"].to_list()),
+            depth=self.depth,
+            all_pooled=self.all_pooled,
         )
 
     def pairs(self, study: Study, *, has_every_run: bool = True) -> dict[str, pl.DataFrame]:

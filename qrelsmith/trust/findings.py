@@ -61,7 +61,7 @@ def findings_of(study: Study, *, seed: int, has_every_run: bool) -> Findings:
         pools_are_recorded=study.origin.is_recorded,
         has_every_run=has_every_run,
         judged_twice=int((study.votes_by_line > 1).sum()),
-        model_labels=int((~study.is_judged & (study.grades >= 0)).sum()),
+        model_labels=study.model_labels,
         runs=_coverage(study),
         topics=yields_of(study, by_rank=has_every_run),
         leave_one_team_out=leave_one_team_out(study) if has_every_run else None,

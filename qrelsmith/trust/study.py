@@ -156,6 +156,10 @@ class Study:
         return np.bincount(self.votes["line"].to_numpy(), minlength=len(self.grades))
 
     @property
+    def model_labels(self) -> int:
+        return int((~self.is_judged & (self.grades >= 0)).sum())
+
+    @property
     def is_at_top(self) -> Mask:
         """The judged lines that a pooled run has as high as holes are counted."""
         return (self.best_rank <= self.hole_depth) & self.is_judged

@@ -27,25 +27,27 @@ def project_candidates(
     topics: Collection[str],
     depth: int = DEPTH,
     known: pl.DataFrame | None = None,
+    share_ranks: bool = False,
 ) -> Candidates:
     """Runs keep their places: one that has just been removed lists nothing.
 
     `known` stands in for the project's grades. Excluded topics are left out. Pairs that are
-    excluded, or queued and still without a grade, are closed.
+    excluded, or queued and still without a grade, are closed. With `share_ranks`, the wordings
+    of a topic keep their own ranks, which suits counting, and no measure.
     """
     excluded, wordings = excluded_in(project), wording_ids(project)
     # Before the grades, so that an item which is graded meanwhile is in one or the other.
     barred = [_queued(project), pl.DataFrame(list(excluded.pairs), _PAIR_TYPES, orient="row")]
     covered = pl.col("topic").is_in([topic for topic in topics if topic not in excluded.topics])
     candidates = candidates_of(
-        (top_of(run, depth, wordings).filter(covered) for run in runs),
+        (top_of(run, depth, wordings, share_ranks).filter(covered) for run in runs),
         depth=_UNCUT,
         known=(grades_now(project) if known is None else known).filter(covered),
     )
     return candidates.closing(candidates.among(pl.concat(barred)) & (candidates.grades == UNKNOWN))
 
 
-def top_of(run: Run, depth: int, wordings: Wordings) -> pl.DataFrame:
+def top_of(run: Run, depth: int, wordings: Wordings, share_ranks: bool = False) -> pl.DataFrame:
     """Topic, doc and rank. Lists for several wordings of a topic are merged, by best rank."""
     ranking = ranking_if_kept(run, depth=depth)
     if ranking is None:
@@ -55,7 +57,8 @@ def top_of(run: Run, depth: int, wordings: Wordings) -> pl.DataFrame:
         return top
     merged = under_topics(top, wordings).sort("topic", "rank", "doc")
     once = merged.unique(PAIR, keep="first", maintain_order=True)
-    return once.with_columns(rank=pl.int_range(1, pl.len() + 1).over("topic"))
+    in_turn = pl.int_range(1, pl.len() + 1).over("topic")
+    return once if share_ranks else once.with_columns(rank=in_turn)
 
 
 def _queued(project: Project) -> pl.DataFrame:

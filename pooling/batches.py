@@ -1,14 +1,13 @@
 """Pools that go on in batches, and when the next one is due."""
 
-from django.db.models import Q, QuerySet
+from django.db.models import F, QuerySet
 
-from pooling.models import Item, ItemStatus, Pool, PoolState
+from pooling.models import ItemStatus, Pool, PoolState
 from projects import jobs
 from projects.errors import Conflict
 from projects.models import Project
 
 BATCH_DONE = "pooling.batch_done"
-_UNREADABLE = Q(unit=None) | Q(topic__query="")
 
 
 def pools_going_on(project: Project) -> QuerySet[Pool]:
@@ -23,22 +22,27 @@ def due_pools(project: Project) -> list[Pool]:
 
 
 def waits_for(pool: Pool) -> str:
-    """ "judgments", "text", or nothing. Disputes hold nothing up: no assessor could end them."""
-    waiting = _items_of(pool).filter(status=ItemStatus.OPEN)
-    if waiting.exclude(_UNREADABLE).exists():
+    """What keeps its next batch back: "judgments", "text" or nothing.
+
+    Neither disputes nor the votes that only another pool asks for hold it up.
+    """
+    if not pool.goes_on:
+        return ""
+    waiting = pool.entries.filter(item__status=ItemStatus.OPEN, item__votes__lt=F("asks"))
+    if waiting.filter(item__unit__isnull=False, item__topic__query__gt="").exists():
         return "judgments"
     # A few may never get their text. With most of them unread, there is nothing to learn from.
     return "text" if 2 * waiting.count() > pool.entries.count() else ""
+
+
+def more_is_coming(project: Project) -> bool:
+    return pools_going_on(project).exists()
 
 
 def announce_due(project: Project) -> None:
     """Call it in a transaction, after items have been settled or a pool resumed."""
     if due_pools(project):
         jobs.announce(project, BATCH_DONE)
-
-
-def _items_of(pool: Pool) -> QuerySet[Item]:
-    return Item.objects.filter(pk__in=pool.entries.values("item"))
 
 
 def require_no_more_batches(project: Project) -> None:

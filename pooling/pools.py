@@ -147,7 +147,7 @@ def _counts_of_all(project: Project) -> dict[str, dict[str, int]]:
 COUNTS = Figures(
     JobKind("pooling.count_pools", "Count the pools' items", Permission.POOL, Lane.FIGURES),
     _counts_of_all,
-    lambda project: list(pools_of(project).values_list("state", "choice")),
+    lambda project: list(pools_of(project).values_list("state", "choice", "batch")),
 )
 
 

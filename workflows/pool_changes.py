@@ -26,6 +26,7 @@ from projects.rubrics import current_rubric, require_open
 from qrelsmith.wording import count_of
 from workflows.inputs import MOST_JUDGMENTS, OverlapInput
 from workflows.pool_choice import PoolChoice
+from workflows.pool_filling import stop_picking
 from workflows.pool_items import PAIR, with_asks
 
 CANCEL_POOL = JobKind("workflows.cancel_pool", "Cancel a pool", Permission.POOL)
@@ -66,7 +67,10 @@ def require_adjustable(pool: Pool) -> None:
 
 def cancel_pool(job: RunningJob) -> None:
     pool = pools.find_pool(job.project, job.arguments["number"])
-    Pool.objects.filter(pk=pool.pk).update(state=PoolState.CANCELLED)
+    with transaction.atomic():
+        Pool.objects.filter(pk=pool.pk).update(state=PoolState.CANCELLED)
+        if pool.goes_on or pool.picked:
+            stop_picking(pool, "It was cancelled.")
     dropped = 0
     for entries in _entries(job, pool):
         with transaction.atomic():
@@ -102,10 +106,21 @@ def change_overlap(job: RunningJob) -> None:
             _retarget(job.project, _items_of(entries))
     with job.finishing() as result:
         Pool.objects.filter(pk=pool.pk).update(choice=pool.choice | overlap | _seed_of(pool))
+        if pool.batch:
+            _charge(pool.pk, sum(asks.values()))
         detail = audit.changes(overlap_in(pool.choice), overlap_in(pool.choice | overlap))
         audit.record(job.project, job.user, "overlap changed", pool=pool.number, **detail)
         total = count_of(sum(asks.values()), "judgment")
         result["summary"] = f"Pool {pool.number} now asks for {total} in all."
+
+
+def _charge(pool_id: int, judgments: int) -> None:
+    """An owner who asks for more than the budget has been told that it rises."""
+    pool = Pool.objects.get(pk=pool_id)
+    pool.spent = judgments
+    if pool.left == 0 and judgments > pool.choice["budget"]:
+        pool.choice |= {"budget": judgments, "hours": None}
+    pool.save(update_fields=["spent", "choice"])
 
 
 def overlap_in(choice: dict[str, Any]) -> dict[str, Any]:

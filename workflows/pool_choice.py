@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from judging.models import Release
@@ -13,14 +13,17 @@ from pooling.pooled import Pooled
 from pooling.runs import runs_of
 from pooling.submissions import Entrant, Terms, entrant_of, terms_of
 from projects.errors import Refusal
+from projects.exclusions import excluded_in
 from projects.models import Project
 from projects.models.projects import new_seed
 from projects.other_ids import other_ids
 from qrelsmith.chunks import DEFAULT_SIZE, HIGHEST
+from qrelsmith.selection.makeup import draw_topics
 from qrelsmith.wording import some_of
 
 BY_DEPTH = "depth"
 DEFAULT_MEASURE = "nDCG@10"
+MOST_BUDGET = 10_000_000
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,8 @@ class PoolChoice:
     max_runs_per_team: int | None = None
     releases: list[str] = field(default_factory=list)
     topics: list[str] | None = None
+    topic_count: int | None = None
+    """So many of the topics are drawn. A pool then records those as its `topics`."""
     judgments_per_item: int = 1
     overlap_share: float = 0
     overlap_of: str = "items"
@@ -106,6 +111,21 @@ def find_contributors(project: Project, choice: PoolChoice, *, uses_runs: bool) 
             message += " Runs that are late or over the limit do so only if you pick them."
         raise Refusal(message)
     return Contributors(runs, releases, topics)
+
+
+def topics_to_draw_from(project: Project, choice: PoolChoice) -> list[str]:
+    topics = find_contributors(project, choice, uses_runs=False).topics
+    return sorted(set(topics).difference(excluded_in(project).topics))
+
+
+def with_topics_drawn(project: Project, choice: PoolChoice) -> PoolChoice:
+    if choice.topic_count is None:
+        return choice
+    topics = topics_to_draw_from(project, choice)
+    if choice.topic_count > len(topics):
+        message = f"There are too few topics to draw so many: {len(topics):,}."
+        raise Refusal(message, field="topic_count")
+    return replace(choice, topics=draw_topics(topics, choice.topic_count, choice.seed))
 
 
 def remaining_contributors(pool: Pool) -> Contributors:

@@ -28,8 +28,9 @@ _TRAITS = {name: F(f"item__{name}") for name in ("round", "status", "asked", "vo
 
 
 class Shift(NamedTuple):
-    """The first three count judgments, the last counts votes on one item, and the rest items."""
+    """The first four count judgments, the last counts votes on one item, and the rest items."""
 
+    all_asks: int
     more_work: int
     less_work: int
     judgments: int
@@ -48,6 +49,9 @@ def consequences_of_cancelling(pool: Pool) -> Consequences:
     return Consequences.of(
         [
             f"It drops {count_of(shift.dropped, 'unjudged item')}.",
+            pool.goes_on and "It picks no more batches.",
+            bool(pool.sample and shift.dropped)
+            and "Its sample stays incomplete, so scores cannot be estimated from it as planned.",
             *_either_way(shift),
         ],
         [
@@ -64,7 +68,11 @@ def consequences_of_overlap(pool: Pool, overlap: dict[str, Any]) -> Consequences
     shift = _shift(pool, overlap_in(overlap))
     hours = shift.more_work * (typical_seconds(pool.project) or ASSUMED_SECONDS) / 3600
     people = len(holders_of(pool.project, Role.ASSESSOR))
+    budget = pool.choice.get("budget")
     changes = [
+        budget
+        and shift.all_asks > budget
+        and f"Its budget rises from {budget:,} to {count_of(shift.all_asks, 'judgment')}.",
         shift.more_work
         and f"The work grows by {count_of(shift.more_work, 'judgment')}, about {hours:,.1f} hours.",
         shift.less_work and f"The work shrinks by {count_of(shift.less_work, 'judgment')}.",
@@ -100,6 +108,7 @@ def _shift(pool: Pool, overlap: dict[str, Any] | None) -> Shift:
     is_open, counts = status == ItemStatus.OPEN.value, status != ItemStatus.EXCLUDED.value
     cut_short = is_open & (new < asked) & (new == votes) & (votes > 0)
     of_one_item = {
+        "all_asks": pl.col("asks"),
         "more_work": (new - pl.max_horizontal(asked, votes)).clip(0) * counts,
         "less_work": (asked - new).clip(0) * is_open,
         "judgments": votes,

@@ -15,10 +15,12 @@ from projects.corpora.fetching import Fetched, fetch
 from projects.corpora.source import Unavailable
 from projects.database import BATCH_SIZE, refresh_statistics
 from projects.drafts import Drafts, remove_on_commit
+from projects.errors import Refusal
 from projects.job_execution import RunningJob
 from projects.models import Topic, Unit
 from projects.rubrics import current_rubric
 from projects.topics import topic_ids
+from qrelsmith.wording import some_of
 from workflows.pool_plan import Plan
 
 
@@ -39,6 +41,12 @@ def draft_batch(drafts: Drafts, pool: Pool, plan: Plan) -> dict[str, Any]:
     """
     if plan.picked is None:
         return {}
+    if plan.choice.chunks and plan.choice.budget and plan.items["unit_id"].has_nulls():
+        lacking = plan.items.filter(plan.items["unit_id"].is_null())["doc"].unique().sort()
+        raise Refusal(
+            "Chunks cannot be counted against a budget until their documents have text. Upload "
+            f"that of {some_of(lacking.to_list())}, and plan a pool again."
+        )
     store_frame(drafts, pool.picked, plan.picked)
     if plan.sample is not None:
         store_frame(drafts, pool.sample, plan.sample)
@@ -75,6 +83,12 @@ def close_batch(pool: Pool) -> None:
         remove_on_commit(pool.picked)
         Pool.objects.filter(pk=pool.pk).update(picked="", goes_on=not pool.stopped)
     ask_for_text(pool.project)  # For earlier items that the corpus could not serve then.
+
+
+def stop_picking(pool: Pool, why: str) -> None:
+    """Call it in a transaction."""
+    Pool.objects.filter(pk=pool.pk).update(goes_on=False, stopped=why)
+    close_batch(pool)
 
 
 def _batches_of(plan: Plan) -> Iterator[list[dict[str, Any]]]:

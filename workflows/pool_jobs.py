@@ -14,7 +14,7 @@ from projects.jobs import JobKind
 from projects.models import Job, Lane
 from projects.rubrics import current_rubric, require_open
 from qrelsmith.wording import count_of
-from workflows.pool_choice import PoolChoice
+from workflows.pool_choice import PoolChoice, with_topics_drawn
 from workflows.pool_filling import close_batch, draft_batch, fetch_text, fill
 from workflows.pool_plan import Plan, contributors_to, plan_pool, plan_resumed
 from workflows.pool_preview import preview_of
@@ -27,7 +27,7 @@ def request_pool(by: Member, choice: PoolChoice) -> Job:
     require_open(current_rubric(by.project).rubric)
     # While uploads are still queued, the runs that the choice names may be among them.
     if not jobs.pending(by.project).filter(lane=Lane.CHANGES).exists():
-        contributors_to(by.project, choice)
+        contributors_to(by.project, with_topics_drawn(by.project, choice))
     return jobs.request(BUILD_POOL, by, subject=_subject(choice), arguments=asdict(choice))
 
 
@@ -70,7 +70,7 @@ def _start(job: RunningJob, plan: Plan) -> Pool:
         batch = draft_batch(drafts, Pool(project=job.project), plan)
         with transaction.atomic():
             job.require_still_mine()
-            pool = pools.start_pool(job.row, job.arguments, plan.runs)
+            pool = pools.start_pool(job.row, asdict(plan.choice), plan.runs)
             Pool.objects.filter(pk=pool.pk).update(**batch)
     return pool
 

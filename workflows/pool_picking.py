@@ -42,13 +42,10 @@ class Picking:
 
     @cached_property
     def candidates(self) -> Candidates:
-        project, known = self.project, grades_now(self.project)
-        if self.choice.renew_stale:
-            known = known.join(stale_pairs(project), on=PAIR, how="anti")
+        project, choice = self.project, self.choice
         runs, topics = self.contributors.runs, self.contributors.topics
-        return project_candidates(
-            project, runs, topics=topics, depth=self.choice.depth, known=known
-        )
+        known = grades_in_hand(project, choice)
+        return project_candidates(project, runs, topics=topics, depth=choice.depth, known=known)
 
     @cached_property
     def goal(self) -> Goal:
@@ -87,3 +84,8 @@ class Strategy:
     """On the form that plans a pool, and in its API."""
     card: str = ""
     """A template that says on the pool's card what it is for. It is given `pool`."""
+
+
+def grades_in_hand(project: Project, choice: PoolChoice) -> pl.DataFrame:
+    known = grades_now(project)
+    return known.join(stale_pairs(project), on=PAIR, how="anti") if choice.renew_stale else known

@@ -20,6 +20,7 @@ from workflows.pool_choice import (
     PoolChoice,
     find_contributors,
     remaining_contributors,
+    with_topics_drawn,
 )
 from workflows.pool_items import (
     PAIR,
@@ -82,6 +83,7 @@ def contributors_to(project: Project, choice: PoolChoice) -> Contributors:
 
 
 def plan_pool(project: Project, choice: PoolChoice) -> Plan:
+    choice = with_topics_drawn(project, choice)
     contributors = contributors_to(project, choice)
     if not choice.is_whole_depth:
         return _plan_batch(Picking(project, choice, contributors))
@@ -119,7 +121,7 @@ def _plan_batch(picking: Picking) -> Plan:
     project, choice, left = picking.project, picking.choice, picking.left
     strategy = STRATEGIES[choice.strategy]
     if not picking.most:
-        raise Refusal(SPENT if picking.pool else _TOO_SMALL)
+        raise Refusal(SPENT if picking.pool else _TOO_SMALL, field="budget")
     picked = strategy.pick(picking)
     pairs = picked.pairs.cast(_PAIR_TYPES).unique(PAIR, keep="first", maintain_order=True)
     if picking.pool:
@@ -156,7 +158,7 @@ def _cut_to(
     # The cost need not rise with each pair, but a search ends on one that it has seen to fit.
     count = bisect_right(range(1, pairs.height), left, key=lambda n: judgments_added(first(n)))
     if not count:
-        raise Refusal(_TOO_SMALL)
+        raise Refusal(_TOO_SMALL, field="budget")
     return pairs.head(count), first(count)
 
 

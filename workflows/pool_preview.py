@@ -1,6 +1,8 @@
 """What a pool would cost, and what could keep it from being finished."""
 
+import math
 from dataclasses import dataclass
+from typing import Any
 
 import polars as pl
 
@@ -8,11 +10,13 @@ from judging.staffing.pace import typical_seconds
 from pooling.submissions import LATE, OVER_LIMIT, now, terms_of
 from projects.corpora.attached import out_of_reach, warning_about
 from projects.documents import without_text
+from projects.errors import Refusal
 from projects.members import holders_of
-from projects.models import Project, Role
+from projects.models import OnTie, Project, Role
 from qrelsmith.wording import count_of, some_of
-from workflows.pool_choice import left_out_by_default, runs_on_offer
-from workflows.pool_plan import Plan
+from workflows.pool_choice import MOST_BUDGET, PoolChoice, left_out_by_default, runs_on_offer
+from workflows.pool_plan import SPENT, Plan
+from workflows.pool_strategies import STRATEGIES
 
 ASSUMED_SECONDS = 60
 LONG_HOURS_EACH = 80
@@ -28,6 +32,8 @@ class Preview:
     new_items: int
     already_graded: int
     judgments: int
+    budget: int | None
+    in_batches: bool
     seconds_per_judgment: float
     pace_is_measured: bool
     hours: float
@@ -40,12 +46,24 @@ class Preview:
     warnings: list[str]
 
 
+def choice_from(project: Project, asked: dict[str, Any]) -> PoolChoice:
+    """Hours become judgments at the project's pace today, which the pool does not follow."""
+    if (hours := asked.get("hours")) is None:
+        return PoolChoice(**asked)
+    seconds = typical_seconds(project) or ASSUMED_SECONDS
+    if not (budget := math.floor(round(hours * 3600 / seconds, 6))):
+        message = f"That is less than one judgment, which takes {seconds:g} seconds."
+        raise Refusal(message, field="hours")
+    return PoolChoice(**asked | {"budget": min(budget, MOST_BUDGET)})
+
+
 def preview_of(project: Project, plan: Plan, *, has_fetched: bool = False) -> Preview:
     items = plan.items.with_columns(added=(pl.col("asks") - pl.col("target")).clip(0))
     work = items.filter(pl.col("added") > 0)
     absent = without_text(project, work["doc"].unique())
     lacking = sorted(absent if has_fetched else out_of_reach(project, absent))
-    measured, judgments = typical_seconds(project), int(work["added"].sum())
+    budget, in_batches, measured = plan.choice.budget, not plan.stop, typical_seconds(project)
+    judgments = budget if in_batches and budget else int(work["added"].sum())
     seconds = measured or ASSUMED_SECONDS
     assessors = len(holders_of(project, Role.ASSESSOR))
     return Preview(
@@ -56,6 +74,8 @@ def preview_of(project: Project, plan: Plan, *, has_fetched: bool = False) -> Pr
         new_items=plan.new_items,
         already_graded=plan.already_graded,
         judgments=judgments,
+        budget=budget,
+        in_batches=in_batches,
         seconds_per_judgment=seconds,
         pace_is_measured=measured is not None,
         hours=judgments * seconds / 3600,
@@ -69,6 +89,7 @@ def preview_of(project: Project, plan: Plan, *, has_fetched: bool = False) -> Pr
             *_submission_warnings(project, plan),
             *_warnings(project, work, assessors, judgments * seconds / 3600),
             *_chunk_warnings(plan),
+            *_budget_warnings(project, plan),
             *filter(None, [warning_about(project)]),
         ],
     )
@@ -101,6 +122,20 @@ def _submission_warnings(project: Project, plan: Plan) -> list[str]:
     return warnings
 
 
+def _budget_warnings(project: Project, plan: Plan) -> list[str]:
+    choice, warnings = plan.choice, []
+    if choice.budget is None or not STRATEGIES[choice.strategy].offered or plan.picked is None:
+        return []
+    if plan.stop and plan.stop != SPENT:
+        warnings.append(
+            f"Of the budget, {count_of(choice.budget - plan.judgments, 'judgment')} would be left "
+            f"over: the runs have no more to judge in their top {choice.depth:,}."
+        )
+    if project.on_tie == OnTie.EXTRA_VOTE and (plan.items["asks"] > 1).any():
+        warnings.append("The extra votes that break ties come on top of the budget.")
+    return warnings
+
+
 def _chunk_warnings(plan: Plan) -> list[str]:
     if not plan.choice.chunks:
         return []
@@ -112,7 +147,12 @@ def _chunk_warnings(plan: Plan) -> list[str]:
             f"{count_of(others, 'document')}. "
             "To change them, cancel that pool, or judge again once it is finished."
         )
-    if firsts["unit_id"].has_nulls():
+    if firsts["unit_id"].has_nulls() and choice.budget:
+        warnings.append(
+            "Some documents have no text yet, so their chunks cannot be counted. Unless a corpus "
+            "has it, a pool with a budget is refused."
+        )
+    elif firsts["unit_id"].has_nulls():
         warnings.append(
             "A document with no text counts as one item here. It is split when its text comes, "
             "so the work may grow."

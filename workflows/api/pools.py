@@ -1,18 +1,18 @@
-from dataclasses import asdict
 from functools import cached_property
 from typing import Any
 
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from pooling import models, pools
+from pooling import batches, models, pools
 from projects.access import Permission
 from projects.web.api import PAGING, Accepted, ProjectView, Shape, accepted, paged
 from projects.web.confirming import PREVIEW, previewed
 from workflows import pool_jobs
 from workflows.inputs import PoolInput
+from workflows.pool_batches import consequences_of_stopping, request_next_batch, request_stop
 from workflows.pool_changes import (
     CANCEL_POOL,
     CHANGE_OVERLAP,
@@ -21,12 +21,25 @@ from workflows.pool_changes import (
     NewOverlapInput,
     request_change,
 )
-from workflows.pool_choice import PoolChoice
 from workflows.pool_consequences import consequences_of_cancelling, consequences_of_overlap
-from workflows.pool_plan import plan_pool
-from workflows.pool_preview import MOST_LISTED, preview_of
+from workflows.pool_preview import choice_from
 
 TAGS = ["Pools"]
+
+
+class PoolBudget(Shape):
+    judgments = serializers.IntegerField(source="choice.budget", allow_null=True)
+    spent = serializers.IntegerField(help_text="Judgments that are made, or only asked for.")
+    left = serializers.IntegerField(allow_null=True)
+    batch = serializers.IntegerField(help_text="The latest, from 1.")
+    goes_on = serializers.BooleanField(help_text="Whether it will pick another batch.")
+    waits_for = serializers.SerializerMethodField(
+        help_text="`judgments` or `text`, if they keep it from that. Otherwise empty."
+    )
+    stopped = serializers.CharField(help_text="Why no batch follows.")
+
+    def get_waits_for(self, pool: models.Pool) -> str:
+        return batches.waits_for(pool)
 
 
 class Pool(Shape):
@@ -38,38 +51,21 @@ class Pool(Shape):
     )
     due = serializers.DateField(allow_null=True, help_text="The last day for judging it.")
     counts = serializers.SerializerMethodField()
+    strategy = serializers.CharField(allow_null=True, help_text="Null if it was picked by hand.")
+    budget = serializers.SerializerMethodField(help_text="Null for a whole depth, or by hand.")
     created = serializers.DateTimeField()
 
     def get_counts(self, pool: models.Pool) -> dict[str, int]:
         return self._counts[pool]
 
+    @extend_schema_field(PoolBudget(allow_null=True))
+    def get_budget(self, pool: models.Pool) -> Any:
+        return PoolBudget(pool).data if pool.batch else None
+
     @cached_property
     def _counts(self) -> dict[models.Pool, dict[str, int]]:
         shown: Any = self.parent.instance if self.parent else [self.instance]
         return pools.progress_of(shown)
-
-
-class Preview(Shape):
-    runs = serializers.ListField(child=serializers.CharField())
-    topics = serializers.IntegerField()
-    pairs = serializers.IntegerField(help_text="All that the contributors bring.")
-    items = serializers.IntegerField(help_text="The pairs, or their chunks where they are split.")
-    new_items = serializers.IntegerField()
-    already_graded = serializers.IntegerField(help_text="By uploaded qrels, and so not queued.")
-    largest_topic = serializers.IntegerField(help_text="Its number of items.")
-    judgments = serializers.IntegerField(help_text="Those that this pool adds to the work.")
-    seconds_per_judgment = serializers.FloatField()
-    pace_is_measured = serializers.BooleanField(help_text="In this project, rather than assumed.")
-    hours = serializers.FloatField()
-    assessors = serializers.IntegerField()
-    items_without_text = serializers.IntegerField()
-    documents_without_text = serializers.IntegerField()
-    lacking_text = serializers.ListField(
-        child=serializers.CharField(), help_text=f"The first {MOST_LISTED:,} of their ids."
-    )
-    documents_to_fetch = serializers.IntegerField(help_text="From the project's corpus.")
-    warnings = serializers.ListField(child=serializers.CharField())
-    seed = serializers.IntegerField(help_text="Send it with the pool to get this very draw.")
 
 
 @extend_schema(tags=TAGS)
@@ -87,18 +83,8 @@ class Pools(ProjectView):
         responses={202: Accepted},
     )
     def post(self, request: Request, slug: str) -> Response:
-        return accepted(pool_jobs.request_pool(self.member, PoolChoice(**self.read(PoolInput))))
-
-
-@extend_schema(tags=TAGS)
-class PoolPreview(ProjectView):
-    rules = {"POST": Permission.POOL}
-
-    @extend_schema(summary="What a pool would hold and cost", request=PoolInput, responses=Preview)
-    def post(self, request: Request, slug: str) -> Response:
-        choice = PoolChoice(**self.read(PoolInput))
-        preview = preview_of(self.project, plan_pool(self.project, choice))
-        return Response({**asdict(preview), "seed": choice.seed})
+        choice = choice_from(self.project, self.read(PoolInput))
+        return accepted(pool_jobs.request_pool(self.member, choice))
 
 
 @extend_schema(tags=TAGS)
@@ -146,6 +132,37 @@ class ResumePool(ProjectView):
     @extend_schema(summary="Deal a paused pool again", request=None, responses={202: Accepted})
     def post(self, request: Request, slug: str, id: int) -> Response:
         return accepted(request_change(RESUME_POOL, self.member, pools.find_pool(self.project, id)))
+
+
+@extend_schema(tags=TAGS)
+class NextBatch(ProjectView):
+    rules = {"POST": Permission.POOL}
+
+    @extend_schema(
+        summary="Pick the next batch now, though the last is not all judged",
+        request=None,
+        responses={202: Accepted},
+    )
+    def post(self, request: Request, slug: str, id: int) -> Response:
+        return accepted(request_next_batch(self.member, pools.find_pool(self.project, id)))
+
+
+@extend_schema(tags=TAGS)
+class StopPool(ProjectView):
+    rules = {"POST": Permission.POOL}
+    previews = ("POST",)
+
+    @extend_schema(
+        summary="Pick no more batches, and keep what is queued",
+        parameters=[PREVIEW],
+        request=None,
+        responses={202: Accepted},
+    )
+    def post(self, request: Request, slug: str, id: int) -> Response:
+        pool = pools.find_pool(self.project, id)
+        if self.is_preview:
+            return previewed(consequences_of_stopping(pool))
+        return accepted(request_stop(self.member, pool))
 
 
 @extend_schema(tags=TAGS)

@@ -41,7 +41,6 @@ FOLLOWERS: dict[str, tuple[JobKind, ...]] = {
     RUN_REMOVED: (ORDER_DISPUTES,),
     BUILD_POOL.name: (SETTLE,),
     BATCH_DONE: (NEXT_BATCH,),
-    NEXT_BATCH.name: (SETTLE,),
     CANCEL_POOL.name: (SETTLE,),
     CHANGE_OVERLAP.name: (SETTLE,),
     IMPORT_LABELS.name: (SETTLE, RECHECK_RUNS),

@@ -12,6 +12,7 @@ from judging.releases import standing_releases
 from judging.staffing.progress import TO_FINISH
 from judging.totals import totals_of
 from pooling import submissions
+from pooling.batches import pools_going_on
 from pooling.items import waiting_for_text
 from pooling.models import ItemStatus, PoolState
 from pooling.runs import visible_runs
@@ -140,6 +141,9 @@ def _held_up(member: Member, counts: Counts) -> Step | None:
         numbers = some_of([str(pool.number) for pool in paused])
         why = f"Pools {numbers} are paused." if len(paused) > 1 else f"Pool {numbers} is paused."
         return Step(why, "See the pools", "pools")
+    going_on = pools_going_on(project).first() if not counts.open_items else None
+    if going_on and member.can(Permission.POOL):
+        return Step(f"Pool {going_on.number} has more batches to come.", "See the pools", "pools")
     if member.can(Permission.MANAGE) and (counts.open_items or counts.open_disputes):
         why = "The work that is left needs other people."
         has_colleagues = holders_of(project, Role.ASSESSOR) - {member.user.pk}

@@ -12,6 +12,7 @@ from evaluation import dispute_order
 from judging import leases, releases, retiring
 from judging.models import Assignment, Dispute, Purpose, State
 from judging.quality import new_scale
+from pooling.batches import more_is_coming
 from pooling.models import KNOWN_ANSWER_ROUND, Item, ItemStatus
 from projects import audit, examples, jobs, rubrics
 from projects.access import Member
@@ -113,6 +114,7 @@ def request_change(
     if name := _release_first(project, retiring.work_on(current.rubric)):
         statuses = releases.statuses_now(project)
         unfinished = bool(statuses[ItemStatus.OPEN] or statuses[ItemStatus.DISPUTED])
+        unfinished |= more_is_coming(project)
         releases.request_release(by, name=name, provisional=unfinished)
     Rubric.objects.filter(pk=current.rubric_id).update(closed=True)
     arguments = {"old": current.rubric_id, "levels": levels, "mapping": pairs, "release": name}

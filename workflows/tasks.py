@@ -14,6 +14,11 @@ def next_batch(job_id: int) -> None:
     run_job(job_id, pool_batches.queue_next_batches)
 
 
+@shared_task(name=pool_batches.STOP_POOL.name)
+def stop_pool(job_id: int) -> None:
+    run_job(job_id, pool_batches.stop_pool)
+
+
 @shared_task(name=pool_changes.CANCEL_POOL.name)
 def cancel_pool(job_id: int) -> None:
     run_job(job_id, pool_changes.cancel_pool)

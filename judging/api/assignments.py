@@ -11,6 +11,7 @@ from judging import judgments, models, queue
 from judging.api.items import ItemShape
 from judging.inputs import CommentInput, HandInput, JudgmentInput, PassageInput
 from judging.quality import trials
+from pooling.batches import more_is_coming
 from projects.access import Permission
 from projects.topics import topic_by_any_id
 from projects.web.api import PAGING, ProjectView, Shape, paged, validated
@@ -79,13 +80,16 @@ class NextAssignment(ProjectView):
         summary="My oldest unanswered assignment, or a new one",
         description="409 with a `reason` if the caller is paused, at the daily cap or has not "
         "agreed to the project's terms, or while the scale is being changed or a paused pool "
-        "holds all that is left.",
+        "holds all that is left. A 204 has `Retry-After` while a pool has more batches to come.",
         request=None,
         responses={200: Assignment, 204: None},
     )
     def post(self, request: Request, slug: str) -> Response:
         assignment = queue.next_assignment(self.member)
-        return Response(Assignment(assignment).data) if assignment else Response(status=204)
+        if assignment:
+            return Response(Assignment(assignment).data)
+        headers = {"Retry-After": "5"} if more_is_coming(self.project) else {}
+        return Response(status=204, headers=headers)
 
 
 @extend_schema(tags=TAGS)

@@ -44,7 +44,7 @@ def _work_out(project: Project) -> dict[str, Any]:
 def _basis(project: Project) -> list[Any]:
     """What an owner changes after looking at the page, and then expects to see."""
     rows = (
-        project.pools.values_list("pk", "state", "choice"),
+        project.pools.values_list("pk", "state", "choice", "batch"),
         project.memberships.values_list("user__username", "role"),
         project.allocations.values_list("user", "topic", "segment"),
         OwnTopicsOnly.objects.filter(project=project).values_list("user"),

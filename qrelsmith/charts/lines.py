@@ -29,20 +29,22 @@ def line_plot(
     y_label: str,
     y_range: tuple[float, float] | None = (0, 1),
     percent: bool = False,
+    counts: bool = False,
 ) -> Markup:
     """Up to four curves differ in both dashes and colour. With no `y_range`, the data set it."""
     curves = [_finite_points(each) for each in series]
     xs = [x for curve in curves for x, _ in curve]
     x_axis = Axis.around(xs, whole=all(x.is_integer() for x in xs))
     ys = [*(y_range or ()), *(y for curve in curves for _, y in curve)]
-    y_axis = Axis.around(ys, is_percent=percent)
+    y_axis = Axis.around(ys, is_percent=percent, whole=counts)
+    written = ",.0f" if counts else ".1%" if percent else ".4f"
     lines, markers, keys = [], [], []
     for place, (each, curve) in enumerate(zip(series, curves, strict=True)):
         style = f"series-{place % _STYLES + 1}"
         path = " ".join(f"{_WIDTH * x_axis.share(x):.1f},{y_axis.down(y):.1f}" for x, y in curve)
         lines.append(element("polyline", tooltip(each.name), class_=f"curve {style}", points=path))
         for x, y in curve if len(curve) <= _MOST_MARKERS else []:
-            text = tooltip(f"{each.name}: {y:{'.1%' if percent else '.4f'}} at {x:g}")
+            text = tooltip(f"{each.name}: {y:{written}} at {x:g}")
             cx, cy = x_axis.across(x), y_axis.down(y)
             markers.append(element("circle", text, class_=f"marker {style}", cx=cx, cy=cy, r=3))
         if len(series) > 1:

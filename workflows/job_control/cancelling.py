@@ -21,6 +21,7 @@ from projects.topic_import import IMPORT_TOPICS
 from projects.traits import IMPORT_TRAITS
 from projects.wording_import import IMPORT_WORDINGS
 from workflows.job_control.rights import require_a_say
+from workflows.pool_batches import STOP_POOL
 from workflows.pool_changes import CANCEL_POOL, CHANGE_OVERLAP, PAUSE_POOL, RESUME_POOL
 from workflows.pool_jobs import BUILD_POOL
 from workflows.scale_change import CHANGE_SCALE
@@ -36,7 +37,7 @@ _AT_ANY_TIME = {
     )
 }
 _UNTIL_BEGUN = {
-    kind.name for kind in (CANCEL_POOL, PAUSE_POOL, RESUME_POOL, CHANGE_OVERLAP, DECIDE)
+    kind.name for kind in (CANCEL_POOL, PAUSE_POOL, RESUME_POOL, CHANGE_OVERLAP, STOP_POOL, DECIDE)
 }
 
 

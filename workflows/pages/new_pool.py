@@ -64,6 +64,6 @@ def _makeup_shown(makeup: Makeup, is_split: bool) -> dict[str, Any]:
     if any(each.to_judge < each.pairs for each in makeup.by_depth):
         series.append(Series("Still to judge", depths, [each.to_judge for each in makeup.by_depth]))
     label = f"{what} by depth"
-    plot = line_plot(series, label=label, x_label="Depth", y_label=what)
+    plot = line_plot(series, label=label, x_label="Depth", y_label=what, counts=True)
     facts = {"top": TOP, "near": NEAR, "spread": ASSUMED_SPREAD}
     return {"makeup": makeup, "plot": plot, "what": what, **facts}

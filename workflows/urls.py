@@ -3,7 +3,7 @@ from django.urls import path
 from judging.api import disputes
 from judging.pages import adjudication
 from projects.web.pages import PROJECT as P
-from workflows.api import pools, projects, rubrics, waiting_work
+from workflows.api import pool_previews, pools, projects, rubrics, waiting_work
 from workflows.corpora import urls as corpora
 from workflows.demo import entrances
 from workflows.exports import urls as exports
@@ -11,6 +11,7 @@ from workflows.finding import urls as finding
 from workflows.job_control import urls as job_control
 from workflows.model_check import urls as model_check
 from workflows.moving import urls as moving
+from workflows.pages import new_pool
 from workflows.pages import pools as pool_pages
 from workflows.pages import projects as project_pages
 from workflows.pages import rubric as rubric_pages
@@ -28,9 +29,10 @@ pages = [
     path(f"{P}/rubric/versions/", rubric_pages.history, name="rubric-history"),
     path(f"{P}/disputes/<uuid:id>/example/", adjudication.example, name="dispute-example"),
     path(f"{P}/pools/", pool_pages.pool_list, name="pools"),
-    path(f"{P}/pools/new/", pool_pages.new_pool, name="new-pool"),
+    path(f"{P}/pools/new/", new_pool.new_pool, name="new-pool"),
     path(f"{P}/pools/<int:id>/", pool_pages.pool_page, name="pool"),
     path(f"{P}/pools/<int:id>/cancel/", pool_pages.cancel_pool, name="cancel-pool"),
+    path(f"{P}/pools/<int:id>/stop/", pool_pages.stop_pool, name="stop-pool"),
     *corpora.pages,
     *exports.pages,
     *model_check.pages,
@@ -53,11 +55,14 @@ api = [
     path(f"{P}/rubric/scale/resume/", rubrics.ResumeScale.as_view()),
     path("disputes/<uuid:id>/example/", disputes.DisputeExample.as_view()),
     path(f"{P}/pools/", pools.Pools.as_view()),
-    path(f"{P}/pools/preview/", pools.PoolPreview.as_view()),
+    path(f"{P}/pools/preview/", pool_previews.PoolPreview.as_view()),
+    path(f"{P}/pools/preview/makeup/", pool_previews.PoolMakeupPreview.as_view()),
     path(f"{P}/pools/<int:id>/cancel/", pools.CancelPool.as_view()),
     path(f"{P}/pools/<int:id>/", pools.OnePool.as_view()),
     path(f"{P}/pools/<int:id>/pause/", pools.PausePool.as_view()),
     path(f"{P}/pools/<int:id>/resume/", pools.ResumePool.as_view()),
+    path(f"{P}/pools/<int:id>/next-batch/", pools.NextBatch.as_view()),
+    path(f"{P}/pools/<int:id>/stop/", pools.StopPool.as_view()),
     path(f"{P}/pools/<int:id>/overlap/", pools.PoolOverlap.as_view()),
     *corpora.api,
     *exports.api,

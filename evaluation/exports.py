@@ -6,7 +6,7 @@ from typing import Any
 
 from django.http import HttpResponse
 
-from evaluation.boards import NO_COMMON_TOPIC, Board, Standing
+from evaluation.boards import NO_COMMON_TOPIC, Board, Standing, TopicScore
 from evaluation.leaderboard import Entry, Leaderboard
 from evaluation.pooled import NOT_POOLED
 from pooling.models import Run
@@ -53,14 +53,14 @@ def _by_topic(boards: list[Board]) -> Iterator[list[object]]:
     release = boards[0].scope.release
     for board in boards:
         for each in board.standings:
-            scores = map(each.on_topic, range(len(board.topics)))
+            scores: list[TopicScore | Standing] = [*map(each.on_topic, range(len(board.topics)))]
+            scores.append(each)
             about = [each.run.name, each.run.team_name, board.measure.name]
             pooled = _pooled(board, each.run).values()
-            for topic, score in [*zip(board.topics, scores, strict=True), ("all", each)]:
-                marks = [score.by_model] * release.is_filled + [
-                    each.is_estimate
-                ] * release.is_sampled
-                yield [*about, topic, score.value, score.judged, *pooled, *marks]
+            estimate = [each.is_estimate] * release.is_sampled
+            for topic, score in zip([*board.topics, "all"], scores, strict=True):
+                by_model = [score.by_model] * release.is_filled
+                yield [*about, topic, score.value, score.judged, *pooled, *by_model, *estimate]
 
 
 def _pooled(board: Board, run: Run) -> dict[str, bool | None]:

@@ -32,10 +32,10 @@ class Result:
     """None if it is unjudged."""
     ranks: list[int | None]
     """Its rank in each of the runs, however deep."""
-    title: str
-    text: str | None
     by_model: bool
     """Whether the grade is a model's label that fills a hole."""
+    title: str
+    text: str | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,8 +86,8 @@ def topic_rankings(
                 doc,
                 grades.get(doc),
                 [r.get(doc) for r in ranks],
+                doc in filled,
                 *texts.get(doc, ("", None)),
-                by_model=doc in filled,
             )
             for doc in docs[:depth]
         ]

@@ -72,7 +72,7 @@ def _files(
     accounts = (f"{contents.lines[pair].account}\n" for pair in sorted(contents.lines))
     files = {"qrels": format_qrels(lines), "provenance": "".join(accounts).encode()}
     unjudged = len(contents.unjudged - contents.lines.keys())
-    counts = line_counts(lines, unjudged_left_out=unjudged) | more_counts
+    counts: dict[str, Any] = line_counts(lines, unjudged_left_out=unjudged) | more_counts
     if contents.chunks:
         chunked = chunk_files(chunk_lines(each for _, each in sorted(contents.chunks.items())))
         files |= {"chunk_qrels": chunked.qrels, "chunks": chunked.chunks}

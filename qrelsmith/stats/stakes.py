@@ -97,6 +97,10 @@ def stakes(grades: OpenGrades) -> Floats:
     return found
 
 
+def batch_size(before: int) -> int:
+    return max(BATCH, int(before * _BATCH_GROWTH))
+
+
 def in_batches(stake: Floats) -> Integers:
     """Each one's batch, from 1 for the highest stakes. Where nothing is at stake it is 0.
 
@@ -107,7 +111,7 @@ def in_batches(stake: Floats) -> Integers:
     falling = -stake[order]
     batch, start, number = np.zeros(len(stake), np.int64), 0, 1
     while start < len(order):
-        last = min(start + max(BATCH, int(start * _BATCH_GROWTH)), len(order)) - 1
+        last = min(start + batch_size(start), len(order)) - 1
         least = min(falling[last] * (1 - 1e-9), falling[start] / _BATCH_SPAN)
         end = int(np.searchsorted(falling, least, side="right"))
         batch[order[start:end]] = number

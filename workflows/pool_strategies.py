@@ -4,6 +4,7 @@ from workflows.model_check import drawing
 from workflows.pool_by_library import by_the_library
 from workflows.pool_choice import BY_DEPTH
 from workflows.pool_picking import Strategy
+from workflows.upkeep import drift_sample
 
 STRATEGIES: dict[str, Strategy] = {
     BY_DEPTH: Strategy("Depth", by_the_library, offered=True),
@@ -11,4 +12,5 @@ STRATEGIES: dict[str, Strategy] = {
     "sampled": Strategy("Random sample", by_the_library, offered=True),
     "adaptive": Strategy("Adaptive", by_the_library, in_batches=True, offered=True),
     drawing.MODEL_CHECK: drawing.STRATEGY,
+    drift_sample.LABEL_DRIFT: drift_sample.STRATEGY,
 }

@@ -1,0 +1,1 @@
+"""Keeping the qrels alive: comparing releases, measuring drift, and pooling again."""

@@ -41,17 +41,18 @@ def test_a_budget_takes_the_best_ranks_first_and_shares_the_last_among_the_topic
 @pytest.mark.parametrize(
     ("asked", "items", "judgments"),
     [
-        ({"judgments_per_item": 2, "strategy": "fused"}, 5, 10),
-        ({"overlap_share": 0.25, "overlap_judgments": 3, "strategy": "sampled"}, 7, 11),
+        ({"judgments_per_item": 2, "strategy": "fused"}, 5, [10]),
+        ({"overlap_share": 0.25, "overlap_judgments": 3, "strategy": "sampled"}, 7, [11]),
         # Of 8, one topic would have 4 with two votes each, which makes 12.
-        ({"overlap_share": 0.5, "overlap_of": "topics"}, 7, 10),
+        ({"overlap_share": 0.5, "overlap_of": "topics"}, 7, [10, 11]),
     ],
 )
 def test_the_overlap_counts_against_the_budget(contest, asked, items, judgments):
-    shown = preview(contest, budget=11, seed=1, **asked)
+    contest.do("pools/", budget=11, seed=1, **asked)
 
-    assert shown["items"] == items
-    assert judgments <= shown["judgments"] <= 11
+    assert len(queued()) == items
+    assert sum(queued().values()) == Pool.objects.get().spent
+    assert Pool.objects.get().spent in judgments
 
 
 def test_hours_become_judgments_at_the_measured_pace(contest, monkeypatch):

@@ -12,7 +12,7 @@ from qrelsmith.charts.lines import Series, line_plot
 from qrelsmith.selection.likeness import NEAR, TOP
 from workflows import pool_jobs
 from workflows.inputs import PoolPageInput
-from workflows.pool_choice import left_out_by_default, runs_on_offer
+from workflows.pool_choice import BY_DEPTH, left_out_by_default, runs_on_offer
 from workflows.pool_makeup import ASSUMED_SPREAD, Makeup, makeup_of
 from workflows.pool_plan import plan_pool
 from workflows.pool_preview import choice_from, preview_of
@@ -25,11 +25,14 @@ def new_pool(request: HttpRequest, member: Member) -> HttpResponse:
     ticked = [run.name for run in runs if run.name not in left_out]
     initial: dict[str, Any] = {"runs": ticked, "seed": new_seed()}
     request.POST = _with_advice_taken(request.POST)  # type: ignore[assignment]
-    form = Form(PoolPageInput, request, initial=initial)
+    ticks = {"strategy": request.GET.get("strategy", BY_DEPTH)}  # A link may suggest one.
+    form = Form(PoolPageInput, request, initial=initial | ticks)
     # The page then asks for the preview, so that the form is there at once.
     is_put_off = request.method == "GET" and large
     context: dict[str, Any] = {"form": form, "is_put_off": is_put_off, "runs": runs}
-    if not is_put_off and (request.method == "GET" or form.is_valid()):
+    if request.method == "GET" and ticks["strategy"] != BY_DEPTH:
+        context |= {"needs_budget": True, "is_put_off": False}
+    elif not is_put_off and (request.method == "GET" or form.is_valid()):
         # A form leaves out boxes that are not ticked: here that means no run, and not all.
         values = initial if request.method == "GET" else {"runs": [], **form.values}
         with form.showing_refusals():

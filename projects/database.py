@@ -163,7 +163,7 @@ def refresh_statistics(*grown: type[models.Model]) -> None:
 @contextmanager
 def snapshot() -> Iterator[None]:
     """Make every read inside see one state of the database, while others go on writing."""
-    if connection.in_atomic_block:
+    if connection.in_atomic_block or getattr(connection, "in_snapshot", False):
         yield
         return
     # Not `atomic`, which would take the write lock.
@@ -173,9 +173,11 @@ def snapshot() -> Iterator[None]:
             if connection.vendor == "sqlite"
             else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
         )
+        connection.in_snapshot = True  # type: ignore[attr-defined]
         try:
             yield
         finally:
+            connection.in_snapshot = False  # type: ignore[attr-defined]
             cursor.execute("ROLLBACK")
 
 

@@ -10,6 +10,8 @@ from importlib import import_module
 from pathlib import Path
 
 from qrelsmith.commands import add_commands
+from qrelsmith.commands.arguments.judging import FILLING
+from qrelsmith.commands.arguments.shared import QRELS, RUNS
 from qrelsmith.errors import InputError
 from qrelsmith_site.backups.commands import add_commands as add_backup_commands
 
@@ -68,6 +70,14 @@ def _add_server_commands(commands: "argparse._SubParsersAction[argparse.Argument
 
     demo = commands.add_parser("demo", parents=[data, port], help="serve a demo project")
     demo.set_defaults(run=_with_django("demo", folder="qrelsmith-demo"), host="127.0.0.1")
+
+    judge = commands.add_parser(
+        "judge", parents=[QRELS, RUNS, FILLING, data, port], help="judge the holes of some runs"
+    )
+    judge.set_defaults(
+        run=_with_django("judge", folder="qrelsmith-judge", module="judge_command"),
+        host="127.0.0.1",
+    )
 
     worker = commands.add_parser("worker", parents=[data], help="run jobs, woken through Redis")
     worker.add_argument(
@@ -137,8 +147,8 @@ def _with_django(
         if getattr(args, "host", "localhost") not in ("127.0.0.1", "localhost", "::1"):
             # Others will reach this machine by names that we cannot know.
             os.environ.setdefault("QRELSMITH_ALLOWED_HOSTS", "*")
-        if command == "demo":
-            # Its links sign anyone in, so it must never reach a real installation's database.
+        if command in ("demo", "judge"):
+            # Their links sign anyone in, so they must never reach a real installation's database.
             services = ("DATABASE_URL", "REDIS_URL", "QRELSMITH_URL", "QRELSMITH_STORAGE")
             for name in (*services, *VARIABLES):
                 os.environ.pop(name, None)

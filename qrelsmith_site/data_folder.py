@@ -36,14 +36,14 @@ def secret_key(folder: Path) -> str:
 
 
 def keep_secret_key(folder: Path, key: bytes) -> None:
-    write_privately(folder / _SECRET_KEY, key)
+    write_whole(folder / _SECRET_KEY, key)
 
 
-def write_privately(path: Path, content: bytes) -> None:
+def write_whole(path: Path, content: bytes, *, mode: int = 0o600) -> None:
     """After a crash the file holds either this or what it held before."""
     draft = path.with_name(f"{path.name}.{os.getpid()}.partial")
     try:
-        draft.touch(mode=0o600)
+        draft.touch(mode=mode)
         with draft.open("wb") as file:
             file.write(content)
             file.flush()

@@ -33,11 +33,11 @@ from workflows.undoing import clearing
 def serve(args: Namespace) -> int:
     if args.socket is not None:
         end_with_parent()
-        _run_server(socket.socket(fileno=args.socket), [])
+        run_server(socket.socket(fileno=args.socket), [])
         return 0
     if args.processes > 1 and connection.vendor == "sqlite":
         raise InputError("SQLite has one writer, so --processes needs DATABASE_URL.")
-    listener, address = _listen(args.host, args.port)
+    listener, address = listen(args.host, args.port)
     lines = [f"qrelsmith is at {address}/ with its data in {settings.DATA_DIR}"]
     if public := settings.PUBLIC_ADDRESS:
         lines += [f"Its public address is {public.origin}{public.prefix}/"]
@@ -48,7 +48,7 @@ def serve(args: Namespace) -> int:
         lines += ["Create the first administrator with this one-time link:"]
         lines += [f"  {address}{links.first_administrator_link()}"]
     if args.processes == 1:
-        _run_server(listener, lines)
+        run_server(listener, lines)
         return 0
     shared = listener.fileno()
     commands = [["serve", "--socket", str(shared)]] * args.processes
@@ -58,14 +58,14 @@ def serve(args: Namespace) -> int:
 
 
 def demo(args: Namespace) -> None:
-    listener, address = _listen(args.host, args.port)
+    listener, address = listen(args.host, args.port)
     settings.DEMO = True
     print("Preparing the demo ...", file=sys.stderr)
     lines = [f"The qrelsmith demo is running, with its data in {settings.DATA_DIR}", ""]
     prepare_demo(app)
     for entrance in entrances():
         lines += [f"{entrance.role}: {entrance.invitation}", f"  {address}{entrance.path}"]
-    _run_server(listener, lines)
+    run_server(listener, lines)
 
 
 def add_users(args: Namespace) -> None:
@@ -90,7 +90,7 @@ def send_test_mail(args: Namespace) -> None:
     print(f"The mail server took the message for {args.address}.")
 
 
-def _listen(host: str, port: int) -> tuple[socket.socket, str]:
+def listen(host: str, port: int) -> tuple[socket.socket, str]:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         listener = socket.create_server((host, port), family=family)
@@ -103,7 +103,7 @@ def _listen(host: str, port: int) -> tuple[socket.socket, str]:
     return listener, f"http://{shown}:{listener.getsockname()[1]}"
 
 
-def _run_server(listener: socket.socket, greeting: list[str]) -> None:
+def run_server(listener: socket.socket, greeting: list[str]) -> None:
     server = create_server(
         application(),
         sockets=[listener],

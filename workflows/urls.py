@@ -9,6 +9,7 @@ from workflows.demo import entrances
 from workflows.exports import urls as exports
 from workflows.finding import urls as finding
 from workflows.job_control import urls as job_control
+from workflows.laptop import entrance
 from workflows.model_check import urls as model_check
 from workflows.moving import urls as moving
 from workflows.pages import new_pool
@@ -24,6 +25,7 @@ pages = [
     path("", project_pages.home, name="home"),
     path("new/", project_pages.new_project, name="new-project"),
     path("demo/<str:signed_role>/", entrances.enter, name="demo-entrance"),
+    path("holes/<str:key>/", entrance.enter, name="laptop-entrance"),
     path(f"{P}/", project_pages.project_home, name="overview"),
     path(f"{P}/rubric/", rubric_pages.rubric, name="rubric"),
     path(f"{P}/rubric/versions/", rubric_pages.history, name="rubric-history"),

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 from uuid import UUID
 
+from django.conf import settings
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
 
@@ -18,6 +19,7 @@ from judging.pages.reading import rubric_context
 from judging.quality import trials
 from judging.questions import asking
 from judging.rendering import reading_of
+from pooling.batches import pools_going_on
 from projects.access import Member
 from projects.display import display_of
 from projects.models import RubricVersion, Topic
@@ -127,6 +129,8 @@ class Cards:
             progress=queue.progress_in_project(self.member),
             held_by_others=queue.held_by_others(self.member),
             questions=asking.waiting_for(self.member),
+            more_is_coming=pools_going_on(self.member.project).exists(),
+            on_laptop=bool(settings.LAPTOP),
         )
 
     def _draw(self, name: str, /, **context: Any) -> SafeString:

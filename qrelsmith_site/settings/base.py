@@ -1,6 +1,7 @@
 """The apps, pages and API."""
 
 from pathlib import Path
+from typing import Any
 
 import qrelsmith
 
@@ -10,6 +11,7 @@ _ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 
 DEBUG = False
 DEMO = False
+LAPTOP: dict[str, Any] = {}  # `qrelsmith judge` fills it.
 INSTALLED_APPS = [
     "django.contrib.auth",
     "django.contrib.contenttypes",

@@ -13,8 +13,11 @@ from judging.release_wordings import wordings_in
 from pooling.models import Run
 from qrelsmith.selection.candidates import PAIR
 from qrelsmith.trust.study import USUAL_DEPTH, Origin, Pooling, Study
+from qrelsmith.trust.wanted import HOLES
 from qrelsmith.wording import count_of
 
+ADVICE = "advice"
+"""The strategy of a pool that follows a report's advice."""
 _PAIR_TYPES = dict.fromkeys(PAIR, pl.String)
 _VOTES = pl.List(pl.Struct({"assessor": pl.String, "grade": pl.Int64}))
 _SAMPLED = (
@@ -35,9 +38,12 @@ class History:
         with release.manifest.open("rb") as stored:
             self._manifest = json.load(stored.file)
         self.pools: list[dict[str, Any]] = [
-            pool for pool in self._manifest.get("pools", []) if pool["id"] in self._pooled.runs
+            pool
+            for pool in self._manifest.get("pools", [])
+            if pool["id"] in self._pooled.runs
+            and (pool.get("strategy") != ADVICE or HOLES in pool["options"]["advice"])
         ]
-        """Those that took runs, and were not cancelled."""
+        """Those that took from the top of runs, and were not cancelled."""
 
     @property
     def judgments_per_item(self) -> int:
@@ -77,7 +83,7 @@ class History:
             yield (
                 "It is not recorded which runs all of these grades were made from. Unless you say "
                 "otherwise under Options, a run counts as pooled if its top results are 99% "
-                f"judged, and the depth is taken to be {study.depth:,}."
+                f"judged, and the depth is taken to be {study.assumed_depth:,}."
             )
         if has_every_run and (gone := self._gone(runs)):
             yield (
@@ -139,4 +145,4 @@ class History:
 
 def _is_whole(pool: dict[str, Any]) -> bool:
     """Releases from before there were budgets have neither key."""
-    return pool.get("strategy", "depth") == "depth" and pool.get("budget") is None
+    return pool.get("strategy", "depth") in ("depth", ADVICE) and pool.get("budget") is None

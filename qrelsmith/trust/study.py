@@ -82,6 +82,7 @@ class Study:
         self.measure, self.origin = measure, origin
         self._chosen_depth, self._all_pooled = depth, all_pooled
         self.depth = depth or max((pool.depth for pool in origin.pools), default=USUAL_DEPTH)
+        self.assumed_depth = depth or USUAL_DEPTH
         self.hole_depth = min(measure.cutoff or NEVER, max(self.depth, _DEEPEST_HOLES))
         graded = qrels.with_columns(pl.col(PAIR).cast(pl.String), pl.col("grade").cast(pl.Int64))
         # As lines, so that nobody is advised to judge them.
@@ -120,7 +121,7 @@ class Study:
             columns = np.isin(self.topics, list(pool.topics or self.topics))
             depth = self._chosen_depth or pool.depth
             reach = np.maximum(reach, depth * np.outer(rows, columns))
-        reach[self.is_assumed & ~reach.any(axis=1)] = self._chosen_depth or USUAL_DEPTH
+        reach[self.is_assumed & ~reach.any(axis=1)] = self.assumed_depth
         return reach
 
     @cached_property
@@ -128,7 +129,8 @@ class Study:
         """The runs that are taken as pooled, whatever the records say."""
         if self._all_pooled or self.origin.is_recorded:
             return np.full(len(self.runs), self._all_pooled)
-        tops = (self.judged_in_top(run, min(self.depth, USUAL_DEPTH)) for run in self.runs)
+        depth = min(self.assumed_depth, USUAL_DEPTH)
+        tops = (self.judged_in_top(run, depth) for run in self.runs)
         found = np.array([judged >= WELL_JUDGED * listed for judged, listed in tops], bool)
         # Qrels that were made without any of these runs still deserve their figures.
         return found if found.any() or self.origin.pools else ~found

@@ -10,6 +10,8 @@ from evaluation.trust import reports
 from pooling.models import Item
 from tests.campaign import run_jobs, run_text, upload
 from tests.judging.steps import change, labels_file, manifest_of, page, released, upload_qrels
+from tests.judging.test_filled_releases import NAME as MODEL
+from tests.judging.test_filled_releases import label
 from tests.remembering import remembered
 
 TOPICS = ("t1", "t2")
@@ -133,11 +135,13 @@ def test_second_votes_are_asked_of_another_assessor_and_then_compared(judged):
     other = judged.add("other", "assessor")
     change(judged, disagreement_threshold=1, on_tie="lower")
 
-    judged.do(ADVICE, advice=["second_votes"], **ASKED)
+    judged.do(ADVICE, advice=["second_votes"], measure="nDCG@10")
 
     assert set(judged.judge_all(other, lambda *pair: 3 - GRADES[pair])) == set(GRADES)
     released(judged, "v2")
-    over = report(judged, release="v2")["over_assessors"]
+    after = report(judged, release="v2")
+    over = after["over_assessors"]
+    assert (after["depth"], after["limits"]) == (2, [])
     assert (over["pairs"], over["differing"], over["share_of_top"]) == (7, 7, 1)
     assert "Several people voted on 7 pairs" in visit(judged, release="v2").text
 
@@ -155,7 +159,8 @@ def test_a_pool_for_one_split_keeps_to_it_and_its_record_tells_no_grade(judged):
 
 def everything(campaign, person, **query):
     exports = [{}, *({"export": kind} for kind in ("runs", "teams", "topics", "unique", "advice"))]
-    texts = [get(campaign, person, **query, **e).text for e in exports for get in (ask, visit)]
+    texts = [ask(campaign, person, **query, **export).text for export in exports]
+    texts.append(visit(campaign, person, **query).text)
     return re.sub(r'name="csrfmiddlewaretoken" value="\w+"|\bv[23]\b| selected', "", "".join(texts))
 
 
@@ -218,6 +223,68 @@ def test_uploaded_qrels_take_a_depth_and_say_what_is_assumed(judged):
     assert "is not recorded" in found["limits"][0]
     everyone = report(judged, release="v2", depth=2, all_pooled=True)
     assert len(everyone["leave_one_team_out"]["teams"]) == 3
+
+
+def as_on_the_leaderboard(campaign, release, measure):
+    found = report(campaign, release=release, measure=measure)
+    scores = campaign.get(f"releases/{release}/scores/", measure=measure)["results"]
+    assert {run["run"]: run["value"] for run in found["runs"]} == pytest.approx(
+        {each["run"]: each["value"] for each in scores}
+    )
+    return found
+
+
+def test_model_labels_count_in_scores_but_stay_holes(judged):
+    label(HOLES)
+    released(judged, "v2", fill_with=MODEL)
+
+    found = as_on_the_leaderboard(judged, "v2", "P@2")
+
+    assert (found["runs"][0]["run"], found["runs"][0]["holes"]) == ("late", 3)
+    assert "whether the model favours some runs" in found["limits"][0]
+    assert "rest on a model's guesses" in found["advice"][0]["reason"]
+    as_on_the_leaderboard(judged, "v2", "Judged@2")
+
+
+@pytest.mark.parametrize(("strategy", "told"), [("sampled", "weigh"), ("adaptive", "replay")])
+def test_it_says_what_it_cannot_tell_of_a_pool_on_a_budget(judged, strategy, told):
+    submit(judged, "long", {topic: list("zyxfe") for topic in TOPICS})
+    judged.do("pools/", strategy=strategy, budget=6, seed=1)
+    while judged.judge_all(judged.owner, lambda topic, doc: 1):
+        run_jobs()
+    released(judged, "v2")
+
+    found = as_on_the_leaderboard(judged, "v2", "infNDCG")
+
+    assert told in found["limits"][0]
+
+
+def test_wordings_are_scored_and_pooled_under_their_topic_and_exclusions_are_not_advised(judged):
+    judged.owner.post(f"{judged.path}wordings/", topic="t1", id="w1", query="other words")
+    judged.owner.post(f"{judged.path}exclusions/", topic="t2", doc="y", reason="Broken")
+    submit(judged, "worded", {"t1": ["a"], "w1": ["f", "a"]})
+    released(judged, "v2")
+
+    found = as_on_the_leaderboard(judged, "v2", "P@2")
+    judged.do("releases/v2/trust/pool/", advice=["holes"], **ASKED)
+
+    assert open_pairs() == {("t1", "f"), ("t1", "x"), ("t2", "z")}
+    assert found["advice"][0]["pairs"] == 3
+
+
+def test_the_advised_pool_keeps_the_releases_overlap_and_chunks(campaign):
+    campaign.stock({"t": ["a", "b"]})
+    other = campaign.add("other", "assessor")
+    campaign.do("pools/", depth=1, judgments_per_item=2, chunks=True, chunk_size=150)
+    for person in (campaign.owner, other):
+        campaign.judge_all(person, lambda topic, doc: 0)
+    released(campaign)
+
+    campaign.do(ADVICE)
+
+    choice = campaign.get("pools/2/")["choice"]
+    assert (choice["judgments_per_item"], choice["chunks"], choice["chunk_size"]) == (2, True, 150)
+    assert report(campaign)["advised"]["judgments"] == 2
 
 
 def test_imported_labels_without_runs_still_have_a_report(campaign):

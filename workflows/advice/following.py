@@ -8,7 +8,7 @@ from rest_framework import serializers
 
 from evaluation.inputs import asked_scope
 from evaluation.trust.inputs import TrustInput
-from evaluation.trust.origins import History
+from evaluation.trust.origins import ADVICE, History
 from evaluation.trust.reports import Question, runs_in_sight
 from judging.models import Release
 from projects.access import Member
@@ -17,11 +17,8 @@ from projects.errors import Refusal
 from projects.models import Project
 from projects.other_ids import other_ids
 from projects.topics import topic_ids
-from qrelsmith.measures import parse_measure
-from qrelsmith.trust.study import USUAL_DEPTH
 from qrelsmith.trust.wanted import FIRST_VOTES, HOLES, POOLABLE, SECOND_VOTES
 from qrelsmith.wording import count_of
-from workflows.advice.picking import ADVICE
 from workflows.pool_choice import PoolChoice
 from workflows.pool_plan import plan_pool
 from workflows.pool_preview import preview_of
@@ -44,10 +41,11 @@ def choice_for(member: Member, release: Release, asked: dict[str, Any]) -> PoolC
     if not runs:
         raise Refusal("There is nothing to pool: the project has no runs.")
     # A pool's runs count as pooled from then on, which is true only if their holes are filled.
-    contributors = runs if HOLES in advice else question.study(history, runs).pooled_runs
+    study = question.study(history, [] if HOLES in advice else runs)
+    contributors = runs if HOLES in advice else study.pooled_runs
     chosen = set(scope.ids).difference(question.without)
     choice = PoolChoice(
-        depth=min(parse_measure(question.measure).cutoff or USUAL_DEPTH, USUAL_DEPTH),
+        depth=study.hole_depth,
         runs=[run.name for run in contributors],
         topics=_present(member.project, chosen),
         judgments_per_item=2 if SECOND_VOTES in advice else history.judgments_per_item,

@@ -10,8 +10,6 @@ from qrelsmith.trust.wanted import together
 from qrelsmith.wording import some_of
 from workflows.pool_picking import Picked, Picking, Strategy
 
-ADVICE = "advice"
-
 
 def _pick(picking: Picking) -> Picked:
     project, options = picking.project, picking.choice.options

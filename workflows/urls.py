@@ -2,7 +2,9 @@ from django.urls import path
 
 from judging.api import disputes
 from judging.pages import adjudication
+from judging.urls import RELEASE
 from projects.web.pages import PROJECT as P
+from workflows.advice import views as advice
 from workflows.api import pool_previews, pools, projects, rubrics, waiting_work
 from workflows.corpora import urls as corpora
 from workflows.demo import entrances
@@ -35,6 +37,7 @@ pages = [
     path(f"{P}/pools/<int:id>/", pool_pages.pool_page, name="pool"),
     path(f"{P}/pools/<int:id>/cancel/", pool_pages.cancel_pool, name="cancel-pool"),
     path(f"{P}/pools/<int:id>/stop/", pool_pages.stop_pool, name="stop-pool"),
+    path(f"{RELEASE}/trust/pool/", advice.pool_advice, name="pool-advice"),
     *corpora.pages,
     *exports.pages,
     *model_check.pages,
@@ -66,6 +69,7 @@ api = [
     path(f"{P}/pools/<int:id>/next-batch/", pools.NextBatch.as_view()),
     path(f"{P}/pools/<int:id>/stop/", pools.StopPool.as_view()),
     path(f"{P}/pools/<int:id>/overlap/", pools.PoolOverlap.as_view()),
+    path(f"{RELEASE}/trust/pool/", advice.PoolAdvice.as_view()),
     *corpora.api,
     *exports.api,
     *model_check.api,

@@ -28,7 +28,7 @@ def _count(help_text: str) -> serializers.IntegerField:
 class EstimatedScore(Shape):
     run = serializers.CharField()
     team = serializers.CharField()
-    estimate = serializers.FloatField(help_text="Of the score if all the runs' tops were judged.")
+    estimate = serializers.FloatField(help_text="Its score if a whole pool were judged.")
     low = serializers.FloatField()
     high = serializers.FloatField()
     plain_score = serializers.FloatField(help_text="With what is unjudged as not relevant.")
@@ -61,6 +61,7 @@ class EstimatedScores(KeptByAJob):
     topics = _count("How many the mean is over.")
     grades = _count("How many pairs of those topics people have graded.")
     depth = _count("How far down each run the scores look.")
+    as_if_judged_to = _count("The depth of the pool whose scores are estimated.")
     seed = _count("Of the estimator's own draws.")
     sample = SampleSoFar(allow_null=True)
     labelled = serializers.FloatField(

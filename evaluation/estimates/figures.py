@@ -86,6 +86,7 @@ def _estimates(
         "ungraded_topics": listed.topics - len(np.unique(listed.topic[is_graded])),
         "grades": int(is_graded.sum()),
         "depth": depth,
+        "as_if_judged_to": depth if sample is None else reach,
         "seed": goal.seed,
         "runs": [rows[place] for place in np.unique(has_results)],
         **facts,

@@ -8,6 +8,7 @@ from evaluation.estimates import telling
 from evaluation.estimates.figures import ESTIMATES, Row
 from evaluation.estimates.question import (
     METHODS,
+    SAMPLED,
     EstimatesInput,
     method_for,
     question_of,
@@ -64,8 +65,11 @@ def _show(request: HttpRequest, member: Member, context: dict[str, Any]) -> Http
 def _choices(member: Member) -> dict[str, Any]:
     project = member.project
     splits = {} if member.is_under_seal else splits_of(project)
+    # Read first: if it ends meanwhile, the page still knows to look again.
+    draw = member.visible_jobs().filter(arguments__strategy=SAMPLED).order_by("pk").last()
     numbers = samples_of_runs(project).values_list("number", flat=True)
     return {
+        "jobs": [draw] if draw and (draw.is_pending or draw.error) else [],
         "methods": METHODS,
         "offered": OFFERED,
         "splits": {name: label for name, label in splits.items() if name in SPLITS},

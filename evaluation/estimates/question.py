@@ -15,8 +15,9 @@ from pooling.samples import sampled_pools
 from projects.access import Member
 from projects.errors import Conflict, Refusal
 from projects.models import Project
+from projects.rubrics import current_rubric
 from projects.web.api import Shape
-from qrelsmith.measures import parse_measure
+from qrelsmith.measures import Measure, parse_measure
 from qrelsmith.stats.sample_estimates import why_no_interval
 
 SAMPLED, POWERED, MODEL_BASED = "sampled", "prediction_powered", "model_based"
@@ -78,11 +79,10 @@ def question_of(member: Member, asked: dict[str, Any]) -> dict[str, Any]:
     else:
         pool = _sample(project, asked.get("pool"))
     made_for = parse_measure(pool.choice["measure"]) if pool else USUAL_MEASURES[0]
-    if method != MODEL_BASED and why_no_interval(made_for):
-        made_for = USUAL_MEASURES[0]
-    measure = parse_measure(asked["measure"]) if asked["measure"] else made_for
-    if method != MODEL_BASED and (why := why_no_interval(measure)):
-        raise Refusal(f"{why[0].upper()}{why[1:]}, or the model-based method.", field="measure")
+    usual = USUAL_MEASURES[0] if _why_not(project, made_for, method) else made_for
+    measure = parse_measure(asked["measure"]) if asked["measure"] else usual
+    if why := _why_not(project, measure, method):
+        raise Refusal(why, field="measure")
     return {
         "method": method,
         "pool": pool.number if pool and method != MODEL_BASED else None,
@@ -90,6 +90,16 @@ def question_of(member: Member, asked: dict[str, Any]) -> dict[str, Any]:
         "measure": measure.name,
         "split": split,
     }
+
+
+def _why_not(project: Project, measure: Measure, method: str) -> str:
+    if measure.definition.sees_unsampled:
+        return f"{measure.name} is itself an estimate. See it on the leaderboard of a release."
+    if measure.relevance_level > max(current_rubric(project).rubric.scale):
+        return f"No grade on the project's scale is relevant to {measure.name}."
+    if method != MODEL_BASED and (why := why_no_interval(measure)):
+        return f"{why[0].upper()}{why[1:]}. The model-based method takes others."
+    return ""
 
 
 def _sample(project: Project, number: int | None) -> Pool:

@@ -24,7 +24,10 @@ MEANINGS = {
     MODEL_BASED: "A regression on where the runs rank each document guesses the missing grades. "
     "The interval holds only as far as that statistical model does: no random sample checks it.",
 }
-_FACTS = ("topics", "grades", "depth", "seed", "sample", "labelled", "labels_saved")
+_NEARLY_ALL = 0.95
+_FACTS = (
+    "topics", "grades", "depth", "as_if_judged_to", "seed", "sample", "labelled", "labels_saved",
+)  # fmt: skip
 _OF_A_RUN = (
     "run", "team", "estimate", "low", "high", "plain_score", "judged", "pooled", "outside_frame",
 )  # fmt: skip
@@ -97,7 +100,7 @@ def _notes(member: Member, told: Row, ungraded_topics: int) -> list[str]:
             f"These runs reach outside the sample's frame, to documents that could not be drawn: "
             f"{outside}. Their intervals allow any grade there. Pool them to narrow that."
         )
-    if told["labelled"] is not None and told["labelled"] < 1:
+    if told["labelled"] is not None and told["labelled"] < _NEARLY_ALL:
         notes.append(
             f"The model has labelled {percent(told['labelled'])} of the pairs in the runs' top "
             f"{depth:,}. It can help only with those."

@@ -53,15 +53,15 @@ def model_agreement(graded: pl.DataFrame, scale: Sequence[int]) -> Row:
 
 
 def in_words(figures: Row) -> str:
-    """What the intervals allow one to say, going by weighted kappa."""
+    """What the intervals allow one to say of the model."""
     if not figures["overall"]["items"]:
         return "No person has graded any of these pairs yet."
     beside = {
-        -1: "The model agrees with a person less than people agree with each other.",
-        0: "Its agreement with a person cannot be told from people's with each other. That means "
-        "too little evidence, not that they are equal.",
-        1: "The model agrees with a person more than people agree with each other.",
-        None: "Too few pairs have two people's grades that tell anything of their own agreement.",
+        -1: "By weighted kappa, it agrees with a person less than people agree with each other.",
+        0: "By weighted kappa, its agreement with a person cannot be told from people's with each "
+        "other. That means too little evidence, not that they are equal.",
+        1: "By weighted kappa, it agrees with a person more than people agree with each other.",
+        None: "Too few pairs have two people's grades to set it beside their own agreement.",
     }[_side(figures["like_for_like"]["difference"]["intervals"]["weighted_kappa"])]
     lean = {
         -1: " It is stricter than people.",

@@ -184,6 +184,8 @@ def test_what_cannot_be_estimated_is_refused_with_the_reason(sampled):
     for query, status, words in [
         ({"measure": "AP"}, 400, "no interval for AP"),
         ({"measure": "nonsense"}, 400, "nonsense"),
+        ({"measure": "infAP", "method": "model_based"}, 400, "is itself an estimate"),
+        ({"measure": "P(rel=4)@10"}, 400, "is relevant to P(rel=4)@10"),
         ({"pool": 7}, 400, "no pool 7"),
         ({"model": "0" * 32}, 400, "no such model"),
         ({"split": "dev"}, 400, "No topic is in the dev split"),
@@ -205,3 +207,14 @@ def test_pages_point_to_estimates_only_once_a_pool_has_a_budget(stocked):
 
     assert link in visit(stocked, "scores/").text
     assert "95% interval (model-based)" in visit(stocked).text
+
+
+def test_a_deep_measure_and_merged_wordings_are_owned_up_to(sampled):
+    sampled.do("wordings/", file=upload("id,topic,query\nt0b,t0,other words\n", "wordings.csv"))
+    sampled.do("runs/", file=upload(run_text("worded", {"t0": ["d1"], "t0b": ["d2", "d1"]})))
+
+    found = estimates(sampled, method="model_based", measure="AP")
+
+    notes = " ".join(found["notes"])
+    assert (found["topics"], len(found["results"])) == (4, 4)
+    assert all(words in notes for words in ("in no pool", "top 100", "merged by best rank"))

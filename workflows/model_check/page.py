@@ -7,7 +7,6 @@ from evaluation.estimates.figures import Row
 from evaluation.estimates.question import latest_standing, samples_of_runs
 from judging.agreement import pictures
 from judging.assistant.labels import find_labeller, labellers
-from projects import jobs
 from projects.access import Member, Permission
 from projects.rubrics import current_rubric
 from projects.web.confirming import ask_first, is_confirmed
@@ -15,9 +14,7 @@ from projects.web.figures import figures_for, show_figures
 from projects.web.forms import Form
 from projects.web.pages import address_of, project_page
 from workflows.model_check import asking
-from workflows.model_check.drawing import MODEL_CHECK
 from workflows.model_check.figures import AGREEMENT, question_about
-from workflows.pool_jobs import BUILD_POOL
 
 
 @project_page(get=Permission.OVERSEE, post=Permission.POOL)
@@ -42,11 +39,12 @@ def agreement(request: HttpRequest, member: Member, labeller: UUID) -> HttpRespo
         if budget.is_valid():
             asking.ensure_sample_of_runs(member, budget.values["budget"])
             return HttpResponseRedirect(scores)
+    # Before the figures: if the draw ends meanwhile, the page still knows to look again.
+    draws = member.visible_jobs().filter(arguments__options__model=str(labeller))
+    draw = draws.order_by("pk").last()
     shown = figures_for(request, member, AGREEMENT, **question_about(model))
     names = {level["grade"]: level["name"] for level in current_rubric(project).levels}
-    found, asked = shown.content or {}, jobs.recent(member, BUILD_POOL)
-    draws = [job for job in asked if job.arguments.get("strategy") == MODEL_CHECK]
-    own = [job for job in draws if job.arguments["options"]["model"] == str(labeller)][:1]
+    found = shown.content or {}
     return show_figures(
         request,
         member,
@@ -56,7 +54,7 @@ def agreement(request: HttpRequest, member: Member, labeller: UUID) -> HttpRespo
         labellers=labellers(project),
         random=_drawn(found.get("random"), names),
         not_random=_drawn(found.get("not_random"), names),
-        jobs=[job for job in own if job.is_pending or job.error],
+        jobs=[draw] if draw and (draw.is_pending or draw.error) else [],
         earlier=earlier,
         form=form,
         budget=budget,

@@ -10,6 +10,7 @@ from tests.campaign import run_jobs, upload
 from tests.evaluation import sampling
 from tests.evaluation.sampling import TRUTH, grade, pairs_in, project_of
 from tests.judging.steps import change, page, upload_qrels
+from tests.workflows.moving.projects_to_move import moved
 
 GENEROUS = {pair: min(given + 1, 3) for pair, given in TRUTH.items()}
 PAIRS = sorted(TRUTH)
@@ -120,6 +121,15 @@ def test_labels_that_came_after_the_draw_are_not_spoken_for(stocked, model, path
     found = sampling.worked_out(stocked, path)["random"]
 
     assert (found["frame"], found["labelled_since"]) == (81, 1)
+
+
+def test_the_sample_follows_its_model_when_the_project_is_moved(stocked, model, path):
+    stocked.do(f"{path}sample/", size=5)
+
+    renewed = moved(stocked)[1].labellers.get().public_id
+
+    assert renewed != model.public_id
+    assert sampling.worked_out(stocked, f"models/{renewed}/agreement/")["random"]["drawn"] == 5
 
 
 def test_a_model_without_labels_has_nothing_to_draw_from(stocked):

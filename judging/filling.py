@@ -65,6 +65,16 @@ def fill_holes(contents: Contents, filling: Filling, excluded: Excluded) -> dict
     }
 
 
+def what_is_left(contents: Contents, filling: Filling, holes: int) -> list[str]:
+    labelled = set(filling.tops.drop_nulls("grade")["topic"])
+    topics = len(labelled - {topic for topic, _ in contents.lines})
+    left = {
+        f"Not filled, for lack of a label that holds: {count_of(holes, 'hole')}.": holes,
+        f"Not filled, as no person's grade is released there: {count_of(topics, 'topic')}.": topics,
+    }
+    return [note for note, count in left.items() if count]
+
+
 def _account(labeller: Labeller, label: dict[str, Any]) -> dict[str, Any]:
     return {
         "labeller": labeller.name,

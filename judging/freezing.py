@@ -6,7 +6,7 @@ from typing import Any
 from judging import fitting, releases
 from judging.consensus import Rule
 from judging.evidence import rule_of
-from judging.filling import fill_holes, filling_for
+from judging.filling import fill_holes, filling_for, what_is_left
 from judging.models import LabelSource, Release
 from judging.provenance import UPLOADED, Contents, settle_everything
 from judging.qrels_upload import read_uploaded
@@ -36,6 +36,7 @@ from qrelsmith.wording import count_of, some_of
 PURPOSE = ("users", "task", "relevance")
 POLICY = ("consensus", "disagreement_threshold", "on_tie", "min_agreement", "strict")
 _OF_A_STRATEGY = ("strategy", "budget", "hours", "measure", "options")
+_IF_SET = ("renew_stale", "topic_count")
 _NO_SAMPLE = (
     "It holds no sample: what could be drawn is judged in full, or no draw that stands has a grade."
 )
@@ -92,10 +93,7 @@ def freeze(job: RunningJob) -> None:
     if filling:
         circumstances["model_labels"] = fill_holes(contents, filling, excluded)
         sources.add(LabelSource.MODEL)
-        if left := circumstances["model_labels"]["holes_left"]:
-            notes.append(
-                f"Left open, as the model has no label that holds: {count_of(left, 'hole')}."
-            )
+        notes += what_is_left(contents, filling, circumstances["model_labels"]["holes_left"])
     with drafting() as drafts:
         release = write_release(job, drafts, contents, sources, circumstances, counts, sample)
         _publish(job, release, notes=notes)
@@ -172,7 +170,7 @@ def _circumstances(project: Project, rule: Rule) -> dict[str, Any]:
 
 def _pool_entry(pool: Pool) -> dict[str, Any]:
     """A plain depth pool goes without the settings that say nothing of it."""
-    choice = {key: value for key, value in pool.choice.items() if value or key != "renew_stale"}
+    choice = {key: value for key, value in pool.choice.items() if value or key not in _IF_SET}
     if choice.get("strategy") == "depth" and choice.get("budget") is None:
         choice = {name: value for name, value in choice.items() if name not in _OF_A_STRATEGY}
     elif pool.batch:

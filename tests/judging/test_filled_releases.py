@@ -104,9 +104,10 @@ def test_a_release_without_these_options_has_no_trace_of_them(campaign):
 def test_a_label_for_a_text_that_has_changed_fills_nothing(filled):
     filled.do("documents/", file=upload("b\tanother text\n"))
 
-    grades = steps.released(filled, "v2", fill_with=NAME, fill_depth=4)
+    notes = filled.do("releases/", name="v2", fill_with=NAME, fill_depth=4)["notes"]
 
-    assert grades == PEOPLE | {("t", "d"): 3}
+    assert filled.qrels("v2") == PEOPLE | {("t", "d"): 3}
+    assert [note.rpartition(": ")[2] for note in notes[1:]] == ["4 holes.", "1 topic."]
 
 
 def test_what_cannot_be_filled_is_refused(filled):

@@ -159,6 +159,7 @@ def test_there_is_no_sample_where_nothing_can_be_estimated(stocked, way):
     assert (answer.status_code, answer.json()["detail"]) == (404, "This release has no sample.")
 
 
+@pytest.mark.filterwarnings("ignore:Read as sampled qrels")
 def test_estimates_are_marked_and_can_be_repeated_from_the_downloads(sampled, tmp_path):
     measures, run = ["xinfAP", "infNDCG", "nDCG@10"], tmp_path / "run.txt"
     run.write_text(run_text("system", RANKED))

@@ -110,8 +110,8 @@ class Release(models.Model):
             return None
         note = (
             f"Sampled: {sample['judged']:,} of {count_of(sample['pairs'], 'pooled pair')} are "
-            "judged, and xinfAP and infNDCG are estimates from them. Other measures count the "
-            "rest as not relevant, and so understate what the runs found."
+            "judged, and xinfAP and infNDCG are estimates from those alone. Other measures count "
+            "what has no grade as not relevant, and so understate what the runs found."
         )
         if lacking := sample["drawn"] - sample["judged"]:
             note += (

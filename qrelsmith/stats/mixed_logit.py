@@ -1,4 +1,4 @@
-"""Logistic regression in which each topic has its own intercept and slope.
+"""Logistic regression in which each topic has some coefficients of its own.
 
 The posterior is the nearest normal one (Ormerod and Wand, 2012). One centred on the mode would
 overrate rare events, and so the number of relevant documents that are still to be found.
@@ -12,14 +12,14 @@ from qrelsmith.measures.lists import Integers
 from qrelsmith.selection.candidates import Mask
 from qrelsmith.stats.pairs import Floats
 
-OWN = 2
+OWN = 3
 """The first so many features have a coefficient for each topic, besides the shared one."""
 
-# Before any grade is seen, topics differ by about this much in log odds. It weighs as 3 topics.
-_TOPIC_SPREAD = np.diag([1.0, 0.5]) ** 2
+# Before any grade is seen, topics differ by about 1 in log odds. It weighs as 3 topics.
+_TOPIC_SPREAD = np.eye(OWN)
 _PRIOR_TOPICS = 3
 _MOST_STEPS = 60
-_SETTLED = 0.01
+_SETTLED = 0.02
 _NODES, _WEIGHTS = np.polynomial.hermite_e.hermegauss(7)
 _WEIGHTS /= _WEIGHTS.sum()
 
@@ -46,7 +46,7 @@ class MixedLogit:
 
 def log_odds(features: Floats, topic: Integers, shared: Floats, own: Floats) -> Floats:
     """By row and draw."""
-    odds: Floats = features @ shared + np.einsum("ik,ikd->id", features[:, :OWN], own[topic])
+    odds: Floats = features @ shared + (features[:, None, :OWN] @ own[topic])[:, 0]
     return odds
 
 

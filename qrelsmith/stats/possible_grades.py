@@ -20,13 +20,16 @@ if TYPE_CHECKING:
 
 WORLDS = 100
 _FAMILIES = 6
+_STANDING_UNIT = 1.5
+_MOST_GIVEN = 20_000
+"""More grades from outside the draw would slow the regressions, and teach them little."""
 # Prior standard deviations in log odds, for features that range over about one unit.
 _FREE, _LIKELY, _DOUBTFUL = 3.0, 1.0, 0.3
 
 
 @dataclass(frozen=True, eq=False)
 class Kinds:
-    """Pairs that the regressions cannot tell apart. One that counts for a run is its own kind."""
+    """Pairs that the regressions take as alike. Those that count for a run come first, singly."""
 
     of_pair: Integers
     topic: Integers
@@ -44,43 +47,51 @@ class Worlds:
     """By level and kind, how many pairs have it, the graded ones included."""
 
 
-def kinds_of(candidates: Candidates, discounts: "csr_array", labels: Floats) -> Kinds:
-    """`discounts` is runs by pairs. `labels` are a model's, from 0 to 1, or NaN."""
-    counts = discounts.sum(axis=0) > 0
-    fused = fused_scores(candidates)
-    is_listed = fused > 0
-    standing = np.log(np.where(is_listed, fused, fused[is_listed].min()))
-    standing = np.where(counts, standing, (standing * 2).round() / 2)
-    has_label = ~np.isnan(labels)
-    kind = np.where(counts, -1 - np.arange(len(counts)), candidates.topic)
-    for trait in (standing, np.nan_to_num(labels, nan=-1), is_listed):
-        values, codes = np.unique(np.where(counts, 0, trait), return_inverse=True)
-        kind = kind * len(values) + codes
-    _, first, of_pair = np.unique(kind, return_index=True, return_inverse=True)
-    standing = (standing[first] - standing[counts].mean()) / 1.5
+def kinds_of(
+    candidates: Candidates,
+    counting: Integers,
+    discounts: "csr_array",
+    labels: Integers,
+    is_given: Mask,
+) -> Kinds:
+    """`discounts` is runs by the `counting` pairs. `labels` are a model's grades, or UNKNOWN."""
+    topic, fused = candidates.topic, fused_scores(candidates)
+    standing = np.log(fused.clip(fused[fused > 0].min()))
+    below = np.delete(np.arange(len(topic)), counting)
+    # Pairs below the cut-off matter only by their number, so they can be taken in heaps.
+    standing[below] = (standing[below] * 2).round() / 2
+    heap = topic[below]
+    for trait in (standing, labels, is_given):
+        values, codes = np.unique(trait[below], return_inverse=True)
+        heap = heap * len(values) + codes
+    _, firsts, heap = np.unique(heap, return_index=True, return_inverse=True)
+    of_pair, first = np.empty(len(topic), np.int64), np.concatenate([counting, below[firsts]])
+    of_pair[counting], of_pair[below] = np.arange(len(counting)), len(counting) + heap
+    standing = (standing[first] - standing[counting].mean()) / _STANDING_UNIT
+    is_below = np.arange(len(first)) >= len(counting)
     columns = [
         (np.ones(len(first)), _FREE),
         (standing, _FREE),
+        (is_below, _LIKELY),
+        (is_below * standing, _LIKELY),
         (standing.clip(0), _LIKELY),
-        (~counts[first], _LIKELY),
-        (~counts[first] * standing, _LIKELY),
-        (~is_listed[first], _FREE),
-        *((family[first], _DOUBTFUL) for family in _families(discounts, counts)),
+        (is_given[first], _FREE),
+        *((np.pad(family, (0, len(firsts))), _DOUBTFUL) for family in _families(discounts)),
+        *_label_columns(labels[first], topic[first], is_below),
     ]
-    if has_label.any():
-        columns += _label_columns(labels, candidates.topic, counts, first)
     features, spreads = zip(*columns, strict=True)
-    return Kinds(of_pair, candidates.topic[first], np.column_stack(features), np.array(spreads))
+    return Kinds(of_pair, topic[first], np.column_stack(features), np.array(spreads))
 
 
 def imagine(
-    kinds: Kinds, level: Integers, levels: int, rng: np.random.Generator
+    kinds: Kinds, level: Integers, is_given: Mask, levels: int, rng: np.random.Generator
 ) -> Iterator[Worlds]:
     """`WORLDS` draws from the posterior, a few at a time. `level` is each pair's, or UNKNOWN."""
     size, topics = len(kinds.topic), int(kinds.topic.max()) + 1
+    teaches = ~is_given | (rng.random(len(level)) * is_given.sum() < _MOST_GIVEN)
     steps = []
     for step in range(levels - 1):
-        reached = np.flatnonzero(level >= step)
+        reached = np.flatnonzero(teaches & (level >= step))
         rows = kinds.of_pair[reached]
         steps.append(
             fit_logit(
@@ -115,25 +126,28 @@ def _binomial(trials: Integers, chances: Floats, many: Mask, rng: np.random.Gene
     return passed
 
 
-def _families(discounts: "csr_array", counts: Mask) -> Floats:
+def _families(discounts: "csr_array") -> Floats:
     """The main ways in which runs differ, so that a good family's finds are expected to be good."""
     strengths, directions = np.linalg.eigh((discounts @ discounts.T).toarray())
     main = np.flatnonzero(strengths > strengths[-1] * 1e-9)[-_FAMILIES:]
-    families: Floats = discounts.T @ (directions[:, main] * np.sqrt(counts.sum() / strengths[main]))
-    return families.T
+    scaled = directions[:, main] * np.sqrt(discounts.shape[1] / strengths[main])
+    families: Floats = (discounts.T @ scaled).T
+    return families
 
 
 def _label_columns(
-    labels: Floats, topic: Integers, counts: Mask, first: Integers
-) -> list[tuple[Floats, float]]:
+    labels: Integers, topic: Integers, is_below: Mask
+) -> Iterator[tuple[Floats | Mask, float]]:
     """The regressions weigh the labels by how well they foretell grades, if they do at all."""
-    has_label = ~np.isnan(labels)
-    centred = np.nan_to_num(labels - labels[has_label].mean())
+    has_label = labels >= 0
+    if not has_label.any():
+        return
+    shares = labels / max(labels.max(), 1)
+    centred = (shares - shares[has_label].mean()) * has_label
+    yield centred, _FREE
     # A model that is lenient on a whole topic tells less than one that singles a pair out.
-    usual = np.bincount(topic, centred * counts) / (np.bincount(topic, has_label & counts) + 1)
-    centred = centred[first]
-    columns = [(centred, _FREE), (usual[topic[first]], _FREE), (~has_label[first], _LIKELY)]
+    counts = has_label & ~is_below
+    yield (np.bincount(topic, centred * counts) / (np.bincount(topic, counts) + 1))[topic], _FREE
+    yield ~has_label, _LIKELY
     for cut in (0.25, 0.5, 0.75):
-        above = (labels > cut) - (labels[has_label] > cut).mean()
-        columns.append(((above * has_label)[first], _LIKELY))
-    return columns
+        yield ((shares > cut) - (shares[has_label] > cut).mean()) * has_label, _LIKELY

@@ -37,7 +37,7 @@ def project_candidates(
     """
     excluded, wordings = excluded_in(project), wording_ids(project)
     # Before the grades, so that an item which is graded meanwhile is in one or the other.
-    barred = [_queued(project), pl.DataFrame(list(excluded.pairs), _PAIR_TYPES, orient="row")]
+    barred = [queued_pairs(project), pl.DataFrame(list(excluded.pairs), _PAIR_TYPES, orient="row")]
     covered = pl.col("topic").is_in([topic for topic in topics if topic not in excluded.topics])
     candidates = candidates_of(
         (top_of(run, depth, wordings, share_ranks).filter(covered) for run in runs),
@@ -61,7 +61,8 @@ def top_of(run: Run, depth: int, wordings: Wordings, share_ranks: bool = False) 
     return once if share_ranks else once.with_columns(rank=in_turn)
 
 
-def _queued(project: Project) -> pl.DataFrame:
+def queued_pairs(project: Project) -> pl.DataFrame:
+    """Those with an item that is open or in dispute."""
     waiting = items_in_force(project).filter(status__in=[ItemStatus.OPEN, ItemStatus.DISPUTED])
     rows = waiting.values_list("topic__key").annotate(docs=Listed("doc"))
     by_topic = pl.DataFrame(list(rows), _PAIR_TYPES, orient="row")

@@ -6,7 +6,7 @@ import polars as pl
 from django.db.models import Aggregate, Count, F
 
 from judging.releases import base_grades, bases_of
-from judging.staffing.pace import typical_seconds
+from judging.staffing.pace import ASSUMED_SECONDS, typical_seconds
 from pooling.models import ItemStatus, Pool
 from pooling.pools import with_asks_of_others
 from projects.consequences import Consequences
@@ -22,7 +22,6 @@ from workflows.pool_changes import (
     with_new_asks,
 )
 from workflows.pool_items import PAIR
-from workflows.pool_preview import ASSUMED_SECONDS
 
 _TRAITS = {name: F(f"item__{name}") for name in ("round", "status", "asked", "votes", "leases")}
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from judging.staffing.pace import typical_seconds
+from judging.staffing.pace import ASSUMED_SECONDS, typical_seconds
 from pooling.submissions import LATE, OVER_LIMIT, now, terms_of
 from projects.corpora.attached import out_of_reach, warning_about
 from projects.documents import without_text
@@ -18,7 +18,6 @@ from workflows.pool_choice import MOST_BUDGET, PoolChoice, left_out_by_default, 
 from workflows.pool_plan import SPENT, Plan
 from workflows.pool_strategies import STRATEGIES
 
-ASSUMED_SECONDS = 60
 LONG_HOURS_EACH = 80
 MOST_LISTED = 1000
 

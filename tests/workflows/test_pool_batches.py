@@ -1,25 +1,26 @@
 """Pools that go on in batches."""
 
 from dataclasses import replace
+from io import BytesIO
+from itertools import islice
 
 import numpy as np
-import polars as pl
 import pytest
 
 from pooling import pools
 from pooling.models import Item, Pool
 from projects.models import Job
+from qrelsmith import read_qrels, read_run
 from qrelsmith.measures import parse_measure
-from qrelsmith.selection.candidates import candidates_of
-from qrelsmith.selection.goal import Goal
-from qrelsmith.selection.strategies import choose
+from qrelsmith.selection.replay import Collection
 from tests.campaign import run_jobs, run_text, upload
+from tests.workflows.test_scale_change import BINARY, levels
 from workflows import pool_filling
 from workflows.pool_picking import Picked
 from workflows.pool_strategies import STRATEGIES
 
 
-def test_an_adaptive_campaign_asks_for_what_the_library_does_with_that_seed(campaign):
+def test_an_adaptive_campaign_asks_for_the_same_pairs_as_a_replay_with_that_seed(campaign):
     rng, docs = np.random.default_rng(0), [f"d{number}" for number in range(30)]
     merit = {topic: rng.normal(size=len(docs)) for topic in "123"}
     runs = [
@@ -40,17 +41,12 @@ def test_an_adaptive_campaign_asks_for_what_the_library_does_with_that_seed(camp
         served.append(set(batch))
         run_jobs()
 
-    rows = ([(t, d, n) for t in run for n, d in enumerate(run[t], 1)] for run in runs)
-    known = candidates_of(
-        pl.DataFrame(each, ["topic", "doc", "rank"], orient="row") for each in rows
-    )
-    replayed, goal = [], Goal(parse_measure("nDCG@10"), (0, 1, 2, 3), 7)
-    while left := 35 - sum(map(len, replayed)):
-        places = choose("adaptive", known, left, goal).places
-        replayed.append(set(pairs := known.pairs[places].rows()))
-        known = known.knowing(places, [truth[pair] for pair in pairs])
-    assert served == replayed
-    assert len(served) > 1
+    rankings = [read_run(BytesIO(run_text("r", run).encode())) for run in runs]
+    qrels = read_qrels(BytesIO("".join(f"{t} 0 {d} {g}\n" for (t, d), g in truth.items()).encode()))
+    collection = Collection(qrels, rankings, parse_measure("nDCG@10"))
+    replayed = iter(collection.replay("adaptive", budget=35, seed=7).judged["topic", "doc"].rows())
+    assert served == [set(islice(replayed, len(batch))) for batch in served]
+    assert (len(served) > 1, sum(map(len, served))) == (True, 35)
 
 
 @pytest.fixture
@@ -221,3 +217,15 @@ def test_a_batch_that_failed_half_way_shows_and_is_finished_and_paid_for_once(pa
 
     assert docs() == "abcd"
     assert Pool.objects.values_list("batch", "spent", "picked").get() == (2, 4, "")
+
+
+def test_a_change_of_scale_between_batches_releases_provisionally_and_the_pool_goes_on(paced):
+    begin(paced)
+    judge(paced)
+    paced.do("pools/1/pause/")
+
+    paced.do("rubric/scale/", levels=levels(0, 1), mapping=BINARY)
+    paced.do("pools/1/resume/")
+
+    assert paced.get("releases/scale-1/")["provisional"]
+    assert judge(paced) == "cd"

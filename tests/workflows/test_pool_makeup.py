@@ -96,3 +96,17 @@ def test_a_large_project_works_it_out_only_when_asked(contest, monkeypatch):
 
     assert "Who brings it" not in browser.post(NEW, typed).text
     assert "Who brings it" in browser.post(NEW, typed | {"action": "makeup"}).text
+
+
+def test_typing_brings_the_figures_without_waiting_for_it(contest):
+    browser, typed = contest.owner.browser(), {"depth": 2, "runs": ["x", "z"]}
+
+    text = browser.post(NEW, typed, headers={"HX-Request": "true"}).text
+
+    assert ("Create the pool" in text, "Who brings it" in text) == (True, False)
+
+
+def test_a_link_can_suggest_a_strategy_and_the_page_then_asks_for_a_budget(contest):
+    text = contest.owner.browser().get(NEW, {"strategy": "sampled"}).text
+
+    assert ('value="sampled" checked' in text, "Type a budget" in text) == (True, True)

@@ -25,14 +25,13 @@ def new_pool(request: HttpRequest, member: Member) -> HttpResponse:
     ticked = [run.name for run in runs if run.name not in left_out]
     initial: dict[str, Any] = {"runs": ticked, "seed": new_seed()}
     request.POST = _with_advice_taken(request.POST)  # type: ignore[assignment]
-    ticks = {"strategy": request.GET.get("strategy", BY_DEPTH)}  # A link may suggest one.
-    form = Form(PoolPageInput, request, initial=initial | ticks)
+    suggested = request.GET.get("strategy", BY_DEPTH)
+    needs_budget = request.method == "GET" and suggested != BY_DEPTH
+    form = Form(PoolPageInput, request, initial=initial | {"strategy": suggested})
     # The page then asks for the preview, so that the form is there at once.
-    is_put_off = request.method == "GET" and large
+    is_put_off = request.method == "GET" and large and not needs_budget
     context: dict[str, Any] = {"form": form, "is_put_off": is_put_off, "runs": runs}
-    if request.method == "GET" and ticks["strategy"] != BY_DEPTH:
-        context |= {"needs_budget": True, "is_put_off": False}
-    elif not is_put_off and (request.method == "GET" or form.is_valid()):
+    if not (is_put_off or needs_budget) and (request.method == "GET" or form.is_valid()):
         # A form leaves out boxes that are not ticked: here that means no run, and not all.
         values = initial if request.method == "GET" else {"runs": [], **form.values}
         with form.showing_refusals():
@@ -43,10 +42,12 @@ def new_pool(request: HttpRequest, member: Member) -> HttpResponse:
             plan = plan_pool(project, choice)
             context |= {"preview": preview_of(project, plan), "choice": choice}
             # It reads every grade, so a large project waits to be asked.
-            if plan.runs and (not large or posted(request, "makeup")):
+            is_part = request.htmx  # type: ignore[attr-defined]
+            if plan.runs and (posted(request, "makeup") or not (large or is_part)):
                 context |= _makeup_shown(makeup_of(project, choice, plan), choice.chunks)
     context |= {"releases": project.releases.all(), "text_has_changed": changes_so_far(project)}
-    return show(request, member, "workflows/new_pool.html", left_out=left_out, **context)
+    context |= {"left_out": left_out, "is_large": large, "needs_budget": needs_budget}
+    return show(request, member, "workflows/new_pool.html", **context)
 
 
 def _with_advice_taken(typed: QueryDict) -> QueryDict:

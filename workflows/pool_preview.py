@@ -1,7 +1,7 @@
 """What a pool would cost, and what could keep it from being finished."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import polars as pl
@@ -53,7 +53,7 @@ def choice_from(project: Project, asked: dict[str, Any]) -> PoolChoice:
     if not (budget := math.floor(round(hours * 3600 / seconds, 6))):
         message = f"That is less than one judgment, which takes {seconds:g} seconds."
         raise Refusal(message, field="hours")
-    return PoolChoice(**asked | {"budget": min(budget, MOST_BUDGET)})
+    return replace(PoolChoice(**asked), budget=min(budget, MOST_BUDGET))
 
 
 def preview_of(project: Project, plan: Plan, *, has_fetched: bool = False) -> Preview:

@@ -14,7 +14,8 @@ from qrelsmith import read_qrels, read_run
 from qrelsmith.measures import parse_measure
 from qrelsmith.selection.replay import Collection
 from tests.campaign import run_jobs, run_text, upload
-from tests.workflows.test_scale_change import BINARY, levels
+from tests.workflows.test_scale_change import BINARY
+from tests.workflows.test_setting_up import levels
 from workflows import pool_filling
 from workflows.pool_picking import Picked
 from workflows.pool_strategies import STRATEGIES

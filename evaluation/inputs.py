@@ -16,6 +16,11 @@ from qrelsmith.stats.method import CORRECTIONS, TESTS, Method
 
 _USUAL = Method()
 WITHOUT_RELEVANT = {"zero": "are counted", "omit": "are left out"}
+UNTIL = {
+    "verdict": "when neither the lead nor the test's verdict can change",
+    "lead": "when the lead cannot change",
+    "all": "when every hole is judged",
+}
 
 
 def _measure() -> serializers.CharField:

@@ -1,6 +1,6 @@
 from celery import shared_task
 
-from evaluation import dispute_order, outlook, scores
+from evaluation import dispute_order, holes_report, outlook, scores
 from evaluation.estimates.figures import ESTIMATES
 from evaluation.trust.reports import REPORTS
 from projects.job_execution import run_job
@@ -29,3 +29,8 @@ def work_out_outlook(job_id: int) -> None:
 @shared_task(name=ESTIMATES.kind.name)
 def estimate_scores(job_id: int) -> None:
     run_job(job_id, ESTIMATES.keep)
+
+
+@shared_task(name=holes_report.HOLES.kind.name)
+def weigh_holes(job_id: int) -> None:
+    run_job(job_id, holes_report.HOLES.keep)

@@ -1,5 +1,7 @@
 """The strategies that pick a pool's pairs. Pools store their names, so none is ever renamed."""
 
+from evaluation.holes import BY_HOLES
+from workflows.holes.picking import HOLES
 from workflows.model_check import drawing
 from workflows.pool_by_library import by_the_library
 from workflows.pool_choice import BY_DEPTH
@@ -13,4 +15,5 @@ STRATEGIES: dict[str, Strategy] = {
     "adaptive": Strategy("Adaptive", by_the_library, in_batches=True, offered=True),
     drawing.MODEL_CHECK: drawing.STRATEGY,
     drift_sample.LABEL_DRIFT: drift_sample.STRATEGY,
+    BY_HOLES: HOLES,
 }

@@ -10,6 +10,7 @@ from workflows.corpora import urls as corpora
 from workflows.demo import entrances
 from workflows.exports import urls as exports
 from workflows.finding import urls as finding
+from workflows.holes import urls as holes
 from workflows.job_control import urls as job_control
 from workflows.laptop import entrance
 from workflows.model_check import urls as model_check
@@ -44,6 +45,7 @@ pages = [
     *moving.pages,
     *uploading.pages,
     *finding.pages,
+    *holes.pages,
     *job_control.pages,
     *privacy.pages,
     *topics.pages,
@@ -76,6 +78,7 @@ api = [
     *moving.api,
     *uploading.api,
     *finding.api,
+    *holes.api,
     *job_control.api,
     *privacy.api,
     *topics.api,

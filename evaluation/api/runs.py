@@ -19,6 +19,7 @@ from evaluation.api.frame import (
     interval_field,
     method_used,
 )
+from evaluation.api.holes import WithHoles, holes_answer
 from evaluation.comparison import Aside, head_to_head
 from evaluation.rankings import topic_rankings
 from evaluation.run_profile import profile_of
@@ -57,7 +58,7 @@ class TopicDifference(Shape):
     difference = serializers.FloatField()
 
 
-class Compared(Basis, Difference):
+class Compared(Basis, Difference, WithHoles):
     baseline = serializers.CharField()
     run = serializers.CharField()
     sentence = serializers.CharField()
@@ -115,7 +116,7 @@ class Comparison(ResultsView):
             ],
         }
         measures = [measure, *(aside.run.measure for aside in found.other_measures)]
-        return Response(basis(scope, measures) | answer)
+        return Response(basis(scope, measures) | answer | holes_answer(found))
 
 
 def _difference(aside: Aside) -> dict[str, Any]:

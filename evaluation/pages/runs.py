@@ -11,6 +11,7 @@ from evaluation.boards import Board, Standing, boards_of
 from evaluation.comparison import FAMILIES, head_to_head
 from evaluation.pages import pictures
 from evaluation.pages.frame import Frame, results_page
+from evaluation.pages.holes import holes_part
 from evaluation.run_profile import RunProfile, profile_of
 from evaluation.segments import SMALL_BELOW
 from judging.corrections.history import marks_since, may_read_reasons
@@ -119,6 +120,8 @@ def compare(frame: Frame) -> HttpResponse | None:
             for r in rows
         )
         return csv_download(f"{scope.release.marked_name}-differences.csv", header, cells)
+    if part := holes_part(frame, found):
+        return part
     link_to = frame.topic_links(baseline=baseline.name, run=run.name)
     for row in rows:
         row["link"] = link_to(row["topic"])

@@ -91,6 +91,7 @@ def run_detail(request: HttpRequest, member: Member, name: str) -> HttpResponse:
         form=form,
         naming=naming,
         replacing=replacing,
+        rivals=runs.visible_runs(member).exclude(pk=run.pk).values_list("name", flat=True),
         consequences=row.may_change and run_consequences.of_replacing(member, run),
         receipts=receipts.visible_receipts(member).filter(run=run),
         teams=member.project.teams.order_by("name"),

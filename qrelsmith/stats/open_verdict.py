@@ -8,7 +8,6 @@ from qrelsmith.stats.comparisons import compare_scores
 from qrelsmith.stats.method import Method
 from qrelsmith.stats.open_lead import OpenLead
 from qrelsmith.stats.pairs import Floats
-from qrelsmith.wording import count_of
 
 _MARGIN = 1e-9
 
@@ -23,8 +22,13 @@ class OpenVerdict:
     can_move: bool
     """Whether any topic's difference can."""
 
+    @property
+    def is_settled(self) -> bool:
+        """Whether more judging is of no use to the comparison."""
+        return not self.can_move or None not in (self.sign, self.significant)
+
     def on_lead(self, run: str, baseline: str) -> str:
-        topics = f"on {'this' if self.topics == 1 else 'these'} {count_of(self.topics, 'topic')}"
+        topics = "on this topic" if self.topics == 1 else f"on these {self.topics:,} topics"
         if self.sign is None:
             return f"Whether {run} is ahead of {baseline} {topics} depends on the holes."
         place = {1: "ahead of", 0: "level with", -1: "behind"}[self.sign]

@@ -8,7 +8,7 @@ from qrelsmith.wording import count_of
 
 _HEADLINES = {
     Outcome.DRIFT: "The labels have drifted.",
-    Outcome.STEADY: "No drift beyond normal disagreement.",
+    Outcome.STEADY: "No drift was found beyond normal disagreement.",
     Outcome.NO_SHIFT: "No shift, but normal disagreement is not known well enough.",
     Outcome.TOO_SMALL: "The sample is too small to tell.",
 }

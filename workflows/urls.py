@@ -22,6 +22,7 @@ from workflows.pages import rubric as rubric_pages
 from workflows.privacy import urls as privacy
 from workflows.topics import urls as topics
 from workflows.undoing import urls as undoing
+from workflows.upkeep import urls as upkeep
 from workflows.uploading import urls as uploading
 
 pages = [
@@ -50,6 +51,7 @@ pages = [
     *privacy.pages,
     *topics.pages,
     *undoing.pages,
+    *upkeep.pages,
 ]
 
 api = [
@@ -83,4 +85,5 @@ api = [
     *privacy.api,
     *topics.api,
     *undoing.api,
+    *upkeep.api,
 ]

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from evaluation.candidates import project_candidates
-from evaluation.estimates.question import samples_of_runs
+from evaluation.estimates.question import MODEL_BASED, samples_of_runs
 from evaluation.live_scope import topics_in
 from judging.assistant.labels import labellers, labels_of
 from judging.models import Judgment, Ruling
@@ -53,7 +53,8 @@ def _estimates(
     scale = tuple(sorted(current_rubric(project).rubric.scale))
     goal, depth, sample = Goal(asked, scale, project.seed), min(asked.cutoff or DEPTH, DEPTH), None
     pooled, reach = pooled_in(project), DEPTH
-    if drawn := samples_of_runs(project).filter(number=pool or 0).first():
+    if method != MODEL_BASED:
+        drawn = samples_of_runs(project).get(number=pool or 0)
         sample = sample_of(drawn)
         assert sample is not None
         sample = sample.filter(pl.col("topic").is_in(topics))
@@ -66,7 +67,8 @@ def _estimates(
         raise InputError("No run has results for these topics yet.")
     if not (is_graded := listed.grades != UNKNOWN).any():
         raise InputError("Nothing in these topics has a grade yet.")
-    candidates, facts = _with_exclusions_at_zero(project, listed), {}
+    candidates = _with_exclusions_at_zero(project, listed)
+    facts: Row = {}
     outside: list[float | None] = [None] * len(runs)
     if sample is None:
         found = estimate_scores(candidates, goal)
@@ -107,7 +109,8 @@ def _from_sample(
     if (predicted == UNKNOWN).all():
         raise InputError("The model has labelled none of these runs' results.")
     powered = estimate_from_sample(candidates, sample, goal, predicted)
-    counts_in_score = (candidates.best_rank > 0) & (candidates.best_rank <= goal.measure.cutoff)
+    rank = candidates.best_rank
+    counts_in_score = (rank > 0) & (rank <= (goal.measure.cutoff or DEPTH))
     return powered, facts | {
         "labelled": float((predicted != UNKNOWN)[counts_in_score].mean()),
         "labels_saved": labels_saved(candidates, sample, goal, alone, powered),

@@ -1,6 +1,8 @@
 """The strategies that pick a pool's pairs. Pools store their names, so none is ever renamed."""
 
 from evaluation.holes import BY_HOLES
+from evaluation.trust.origins import ADVICE
+from workflows.advice.picking import FOLLOW_ADVICE
 from workflows.holes.picking import HOLES
 from workflows.model_check import drawing
 from workflows.pool_by_library import by_the_library
@@ -16,4 +18,5 @@ STRATEGIES: dict[str, Strategy] = {
     drawing.MODEL_CHECK: drawing.STRATEGY,
     drift_sample.LABEL_DRIFT: drift_sample.STRATEGY,
     BY_HOLES: HOLES,
+    ADVICE: FOLLOW_ADVICE,
 }

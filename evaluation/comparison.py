@@ -53,7 +53,10 @@ class HeadToHead:
 
     @property
     def sentence(self) -> str:
-        return sentence(self.result, self.board.measure, self.method)
+        """It is made to be copied, so it cannot count on the release's note."""
+        is_filled = self.run.by_model or self.baseline.by_model
+        caveat = " Some of the grades are a model's labels." if is_filled else ""
+        return sentence(self.result, self.board.measure, self.method) + caveat
 
     @property
     def method_text(self) -> str:

@@ -29,7 +29,7 @@ SCORE_RUNS = JobKind(
 )
 
 USUAL_MEASURES = [parse_measure(name) for name in ("nDCG@10", "P@10", "RR@10", "AP", "R@100")]
-ESTIMATES = [parse_measure(name) for name in ("infNDCG", "xinfAP")]
+ESTIMATES = [parse_measure(name) for name in ("infNDCG@10", "infNDCG", "xinfAP")]
 MOST_MEASURES = 30
 _RESULTS_AT_ONCE = 4_000_000
 _FIGURE = np.dtype("<f8")
@@ -48,7 +48,7 @@ def read_measures(names: Sequence[str]) -> list[tuple[str, Measure]]:
 
 def usual_for(release: Release) -> list[Measure]:
     """The pages start with the first."""
-    return [*ESTIMATES, *USUAL_MEASURES[:3]] if release.is_sampled else USUAL_MEASURES
+    return [*ESTIMATES, *USUAL_MEASURES[:2]] if release.is_sampled else USUAL_MEASURES
 
 
 def shown_measures(

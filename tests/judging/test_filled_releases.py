@@ -148,7 +148,7 @@ def test_the_pages_take_it_only_when_asked_and_then_say_what_it_is(filled):
     )
 
     assert ('value="plain" selected' in default, "by the model" in default) == (True, False)
-    assert "20% judged, 30% by the model" in asked
+    assert "20% judged,<br>30% by the model" in asked
     assert ("*judge* &lt;b&gt;" in asked, NAME in asked) == (True, False)
 
 
@@ -185,13 +185,15 @@ def test_every_export_says_so(filled):
     assert ("- Grades that are a model's labels: 3" in card, NAME in card) == (True, False)
 
 
-def test_a_verdict_has_a_caution(filled):
+def test_a_verdict_and_a_comparison_say_so(filled):
     filled.do("runs/", file=upload(run_text("other", {"t": "ba", "u": "ba"})))
     runs = {"release": "filled", "baseline": "system", "candidate": "other"}
 
     verdict = filled.owner.post(f"{filled.path}{record(filled)}verdicts/", **runs)
 
     assert "Filled with model labels" in verdict.text
+    compared = filled.get("releases/filled/comparison/", baseline="system", run="other")
+    assert compared["sentence"].endswith("Some of the grades are a model's labels.")
 
 
 def test_a_seal_holds_for_the_models_lines(filled):

@@ -182,7 +182,7 @@ def test_the_pages_start_with_the_estimates_and_show_the_strata(sampled):
 
     board, release = (browser.get(steps.page(sampled, p)).text for p in ("scores/", "releases/v1/"))
 
-    assert 'name="measure" value="infNDCG"' in board
+    assert 'name="measure" value="infNDCG@10"' in board
     assert ("estimate, 33% judged" in board, "understate" in board) == (True, True)
     assert ("releases/v1/sampled-qrels/" in release, "<td>pool 1</td>" in release) == (True, True)
 

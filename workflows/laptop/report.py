@@ -7,6 +7,7 @@ import polars as pl
 
 from qrelsmith.commands.output import JUDGED_LEGEND, print_table, print_text
 from qrelsmith.scoring import Scorer
+from qrelsmith.selection.candidates import PAIR
 from qrelsmith.selection.holes import Holes
 from qrelsmith.wording import count_of
 from workflows.laptop.files import Given
@@ -24,7 +25,10 @@ class Standing:
         resumed = (
             f"You have given {count_of(self.own.height, 'grade')}. " if self.own.height else ""
         )
-        _tell(f"{resumed}The top {self.given.depth} has {self._holes_left} left.")
+        holes = self.holes.candidates.pairs[self.holes.places]
+        readable = holes.join(self.given.readable, on=PAIR, how="semi").height
+        of_them = f", of which you can judge {readable:,}" if readable < holes.height else ""
+        _tell(f"{resumed}The top {self.given.depth} has {self._holes_left} left{of_them}.")
 
     def print_if_settled(self) -> bool:
         others = range(1, len(self.given.rankings))

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from qrelsmith.batch_scoring import offer_to_match, score_runs
 from qrelsmith.errors import InputError, quoted
-from qrelsmith.formats.topic_matching import some_pairs
+from qrelsmith.formats.topic_matching import by_position, some_pairs
 from qrelsmith.inputs import given_qrels
 from qrelsmith.measures import Measure, parse_measure
 from qrelsmith.score_warnings import about_run, about_sample, nothing_relevant
@@ -145,3 +145,8 @@ def _about_runs(evaluation: Evaluation) -> Iterator[str]:
             yield f"{name} has its topic ids matched to the qrels': {some_pairs(scores.read_as)}"
         elif offer := offer_to_match([*answered, *scores.extra_topics], evaluation.topics):
             yield f"{name} seems to spell some topic ids otherwise than the qrels; {offer}"
+        elif counted := by_position([*answered, *scores.extra_topics], evaluation.topics):
+            yield (
+                f"{name} or the qrels seem to number the topics by position, which would make its "
+                f"scores wrong; if so, read {some_pairs(counted)} and so on, and score it again"
+            )

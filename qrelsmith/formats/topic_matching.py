@@ -46,6 +46,9 @@ def by_position(theirs: Iterable[str], ours: Iterable[str]) -> dict[str, str]:
         topic.isdecimal() for side in sides for topic in side
     ):
         return {}
+    numbers = [int(topic) for side in sides if side != counted for topic in side]
+    if numbers and min(numbers) > 1 and max(numbers) - min(numbers) < len(numbers):
+        return {}  # A later stretch of the same numbering, such as 26 to 75.
     pairs = zip(*(sorted(side, key=int) for side in sides), strict=True)
     return {their: our for their, our in pairs if their != our}
 

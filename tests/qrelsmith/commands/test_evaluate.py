@@ -158,3 +158,15 @@ def test_the_reference_refusals_carry_their_facts(command):
         with pytest.raises(InputError) as caught:
             command(line, files)
         assert [fact for fact in case["refuse"].split("; ") if fact not in str(caught.value)] == []
+
+
+def test_qrels_that_number_the_runs_topics_by_position_are_warned_of(command):
+    ids = [1, 2, 4, 8, 9, 10, 12, 13, 15, 18]
+    files = {
+        "qrels": "".join(f"{place} 0 d 1\n" for place in range(1, 11)),
+        "run": "".join(f"{topic} Q0 d 1 1 s\n" for topic in ids),
+    }
+
+    warned = command("eval qrels run -m AP", files).err
+
+    assert "by position, which would make its scores wrong; if so, read 4 as 3" in warned

@@ -55,11 +55,12 @@ def test_qrels_that_number_the_topics_by_position_are_asked_about(campaign):
     assert set(released.splitlines()) == {f"{n} 0 for-{n} 1" for n in ids}
 
 
-def test_a_second_batch_of_as_many_topics_is_not_asked_about(campaign):
-    for ids in (range(1, 11), range(11, 21)):
+@pytest.mark.parametrize("start", [11, 6])
+def test_a_second_batch_of_as_many_topics_is_not_asked_about(campaign, start):
+    for ids in (range(1, 11), range(start, start + 10)):
         campaign.do("topics/", file=upload("".join(f"{n}\tquery {n}\n" for n in ids)))
 
-    assert len(queries(campaign)) == 20
+    assert len(queries(campaign)) == start + 9
 
 
 @pytest.mark.parametrize(("route", "text", "more"), GRADED)

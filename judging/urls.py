@@ -2,6 +2,7 @@ from django.urls import path
 
 from judging.agreement import urls as agreement
 from judging.api import assignments, disputes, exclusions, own_terms, releases, welfare
+from judging.assistant import urls as assistant
 from judging.corrections import urls as corrections
 from judging.pages import adjudication, desk, exchange, own_record, review
 from judging.pages import exclusions as exclusion_pages
@@ -35,6 +36,7 @@ pages = [
     *staffing.pages,
     *questions.pages,
     *corrections.pages,
+    *assistant.pages,
 ]
 
 api = [
@@ -67,4 +69,5 @@ api = [
     *staffing.api,
     *questions.api,
     *corrections.api,
+    *assistant.api,
 ]

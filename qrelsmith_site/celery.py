@@ -43,6 +43,7 @@ app.autodiscover_tasks(
         "pooling.endpoints",
         "judging",
         "judging.agreement",
+        "judging.assistant",
         "judging.quality",
         "judging.corrections",
         "evaluation",

@@ -5,7 +5,7 @@ import uuid
 from django.db import models
 from django.db.models import Q
 
-from projects.models import Job, Project, RubricVersion, Topic, Unit, Upload
+from projects.models import Job, Project, RubricVersion, Topic, Unit, Upload, User
 
 
 class Kind(models.TextChoices):
@@ -24,6 +24,7 @@ class Labeller(models.Model):
     model = models.CharField(max_length=255)
     settings = models.JSONField(default=dict)
     sealed = models.TextField(blank=True)  # Its key, encrypted.
+    key_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     upload = models.ForeignKey(Upload, models.SET_NULL, null=True, related_name="+")
     created = models.DateTimeField(auto_now_add=True)
 
@@ -58,6 +59,12 @@ class Labelling(models.Model):
     cost = models.FloatField(default=0)
     created = models.DateTimeField(auto_now_add=True)
 
+    @property
+    def can_resume(self) -> bool:
+        """It failed, was cancelled, or stopped at its cap."""
+        job = self.job
+        return job is None or not (job.is_pending or (job.result or {}).get("left") == 0)
+
 
 class ModelLabel(models.Model):
     """A labeller's latest answer for a topic and a whole document: a grade, or else a failure."""
@@ -91,7 +98,5 @@ class ModelLabel(models.Model):
             ),
         ]
         indexes = [
-            models.Index(
-                fields=["labeller", "id"], condition=Q(grade=None), name="model_label_failed"
-            )
+            models.Index(fields=["labeller", "grade", "rubric_version"], name="model_label_counted")
         ]

@@ -86,7 +86,7 @@ def draft_of(
     if "auth" not in settings and (username or password or api_key):
         settings["auth"] = (Auth.API_KEY if api_key else Auth.BASIC).value
     recipe = replace(start, **settings)
-    recipe = replace(recipe, ca=_certificates(recipe.ca))
+    recipe = replace(recipe, ca=certificates_in(recipe.ca))
     origin = Template(recipe).origin
     Reader(recipe)
     credentials: Credentials | None
@@ -166,7 +166,7 @@ def _store(endpoint: Endpoint, draft: Draft) -> None:
     endpoint.save()
 
 
-def _certificates(pem: str) -> str:
+def certificates_in(pem: str) -> str:
     """Only those: a bundle may also hold a private key, which would be shown again."""
     if not pem:
         return ""

@@ -16,6 +16,25 @@ class Text(serializers.CharField):
         super().__init__(label=label, help_text=help_text, **{**defaults, **options})
 
 
+class ApiKey(Password):
+    def __init__(self, help_text: str) -> None:
+        super().__init__(
+            required=False,
+            allow_blank=True,
+            write_only=True,
+            trim_whitespace=True,
+            max_length=8000,
+            label="API key",
+            help_text=help_text,
+        )
+
+    def to_internal_value(self, data: Any) -> str:
+        key = super().to_internal_value(data)
+        if not (key.isascii() and key.isprintable()):
+            raise serializers.ValidationError("A header can hold only one line of plain ASCII.")
+        return key
+
+
 class Body(Prose):
     def to_internal_value(self, data: Any) -> str:
         """A script may send the template as JSON, in place of a text that holds JSON."""
@@ -59,25 +78,12 @@ class EndpointInput(EndpointSettings):
     name = Text("Name", "Its runs are named after it.", max_length=100)
     username = Text("Username", write_only=True, style={"autocomplete": "off"})
     password = Password(required=False, allow_blank=True, write_only=True)
-    api_key = Password(
-        required=False,
-        allow_blank=True,
-        write_only=True,
-        trim_whitespace=True,
-        max_length=8000,
-        label="API key",
-        help_text="The header's whole value, with any word in front, such as ApiKey or Bearer.",
-    )
+    api_key = ApiKey("The header's whole value, with any word in front, such as ApiKey or Bearer.")
     allow_host = serializers.BooleanField(
         required=False,
         label="Allow calls to this host",
         help_text="For administrators. It then holds for every project of the installation.",
     )
-
-    def validate_api_key(self, key: str) -> str:
-        if not (key.isascii() and key.isprintable()):
-            raise serializers.ValidationError("A header can hold only one line of plain ASCII.")
-        return key
 
 
 class TrialInput(EndpointInput):

@@ -2,6 +2,8 @@
 
 import json
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -56,20 +58,29 @@ def try_endpoint(
             trial.reply = reader.hide(shown)[:_SHOWN_OF_A_REPLY]
         return reader.read(reply, DEPTH)
 
+    try:
+        with (
+            turn_for_a_trial(by),
+            Caller(
+                timeout=min(recipe.timeout, _LONGEST_SECONDS),
+                retries=0,
+                per_second=recipe.requests_per_second,
+                credentials=draft.credentials,
+                authority=recipe.ca,
+            ) as caller,
+        ):
+            trial.hits, _, trial.milliseconds = caller.send(trial.request, read)
+    except CallFailed as failure:
+        trial.error = str(failure)
+    return trial
+
+
+@contextmanager
+def turn_for_a_trial(by: Member) -> Iterator[None]:
     limits.count(f"trials:{by.user.pk}", TRIALS_A_MINUTE, "trials of endpoints")
     if not _at_once.acquire(timeout=1):
         raise Conflict("Other trials are still waiting for their engines. Try again in a moment.")
     try:
-        with Caller(
-            timeout=min(recipe.timeout, _LONGEST_SECONDS),
-            retries=0,
-            per_second=recipe.requests_per_second,
-            credentials=draft.credentials,
-            authority=recipe.ca,
-        ) as caller:
-            trial.hits, _, trial.milliseconds = caller.send(trial.request, read)
-    except CallFailed as failure:
-        trial.error = str(failure)
+        yield
     finally:
         _at_once.release()
-    return trial

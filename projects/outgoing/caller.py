@@ -47,15 +47,18 @@ class Caller:
     def __exit__(self, *exception: object) -> None:
         self._line.close()
 
-    def send(self, call: Call, read: Callable[[Reply], T]) -> T:
+    def send(
+        self, call: Call, read: Callable[[Reply], T], before_try: Callable[[], None] = lambda: None
+    ) -> T:
         """`read` gets a reply of any status, and raises CallFailed unless it is good."""
         for tries in count(1):
             self._wait_for_turn()
+            before_try()
             try:
                 return self._try(call, read)
             except CallFailed as failure:
                 if failure.may_pass and tries <= self._retries:
-                    self._hold_off(FIRST_WAIT_SECONDS * 2 ** (tries - 1))
+                    self.hold_off(FIRST_WAIT_SECONDS * 2 ** (tries - 1))
                     continue
                 why = str(failure) + f" It was tried {tries} times." * (tries > 1)
                 if self._credentials:
@@ -74,7 +77,7 @@ class Caller:
                 if (asked := _wait_asked_by(reply)) > LONGEST_WAIT_SECONDS:
                     why = f"{failure} It asks for a wait of more than {LONGEST_WAIT_SECONDS} s."
                     raise CallFailed(why, ends_all=True) from None
-                self._hold_off(asked)
+                self.hold_off(asked)
                 failure.may_pass = True
             raise
 
@@ -101,9 +104,9 @@ class Caller:
         while (left := self._not_before - time.monotonic()) > 0:
             time.sleep(min(left, _NAP_SECONDS))
             self._while_waiting()
-        self._hold_off(self._gap)
+        self.hold_off(self._gap)
 
-    def _hold_off(self, seconds: float) -> None:
+    def hold_off(self, seconds: float) -> None:
         self._not_before = max(self._not_before, time.monotonic() + seconds)
 
 

@@ -1,12 +1,14 @@
 """Qrels: one grade for a topic and a document, from a file of any shape."""
 
+from contextlib import closing
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Unpack
 
 import polars as pl
 
 from qrelsmith.errors import InputError
-from qrelsmith.formats.archives import only_file
+from qrelsmith.formats.archives import files_in, only_file
 from qrelsmith.formats.grade_words import with_numbers
 from qrelsmith.formats.hints import Said, hinted
 from qrelsmith.formats.limits import MAX_TREC_BYTES
@@ -37,6 +39,8 @@ class Qrels:
     generated: frozenset[str] = frozenset()
     """The topics that the file knows only by their query."""
     notes: list[str] = field(default_factory=list)
+    lines: pl.Series | None = None
+    """Where in the file each row is."""
 
     @property
     def with_strata(self) -> pl.DataFrame:
@@ -66,7 +70,14 @@ def parse_qrels(source: Source, *, name: str | None = None, subtopics: bool = Fa
     [rows], notes = with_numbers([(origin, read.frame)], content.hints)
     frame = _checked(rows, origin, subtopics)
     strata = rows.get_column("stratum", default=None)
-    return Qrels(frame, strata, read.queries, read.generated, [*read.notes, *notes])
+    return Qrels(frame, strata, read.queries, read.generated, [*read.notes, *notes], rows["line"])
+
+
+def is_plain_qrels(source: Source, name: str) -> bool:
+    """One file, in a shape that has no room for an assessor."""
+    with closing(files_in(source, name, limit=MAX_TREC_BYTES)) as contents:
+        shapes = [shape_of(content, _NUMBER_AT) for content in islice(contents, 2)]
+    return shapes in (["columns"], ["nested"])
 
 
 def checked_qrels(rows: pl.DataFrame, origin: Origin) -> pl.DataFrame:

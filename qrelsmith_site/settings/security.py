@@ -22,6 +22,9 @@ if _variable("SECRET_KEY") and (len(SECRET_KEY) < 50 or len(set(SECRET_KEY)) < 5
         "QRELSMITH_SECRET_KEY needs at least 50 random characters: try `openssl rand -hex 32`"
     )
 
+# Loading a model downloads and reads files, so no project may name its own.
+CROSS_ENCODERS = [each.strip() for each in _variable("CROSS_ENCODERS").split(",") if each.strip()]
+
 INSTALLED_APPS = [*base.INSTALLED_APPS, "axes", "csp"]
 MIDDLEWARE = [
     "qrelsmith_site.proxies.ProxyMiddleware",

@@ -14,6 +14,7 @@ from django.db.models import Model, Q
 from evaluation.models import Verdict
 from judging.labels import IMPORT_LABELS
 from judging.models import Assessor
+from judging.models.assistant import Labelling
 from judging.quality.aside import RESTORE, SET_ASIDE
 from pooling.models import Pool, Run
 from pooling.models.submissions import Receipt
@@ -28,6 +29,7 @@ _QUOTING_RUNS_AND_FILES: dict[type[Model], tuple[str, str, tuple[str, ...]]] = {
     Run: ("project", "created", ("name", "file_findings", "coverage_findings")),
     Receipt: ("project", "received", ("filename", "run_name", "refusal", "checks")),
     Pool: ("project", "created", ("choice", "runs")),
+    Labelling: ("labeller__project", "created", ("choice",)),
     Verdict: ("decision__project", "created", ("baseline", "candidate", "account")),
     Job: ("project", "created", ("title", "arguments", "result", "error")),
 }

@@ -12,6 +12,7 @@ from django.db.models import Model, QuerySet
 from evaluation.models import Decision, Verdict
 from judging.models import Assessor, Assignment, Dispute, Ruling
 from judging.models.agreement import GapCount, PairCount, VoterCount
+from judging.models.assistant import Labeller
 from judging.models.corrections import Correction, Sighting
 from judging.models.quality import Standing
 from judging.models.questions import Question
@@ -104,6 +105,7 @@ OF_AN_ACCOUNT = (
     Holding(Receipt, "submitted_by", "receipts", "file=filename sha256 received", "project"),
     # Its credentials may be the person's own.
     Holding(Endpoint, "created_by", "endpoints", "created", "project", blanks={"sealed": ""}),
+    Holding(Labeller, "key_by", "keys_for_models", "model", "project", blanks={"sealed": ""}),
     Holding(Querying, "created_by", "queryings", "created", "project"),
     Holding(AllowedHost, "allowed_by", "hosts_allowed", "origin created"),
     Holding(Decision, "created_by", "decisions", "id=public_id created", "project"),

@@ -10,6 +10,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.http import Http404
 
+from judging.assistant.importing import IMPORT as IMPORT_MODEL_LABELS
 from judging.labels import IMPORT_LABELS
 from judging.models import Release
 from judging.quality.sources import UPLOAD
@@ -29,7 +30,16 @@ from projects.models.imports import Undoing
 from projects.topic_import import IMPORT_TOPICS
 from projects.traits import IMPORT_TRAITS
 from projects.wording_import import IMPORT_WORDINGS
-from workflows.undoing import documents, known_answers, labels, runs, topics, withdrawing, wordings
+from workflows.undoing import (
+    documents,
+    known_answers,
+    labels,
+    model_labels,
+    runs,
+    topics,
+    withdrawing,
+    wordings,
+)
 from workflows.undoing.plans import Plan, filename_of, require_nothing_built_on
 
 UNDO = JobKind("workflows.undo_import", "Undo an import")
@@ -56,6 +66,7 @@ KINDS = {
     ),
     IMPORT_RUN.name: Kind("run", runs.plan, Permission.REMOVE_RUNS),
     UPLOAD.name: Kind("known_answers", known_answers.plan, Permission.OVERSEE),
+    IMPORT_MODEL_LABELS.name: Kind("model_labels", model_labels.plan, Permission.OVERSEE),
     IMPORT_QRELS.name: Kind("qrels", withdrawing.plan, Permission.RELEASE),
 }
 

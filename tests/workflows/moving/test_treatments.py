@@ -34,6 +34,7 @@ HOLDING_NO_ROW_ID = """
     Unit.extra_fields Verdict.account Verdict.topics Labeller.settings Labelling.choice
 """
 JOBS_WITH_NO_ROW_ID = """
+    judging.fetch_for_model judging.import_model_labels judging.label_pairs workflows.next_batch
     evaluation.estimate_scores workflows.measure_model
     evaluation.order_disputes evaluation.score_runs evaluation.work_out_outlook judging.apply_roles
     judging.apply_rule judging.count_totals judging.freeze judging.import_labels

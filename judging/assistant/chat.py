@@ -100,10 +100,17 @@ class ChatJudge:
         # No token is shorter than a byte, and the request limits the reply.
         most = Usage(len(call.body.encode()) + _TEMPLATE_TOKENS, self._recipe.max_tokens)
 
-        def before_try() -> None:
+        @contextmanager
+        def metered() -> Iterator[None]:
             nonlocal status
             status = 0
             meter.before_call(most)
+            try:
+                yield
+            except CallFailed as failure:
+                if failure.unsent:
+                    meter.after_call(Usage())
+                raise
 
         def read(reply: Reply) -> Answer:
             nonlocal status
@@ -113,9 +120,9 @@ class ChatJudge:
             return self._read(reply, meter)
 
         try:
-            return caller.send(call, read, before_try=before_try)
+            return caller.send(call, read, metered)
         except CallFailed as failure:
-            if failure.ends_all or status == 429:
+            if failure.ends_all or failure.unsent or status == 429:
                 raise Halt(str(failure)) from None
             return Answer(failure=str(failure))
 

@@ -32,6 +32,7 @@ from qrelsmith.wording import count_of, some_of
 
 IMPORT = JobKind("judging.import_model_labels", "Import a model's labels", Permission.OVERSEE)
 MOST_MODELS = 50
+_COLUMNS = ("topic_id", "doc", "grade", "unit_id", "model")
 
 
 def releases_by_models(project: Project) -> list[Release]:
@@ -73,6 +74,7 @@ def import_labels(job: RunningJob) -> None:
     if len(names) == 1 and job.arguments["model"]:
         frame = frame.with_columns(assessor=pl.lit(job.arguments["model"]))
     texts = current_versions(project, frame["doc"].unique())
+    units = {doc: text.unit_id for doc, text in texts.items()}
     job.report_progress(0.5)
     with job.finishing() as result:
         version = current_rubric(project)
@@ -86,12 +88,8 @@ def import_labels(job: RunningJob) -> None:
         for (model,), part in parts.items():
             labels = part.select("topic", "doc", "grade").sort("topic", "doc").rows()
             if labeller := _new_labeller(job, str(model), labels):
-                rows = (
-                    (topics[topic], doc, grade, texts[doc].unit_id if doc in texts else None)
-                    for topic, doc, grade in labels
-                )
-                same = {"labeller": labeller, "model": model, "rubric_version": version}
-                insert_rows(ModelLabel, ("topic_id", "doc", "grade", "unit_id"), rows, **same)
+                rows = ((topics[t], doc, grade, units.get(doc), model) for t, doc, grade in labels)
+                insert_rows(ModelLabel, _COLUMNS, rows, labeller=labeller, rubric_version=version)
                 added += len(labels)
         audit.record(project, job.user, "model's labels imported", file=filename, labels=added)
         by = some_of([str(model) for (model,) in parts])

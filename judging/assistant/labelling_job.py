@@ -10,7 +10,7 @@ from judging.assistant import labellings
 from judging.assistant.estimating import notes_on
 from judging.assistant.judges import Answer, Halt, Question
 from judging.assistant.labellings import LABEL
-from judging.assistant.pairs import Choice, plan_for
+from judging.assistant.pairs import Choice, plan_for, topics_to_send
 from judging.assistant.setting_up import judge_for
 from judging.assistant.spending import CapReached, Ledger
 from judging.models.assistant import Labelling, ModelLabel
@@ -95,7 +95,8 @@ class _Pass:
         project, labeller = self._job.project, self._labelling.labeller
         if current_rubric(project).rubric_id != self._version.rubric_id:
             raise Halt("The project's scale has been changed.")
-        topic = project.topics.exclude(query="").filter(pk=topic_id).first()
+        topics = topics_to_send(labeller, include_sealed=self._labelling.choice["include_sealed"])
+        topic = topics.filter(pk=topic_id).first()
         version = current_versions(project, [doc]).get(doc)
         if not (topic and version) or Exclusion.objects.filter(topic=topic, doc__in=["", doc]):
             return ""

@@ -93,7 +93,7 @@ def _queue(by: Member, labelling: Labelling) -> Labelling:
 
 
 def _save(by: Member, labelling: Labelling, job: Job) -> None:
-    # Again, now that it is this request's turn: the other half of a double click may have had its.
+    # Again under the lock, against a double click. Only then does the new job name its model.
     labeller = find_labeller(by.project, labelling.labeller.public_id)
     require_idle(labeller)
     job.arguments["labeller"] = str(labeller.public_id)

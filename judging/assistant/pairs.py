@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 
 import polars as pl
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from judging.assistant.labels import on_the_scale, stale_among
 from judging.models.assistant import Kind, Labeller, Labelling
@@ -15,7 +15,7 @@ from pooling.models import KNOWN_ANSWER_ROUND, ItemStatus
 from pooling.runs import ranking_if_kept, runs_of
 from projects.errors import Refusal
 from projects.exclusions import excluded_in
-from projects.models import Project, Split
+from projects.models import Project, Split, Topic
 from projects.other_ids import wording_ids
 from projects.rubrics import current_rubric
 from projects.topics import topic_ids
@@ -56,9 +56,8 @@ def plan_for(labeller: Labeller, choice: Choice, labelling: Labelling | None = N
     project, labels = labeller.project, on_the_scale(labeller)
     topics, excluded = topic_ids(project), excluded_in(project)
     blank = set(project.topics.filter(query="").values_list("key", flat=True))
-    sealed: set[str] = set()
-    if project.test_sealed and labeller.kind == Kind.CHAT and not choice.include_sealed:
-        sealed = set(project.topics.exclude(split=Split.DEV).values_list("key", flat=True))
+    sendable = topics_to_send(labeller, include_sealed=choice.include_sealed)
+    sealed = topics.keys() - blank - set(sendable.values_list("key", flat=True))
     stale, said = stale_among(project, labels), {}
     rows = labels.values_list("pk", "topic", "doc", "grade", "labelling")
     for pk, topic_id, doc, grade, by in rows:
@@ -78,6 +77,14 @@ def plan_for(labeller: Labeller, choice: Choice, labelling: Labelling | None = N
         else:
             plan.to_ask.append((topics[topic], doc))
     return plan
+
+
+def topics_to_send(labeller: Labeller, *, include_sealed: bool = False) -> QuerySet[Topic]:
+    """Sealed ones leave the installation only on request."""
+    topics = labeller.project.topics.exclude(query="")
+    if include_sealed or labeller.kind != Kind.CHAT:
+        return topics
+    return topics.filter(Q(split=Split.DEV) | Q(project__test_sealed=False))
 
 
 def _chosen(labeller: Labeller, choice: Choice) -> list[Pair]:

@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 
 from judging.assistant.judges import Answer, Halt, Meter, Question
+from judging.assistant.pairs import topics_to_send
 from judging.assistant.setting_up import judge_for
 from judging.corrections.blindness import note_sightings
 from judging.evidence import FINAL_STATES
 from judging.models import Assignment
-from judging.models.assistant import Kind, Labeller
+from judging.models.assistant import Labeller
 from pooling.endpoints.trying import turn_for_a_trial
 from pooling.items import items_in_force
 from pooling.models import ItemStatus
@@ -15,7 +16,7 @@ from pooling.runs import ranking_if_kept, runs_of
 from projects.access import Member, Permission
 from projects.documents import current_versions
 from projects.errors import Conflict, Refusal
-from projects.models import Project, Split, Topic, Unit
+from projects.models import Project, Topic, Unit
 from projects.rubrics import current_rubric
 from qrelsmith.errors import quoted
 
@@ -36,7 +37,7 @@ def try_labeller(
 ) -> Trial:
     """No label is stored, and no cap counts the call."""
     judge = judge_for(labeller, current_rubric(by.project))
-    need = _topic(by.project, topic, only_dev=by.project.test_sealed and labeller.kind == Kind.CHAT)
+    need = _topic(labeller, topic)
     unit = _document(by.project, need, doc)
     question, answer = judge.question(need, unit), None
     if send:
@@ -52,13 +53,12 @@ def try_labeller(
     return Trial(need.key, unit.doc, judge.prompt, question, answer)
 
 
-def _topic(project: Project, key: str, *, only_dev: bool) -> Topic:
-    topics = project.topics.exclude(query="").order_by("pk")
-    topics = topics.filter(split=Split.DEV) if only_dev else topics
+def _topic(labeller: Labeller, key: str) -> Topic:
+    topics = topics_to_send(labeller).order_by("pk")
     if topic := (topics.filter(key=key) if key else topics).first():
         return topic
-    which = f" {quoted(key)}" * bool(key) + " with a query" + " outside the sealed split" * only_dev
-    raise Refusal(f"The project has no topic{which}.", field="topic")
+    which = f"topic {quoted(key)}" if key else "topic"
+    raise Refusal(f"The project has no {which} that has a query and is not sealed.", field="topic")
 
 
 def _document(project: Project, topic: Topic, doc: str) -> Unit:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from email.utils import mktime_tz, parsedate_tz
 from itertools import count
@@ -48,14 +49,17 @@ class Caller:
         self._line.close()
 
     def send(
-        self, call: Call, read: Callable[[Reply], T], before_try: Callable[[], None] = lambda: None
+        self,
+        call: Call,
+        read: Callable[[Reply], T],
+        each_try: Callable[[], AbstractContextManager[None]] = nullcontext,
     ) -> T:
         """`read` gets a reply of any status, and raises CallFailed unless it is good."""
         for tries in count(1):
             self._wait_for_turn()
-            before_try()
             try:
-                return self._try(call, read)
+                with each_try():
+                    return self._try(call, read)
             except CallFailed as failure:
                 if failure.may_pass and tries <= self._retries:
                     self.hold_off(FIRST_WAIT_SECONDS * 2 ** (tries - 1))
@@ -63,7 +67,7 @@ class Caller:
                 why = str(failure) + f" It was tried {tries} times." * (tries > 1)
                 if self._credentials:
                     why = self._credentials.hide_in_message(why)
-                raise CallFailed(why, ends_all=failure.ends_all) from None
+                raise CallFailed(why, ends_all=failure.ends_all, unsent=failure.unsent) from None
         raise AssertionError
 
     def _try(self, call: Call, read: Callable[[Reply], T]) -> T:
@@ -88,7 +92,8 @@ class Caller:
             call = replace(call, headers={**call.headers, own.header: own.value})
         for hop in range(MAX_REDIRECTS + 1):
             if why := hosts.why_not(hosts.origin_of(call.url)):
-                raise CallFailed("The host redirects the call. " * bool(hop) + why, ends_all=True)
+                why = "The host redirects the call. " * bool(hop) + why
+                raise CallFailed(why, ends_all=True, unsent=not hop)
             try:
                 reply = self._line.exchange(call, until - time.monotonic())
             except TimeoutError:

@@ -36,12 +36,16 @@ class Reply:
 class CallFailed(Exception):
     """Its text is for people."""
 
-    def __init__(self, why: str, *, may_pass: bool = False, ends_all: bool = False) -> None:
+    def __init__(
+        self, why: str, *, may_pass: bool = False, ends_all: bool = False, unsent: bool = False
+    ) -> None:
         super().__init__(why)
         self.may_pass = may_pass
         """Another try could succeed."""
         self.ends_all = ends_all
         """Other calls to the host would fail too."""
+        self.unsent = unsent
+        """The host cannot have got the call."""
 
 
 class Line:
@@ -124,12 +128,14 @@ def _explained(error: Exception) -> CallFailed:
     while cause is not None:
         if isinstance(cause, ssl.SSLCertVerificationError):
             why = f"The host's certificate is not trusted ({cause.verify_message.rstrip('.')})."
-            return CallFailed(f"{why} If a private CA signed it, give that.", ends_all=True)
+            return CallFailed(
+                f"{why} If a private CA signed it, give that.", ends_all=True, unsent=True
+            )
         if isinstance(cause, socket.gaierror):
-            return CallFailed("The host's name was not found.", may_pass=True)
+            return CallFailed("The host's name was not found.", may_pass=True, unsent=True)
         if isinstance(cause, ssl.SSLError) and getattr(cause, "reason", None):
             return CallFailed(f"TLS failed ({cause.reason}). Does the host speak https?")
         cause = cause.__cause__ or cause.__context__
     if isinstance(error, httpx.ConnectError):
-        return CallFailed("No connection could be made to the host.", may_pass=True)
+        return CallFailed("No connection could be made to the host.", may_pass=True, unsent=True)
     return CallFailed("The host broke off, or does not speak HTTP at this address.", may_pass=True)

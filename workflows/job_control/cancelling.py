@@ -2,6 +2,7 @@
 
 from django.db import transaction
 
+from judging.assistant import importing, labellings
 from judging.labels import IMPORT_LABELS
 from judging.quality import sources
 from judging.releases import FREEZE, IMPORT_QRELS
@@ -33,7 +34,7 @@ _AT_ANY_TIME = {
     for kind in (
         *(IMPORT_TOPICS, IMPORT_TRAITS, IMPORT_WORDINGS, IMPORT_DOCUMENTS, IMPORT_RUN, QUERY),
         *(IMPORT_LABELS, IMPORT_QRELS, sources.UPLOAD, sources.TAKE, FREEZE, UNDO, BUILD_POOL),
-        *(FETCH_TEXT, UPDATE_TEXTS),
+        *(FETCH_TEXT, UPDATE_TEXTS, labellings.FETCH, labellings.LABEL, importing.IMPORT),
     )
 }
 _UNTIL_BEGUN = {
@@ -52,7 +53,7 @@ def why_not(job: Job) -> str:
 
 def consequences(by: Member, job: Job) -> Consequences:
     _require_cancellable(by, job)
-    is_pool = job.kind == BUILD_POOL.name
+    is_pool, is_model = job.kind == BUILD_POOL.name, job.kind == labellings.LABEL.name
     return Consequences.of(
         [
             job.state == JobState.QUEUED and "The job is taken out of the queue.",
@@ -64,7 +65,8 @@ def consequences(by: Member, job: Job) -> Consequences:
             "Cancel it on the Pools page to drop them.",
         ],
         [
-            not is_pool and "The project, as if this job had not been asked for.",
+            is_model and "The model's labels so far. It can be resumed on the model's page.",
+            not (is_pool or is_model) and "The project, as if this job had not been asked for.",
             "Other jobs, even those that were counting on this one.",
         ],
     )

@@ -43,7 +43,7 @@ def test_it_labels_the_top_of_the_runs_and_records_model_prompt_and_reply(campai
         assert level["definition"] in row["prompt"]
         assert all(example["text"] in row["prompt"] for example in level["examples"])
     assert (model.latest["calls"], model.latest["cost"]) == (5, pytest.approx(1.0))
-    assert not (Item.objects.exists() or Assignment.objects.exists() or Assessor.objects.exists())
+    assert not any(each.objects.exists() for each in (Item, Assignment, Assessor))
     taken = body_of(model.call("GET", "qrels/"))
     assert taken == b"1 0 a 3\n1 0 b 0\n1 0 c 1\n2 0 b 0\n2 0 d 2\n"
 
@@ -202,7 +202,7 @@ def test_the_key_goes_to_one_allowed_host_and_is_never_shown(campaign, model, ot
     model.engine.answer = (400, {"error": {"message": f"What is {KEY}?"}})
     model.label(depth=1)
 
-    told = [model.failures["1", "a"], campaign.get(model.path), campaign.get("activity/")]
+    told = [model.failures["1", "a"], campaign.get(model.path), campaign.get("audit/")]
     assert "What is [hidden]?" in told[0]
     assert KEY not in json.dumps([*told, *Labeller.objects.values_list("sealed", "settings")])
     assert "never goes to another host" in model.call("PATCH", url=other.origin).text

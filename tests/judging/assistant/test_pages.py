@@ -29,7 +29,7 @@ def test_an_owner_adds_tries_estimates_starts_resumes_and_removes(campaign, mode
     assert browser.post(f"{page}edit/", form | {"api_key": "", "name": "kept"}).url == page
     assert "with 3 labels" in browser.post(page, {"action": "remove"}).text
     browser.post(page, {"action": "remove", "confirmed": "yes"})
-    assert not (ModelLabel.objects.exists() or Prompt.objects.exists())
+    assert not any(each.objects.exists() for each in (ModelLabel, Prompt))
 
 
 def test_labels_are_imported_on_the_page(campaign, model):
@@ -56,7 +56,7 @@ def test_a_key_goes_when_whoever_gave_it_is_erased(campaign, model):
 def test_a_deleted_project_takes_its_models_along(campaign, model):
     model.label()
 
-    campaign.owner.send("DELETE", campaign.path, name="Trial")
+    campaign.owner.post(f"{campaign.path}delete/", name="Trial")
     run_jobs()
 
-    assert not (Project.objects.exists() or Labeller.objects.exists())
+    assert not any(each.objects.exists() for each in (Project, Labeller))

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from judging.assistant import chat, labelling_job
 from projects.models import Job, JobState
-from tests.campaign import run_jobs
+from tests.campaign import run_jobs, upload
 from tests.judging.assistant.steps import KEY, PAIRS, Model, by_document, completion
 
 
@@ -101,6 +101,27 @@ def test_it_stops_at_once_where_no_pair_would_fare_better(model, reply, calls, w
 
     model.engine.answer = by_document
     assert model.resume()["result"]["labelled"] == 5
+
+
+def test_a_server_that_is_not_running_costs_nothing_and_fails_no_pair(model):
+    model.engine.shutdown()
+    model.engine.server_close()
+
+    assert "No connection could be made" in model.label()["error"]
+    assert (model.failures, model.latest["cost"]) == ({}, 0)
+
+
+def test_what_is_sealed_or_excluded_during_a_pass_is_no_longer_sent(campaign, model, monkeypatch):
+    campaign.do("traits/", file=upload("topic,split\n1,dev\n2,test\n"))
+
+    def withhold():
+        campaign.change("splits/seal/", "POST")
+        campaign.owner.post(f"{campaign.path}exclusions/", topic="1", doc="b", reason="Private.")
+
+    after_the_reply(monkeypatch, 1, withhold)
+    model.label()
+
+    assert model.asked == [("1", "a"), ("1", "c")]
 
 
 def test_a_retry_that_is_turned_away_leaves_the_failure_as_it_was(model):

@@ -35,6 +35,7 @@ HOLDING_NO_ROW_ID = """
 """
 JOBS_WITH_NO_ROW_ID = """
     judging.fetch_for_model judging.import_model_labels judging.label_pairs workflows.next_batch
+    workflows.stop_pool evaluation.work_out_trust
     evaluation.estimate_scores workflows.measure_model
     evaluation.order_disputes evaluation.score_runs evaluation.work_out_outlook judging.apply_roles
     judging.apply_rule judging.count_totals judging.freeze judging.import_labels

@@ -25,3 +25,6 @@ class TrustReportInput(TrustInput):
         required=False,
         help_text="Answer with a CSV file, in place of JSON.",
     )
+
+
+TRUST_FIELDS = tuple(TrustInput().get_fields())

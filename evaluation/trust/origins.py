@@ -8,6 +8,7 @@ import polars as pl
 
 from evaluation.pooled import pooled_for
 from judging.models import LabelSource, Release
+from judging.models.releases import FILLED
 from judging.provenance import UPLOADED
 from judging.release_wordings import wordings_in
 from pooling.models import Run
@@ -19,7 +20,10 @@ from qrelsmith.wording import count_of
 ADVICE = "advice"
 """The strategy of a pool that follows a report's advice."""
 _PAIR_TYPES = dict.fromkeys(PAIR, pl.String)
-_VOTES = pl.List(pl.Struct({"assessor": pl.String, "grade": pl.Int64}))
+_VOTE = pl.Struct({"assessor": pl.String, "grade": pl.Int64})
+_LINE = pl.Schema(
+    {"topic": pl.String, "doc": pl.String, "basis": pl.String, "votes": pl.List(_VOTE)}
+)
 _SAMPLED = (
     "Part of this release is a random sample, so it has holes by design. Only xinfAP and infNDCG "
     "weigh the sample. The report's draws leave out the error of sampling, and its shares of "
@@ -71,7 +75,7 @@ class History:
             is_recorded=bool(pools) and not (lines["basis"] == UPLOADED).any(),
             votes=votes.drop("basis"),
             excluded=pl.DataFrame(single, schema=_PAIR_TYPES),
-            by_model=lines.filter(pl.col("basis") == LabelSource.MODEL.value).select(PAIR),
+            by_model=lines.filter(pl.col("basis") == FILLED).select(PAIR),
             wordings=wordings_in(self.release, graded).topics,
         )
 
@@ -126,8 +130,7 @@ class History:
 
     def _provenance(self, topics: list[str]) -> pl.DataFrame:
         with self.release.provenance.open("rb") as stored:
-            schema = {**_PAIR_TYPES, "basis": pl.String, "votes": _VOTES}
-            lines = pl.read_ndjson(stored.read(), schema=schema)
+            lines = pl.read_ndjson(stored.read(), schema=_LINE)
         return lines.filter(pl.col("topic").is_in(topics))
 
     def _under_any_id(self, ids: list[str] | None) -> list[str] | None:

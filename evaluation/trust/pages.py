@@ -5,7 +5,7 @@ from markupsafe import Markup
 
 from evaluation.pages.frame import Frame, results_page
 from evaluation.trust import tables
-from evaluation.trust.inputs import TrustInput, TrustReportInput
+from evaluation.trust.inputs import TRUST_FIELDS, TrustReportInput
 from evaluation.trust.reports import Question, report_for
 from qrelsmith.charts.interval import interval_bar
 from qrelsmith.charts.lines import Series, line_plot
@@ -34,7 +34,7 @@ def trust_report(frame: Frame) -> HttpResponse | None:
         frame.context.update(
             _views_of(shown.content),
             about=scope.describe(parse_measure(question.measure)),
-            asked={name: asked[name] for name in TrustInput().fields if asked[name]},
+            asked={name: asked[name] for name in TRUST_FIELDS if asked[name]},
         )
     return None
 

@@ -7,7 +7,7 @@ from rest_framework.exceptions import ValidationError
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from evaluation.trust.inputs import TrustInput
+from evaluation.trust.inputs import TRUST_FIELDS
 from judging.releases import find_release
 from projects.access import Member, Permission
 from projects.web.api import Accepted, ProjectView, accepted, validated
@@ -22,7 +22,7 @@ from workflows.pool_jobs import request_pool
 @project_page(post=Permission.POOL)
 def pool_advice(request: HttpRequest, member: Member, name: str) -> HttpResponse:
     release = find_release(member.project, name)
-    sent = {field: request.POST[field] for field in TrustInput().fields if field in request.POST}
+    sent = {field: request.POST[field] for field in TRUST_FIELDS if field in request.POST}
     back = f"{address_of('trust', member)}?{urlencode({'release': name, **sent})}"
     try:
         choice = choice_for(member, release, validated(AdviceInput, request.POST))

@@ -19,7 +19,8 @@ _TOPICS_SHOWN, _TOPICS_NAMED = 100, 12
 @results_page("evaluation/trust/report.html")
 def trust_report(frame: Frame) -> HttpResponse | None:
     scope, asked = frame.read(TrustReportInput)
-    frame.context["method_choice"] = None  # It has a seed, and no test.
+    # It has a seed, but no test to choose.
+    frame.context.update(method_choice=None, all_pooled=asked["all_pooled"])
     question, export = Question.of(scope, asked), asked.get("export", "")
     if export in tables.OF_PAIRS:
         return tables.pairs_file(scope, question, export)

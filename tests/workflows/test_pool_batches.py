@@ -9,11 +9,13 @@ import pytest
 
 from pooling import pools
 from pooling.models import Item, Pool
+from pooling.samples import sample_of
 from projects.models import Job
 from qrelsmith import read_qrels, read_run
 from qrelsmith.measures import parse_measure
 from qrelsmith.selection.replay import Collection
 from tests.campaign import run_jobs, run_text, upload
+from tests.workflows.moving.projects_to_move import moved
 from tests.workflows.test_scale_change import BINARY
 from tests.workflows.test_setting_up import levels
 from workflows import pool_filling
@@ -230,3 +232,16 @@ def test_a_change_of_scale_between_batches_releases_provisionally_and_the_pool_g
 
     assert paced.get("releases/scale-1/")["provisional"]
     assert judge(paced) == "cd"
+
+
+def test_a_project_that_has_moved_keeps_its_sample_and_goes_on_with_its_batches(paced):
+    begin(paced)
+    paced.do("pools/", strategy="sampled", budget=1, depth=3)
+
+    original, arrived = moved(paced)
+    judge(paced)
+    run_jobs()
+
+    frames = [sample_of(each.pools.get(number=2)) for each in (original, arrived)]
+    assert frames[0].rows() == frames[1].rows() != []
+    assert judge(paced) == "de"

@@ -110,3 +110,15 @@ def test_a_link_can_suggest_a_strategy_and_the_page_then_asks_for_a_budget(conte
     text = contest.owner.browser().get(NEW, {"strategy": "sampled"}).text
 
     assert ('value="sampled" checked' in text, "Type a budget" in text) == (True, True)
+
+
+def test_each_wording_counts_to_the_depth_and_shares_its_topics_budget(campaign):
+    campaign.stock({"1": ["a", "b"]})
+    campaign.do("wordings/", file=upload("topic,id,query\n1,1-x,tea\n", "wordings.csv"))
+    campaign.do("runs/", file=upload(run_text("both", {"1": ["a", "b"], "1-x": ["c", "a"]})))
+
+    found = makeup(campaign, depth=1, runs=["both"])
+    campaign.do("pools/", budget=2, runs=["both"])
+
+    assert rows(found["by_depth"], "depth", "pairs") == [(1, 2), (2, 3)]
+    assert sorted(Item.objects.values_list("topic__key", "doc")) == [("1", "a"), ("1", "c")]

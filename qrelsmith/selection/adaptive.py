@@ -89,7 +89,7 @@ def _shares(forecast: Forecast) -> Floats:
     least = np.argmax(gains_of(forecast.measure, scale) > 0)
     at_least[:, :least] = at_least[:, :least].clip(1)
     all_rows = np.maximum(np.bincount(topic, minlength=topics), 1)
-    counts = -np.diff(np.column_stack([all_rows, at_least, np.zeros(topics)]).astype(np.int64))
+    counts = -np.diff(np.column_stack([all_rows, at_least, np.zeros(topics)])).astype(np.int64)
     run, row, rank = forecast.results.T
     share = np.zeros((len(topic), forecast.candidates.runs))
     np.add.at(share, (row, run), rank_weights(forecast.measure, int(scale[-1]))[rank - 1])

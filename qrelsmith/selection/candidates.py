@@ -52,7 +52,8 @@ class Candidates:
     @property
     def is_open(self) -> Mask:
         """The pairs on which a budget can be spent."""
-        return (self.grades == UNKNOWN) & ~self.closed & (self.best_rank > 0)
+        is_open: Mask = (self.grades == UNKNOWN) & ~self.closed & (self.best_rank > 0)
+        return is_open
 
     def grades_in(self, qrels: pl.DataFrame) -> Integers:
         """What these qrels say of each pair. A negative grade says nothing."""
@@ -61,7 +62,7 @@ class Candidates:
         return found.fill_null(UNKNOWN).clip(UNKNOWN).to_numpy()
 
     def among(self, pairs: pl.DataFrame) -> Mask:
-        return self.grades_in(pairs.select(PAIR).unique().with_columns(grade=0)) == 0
+        return self.grades_in(pairs.select(PAIR).unique().with_columns(grade=0)) > UNKNOWN
 
     def knowing(self, places: Integers, grades: Integers) -> "Candidates":
         known = self.grades.copy()

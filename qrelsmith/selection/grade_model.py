@@ -148,7 +148,7 @@ def _weights(
 ) -> Weights:
     sums = crossed(features, np.column_stack([features * precision[:, None], shift]), topic, topics)
     seen, push = sums[..., :-1], sums[..., -1]
-    spread = np.linalg.inv(seen + np.diag(1 / own))
+    spread = np.linalg.inv(seen + np.diag(1 / own)).astype(np.float64)
     pull, offset = spread / own, (spread @ push[..., None])[..., 0]
     shared_spread = np.linalg.inv(np.diag(1 / shared) + (seen @ pull).sum(axis=0))
     return Weights(shared_spread @ (offset.sum(axis=0) / own), shared_spread, pull, offset, spread)

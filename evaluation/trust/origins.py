@@ -21,9 +21,7 @@ ADVICE = "advice"
 """The strategy of a pool that follows a report's advice."""
 _PAIR_TYPES = dict.fromkeys(PAIR, pl.String)
 _VOTE = pl.Struct({"assessor": pl.String, "grade": pl.Int64})
-_LINE = pl.Schema(
-    {"topic": pl.String, "doc": pl.String, "basis": pl.String, "votes": pl.List(_VOTE)}
-)
+_LINE = pl.Schema(dict.fromkeys([*PAIR, "basis"], pl.String)) | pl.Schema({"votes": pl.List(_VOTE)})
 _SAMPLED = (
     "Part of this release is a random sample, so it has holes by design. Only xinfAP and infNDCG "
     "weigh the sample. The report's draws leave out the error of sampling, and its shares of "

@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from evaluation.estimates.figures import Row
 from evaluation.estimates.question import latest_standing, samples_of_runs
 from judging.agreement import pictures
-from judging.assistant.labels import find_labeller, labellers
+from judging.assistant.labels import find_labeller
 from projects.access import Member, Permission
 from projects.rubrics import current_rubric
 from projects.web.confirming import ask_first, is_confirmed
@@ -51,7 +51,6 @@ def agreement(request: HttpRequest, member: Member, labeller: UUID) -> HttpRespo
         "workflows/model_check/agreement.html",
         shown,
         labeller=model,
-        labellers=labellers(project),
         random=_drawn(found.get("random"), names),
         not_random=_drawn(found.get("not_random"), names),
         jobs=[draw] if draw and (draw.is_pending or draw.error) else [],

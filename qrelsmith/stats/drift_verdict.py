@@ -57,7 +57,7 @@ def _on_size(drift: Drift) -> str:
         vague, what = drift.excess.gap, "items with two votes in one round"
     else:
         return ""
-    aim = f"To rule out a drift of {drift.tolerance:.2f} grades,"
+    aim = f"To know it within {drift.tolerance:.2f} grades either way,"
     if drift.topics < _FEW_TOPICS or math.isinf(vague.margin):
         return f"{aim} judge more {what}, over more than {count_of(drift.topics, 'topic')}."
     needed = math.ceil(vague.items * (vague.margin / drift.tolerance) ** 2 / 10) * 10

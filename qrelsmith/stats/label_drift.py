@@ -17,7 +17,7 @@ from qrelsmith.stats.intervals import critical_t
 ALPHA = 0.025
 """Half of 5%, since either of two tests can find drift."""
 TOLERANCE = 1 / 12
-"""Of the scale's range: a margin above it cannot rule drift out. On 0 to 3, a quarter grade."""
+"""Of the scale's range: a wider margin is too vague to tell. On 0 to 3, a quarter grade."""
 _ITEM = ["topic", "item"]
 
 

@@ -76,9 +76,9 @@ def consequences_of_sample(by: Member, plan: Plan) -> Consequences:
             "The new grades replace the old ones in later releases. They are settled like any "
             "others, disputes included, and a final release waits for them.",
             firmer
-            and f"That goes too for {count_of(firmer, 'grade')} from a ruling, or from more "
+            and f"That replaces {count_of(firmer, 'grade')} from a ruling, or from more "
             "votes than are asked for now.",
-            uploaded and f"That goes too for {count_of(uploaded, 'grade')} from uploaded qrels.",
+            uploaded and f"That replaces {count_of(uploaded, 'grade')} from uploaded qrels.",
             choice.judgments_per_item == 1
             and "With one judgment each, normal disagreement is known only where a pair had two "
             "votes before.",

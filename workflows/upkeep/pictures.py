@@ -40,8 +40,7 @@ def drift_rows(drift: Drift) -> dict[str, Any]:
     reach = max(map(abs, _scale([each for _, each in shifts if each], drift.tolerance)))
     return {
         "disagreements": [
-            _row(name, each.gap, gaps)
-            | {"differing": each.differing, "is_difference": each is drift.excess}
+            _row(name, each.gap, gaps) | {"differing": each.differing}
             for name, each in compared
             if each
         ],

@@ -52,6 +52,8 @@ class DiffLine(_GradeMove):
 class DiffScore(Shape):
     value = serializers.FloatField()
     judged = serializers.FloatField()
+    by_model = serializers.FloatField(allow_null=True, help_text="The share that a model filled.")
+    estimate = serializers.BooleanField(source="is_estimate", help_text="Inferred from a sample.")
 
 
 class DiffRun(Shape):

@@ -56,7 +56,7 @@ def report_on(pool: Pool) -> DriftReport:
         *_cautions(votes.filter(group=Group.NOTHING.value), verdict),
     ]
     groups = [Measured(*each) for each in found.items()]
-    return DriftReport(pool, items, waiting, scale, verdict, groups, [n for n in notes if n])
+    return DriftReport(pool, items, waiting, scale, verdict, groups, [str(n) for n in notes if n])
 
 
 def _no_verdict(*, is_judged: bool) -> Verdict:

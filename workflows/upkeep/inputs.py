@@ -35,6 +35,10 @@ class DiffLinesInput(DiffInput):
     to_grade = _grade("Only the lines with this grade in `after`.")
 
 
+class DiffPageInput(DiffLinesInput, DiffScoresInput):
+    pass
+
+
 class DriftSampleInput(Shape):
     size = serializers.IntegerField(
         default=USUAL_SAMPLE,
@@ -57,4 +61,9 @@ class DriftSampleInput(Shape):
         help_text="Two show how much people disagree today. That is the default, unless there is "
         "only one assessor.",
     )
-    seed = Seed()
+    seed: serializers.IntegerField = Seed()
+
+
+class DriftSamplePageInput(DriftSampleInput):
+    # Required, so that what is confirmed is the very draw that was previewed.
+    seed = serializers.IntegerField(min_value=0, max_value=2**53)

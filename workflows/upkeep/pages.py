@@ -27,10 +27,6 @@ from workflows.upkeep.requesting import request_once
 _VIEWS = {"": "Summary", "topics": "By topic", "lines": "Lines"}
 
 
-class _DiffPageInput(inputs.DiffLinesInput, inputs.DiffScoresInput):
-    pass
-
-
 @project_page(get=Permission.SEE_RESULTS)
 def diff_page(request: HttpRequest, member: Member) -> HttpResponse:
     query, splits = request.GET.copy(), splits_of(member.project)
@@ -42,7 +38,9 @@ def diff_page(request: HttpRequest, member: Member) -> HttpResponse:
     view = query.get("view", "") if query.get("view") in _VIEWS else ""
     names, context = release_names(member), dict[str, Any]()
     try:
-        asked = validated(_DiffPageInput, {name: text for name, text in query.items() if text})
+        asked = validated(
+            inputs.DiffPageInput, {name: text for name, text in query.items() if text}
+        )
         diff = diff_of(member, asked)
         query["before"], query["after"] = (each.name for each in diff.releases)
         if "csv" in query:
@@ -93,7 +91,7 @@ def _part_of_diff(
 def drift_samples(request: HttpRequest, member: Member) -> HttpResponse:
     project, here = member.project, address_of("label-drift", member)
     initial = {"seed": new_seed(), "judgments_per_item": drift_asking.usual_judgments(project)}
-    form = Form(inputs.DriftSampleInput, request, initial=initial)
+    form = Form(inputs.DriftSamplePageInput, request, initial=initial)
     with form.showing_refusals():
         if form.is_valid():
             plan = drift_asking.plan_sample(project, **form.values)
@@ -101,8 +99,6 @@ def drift_samples(request: HttpRequest, member: Member) -> HttpResponse:
                 request_once(member, plan.choice)
                 return go_to("label-drift", member)
             told = drift_asking.consequences_of_sample(member, plan)
-            request.POST = request.POST.copy()
-            request.POST["seed"] = str(plan.choice.seed)  # So that it confirms this very draw.
             question = "Have this sample judged again?"
             return ask_first(request, member, question, told, button="Queue it", back=here)
     context = {"pools": drift_asking.drift_pools(project), "jobs": jobs.recent(member, BUILD_POOL)}

@@ -176,7 +176,7 @@ def test_chunks_are_judged_again_as_the_same_chunks(campaign):
 
 
 def test_the_page_asks_first_and_a_double_click_makes_one_pool(graded):
-    browser, sent = graded.owner.browser(), {"size": 3, "judgments_per_item": 1, "seed": ""}
+    browser, sent = graded.owner.browser(), {"size": 3, "judgments_per_item": 1, "seed": 5}
 
     asked = browser.post(PAGE, sent)
     for _ in range(2):

@@ -103,9 +103,9 @@ class RunningJob:
             Upload.objects.filter(pk=self.row.upload_id or 0).update(published=True)
             if self.row.automatic:
                 # Followers run after every judgment; only the last of a kind is worth keeping.
-                self.project.jobs.filter(
-                    state__in=[JobState.DONE, JobState.FAILED], kind=self.row.kind
-                ).filter(pk__lt=self.row.pk).delete()
+                # One that a person asked for stays, as their script may be waiting for its result.
+                outdated = Q(state=JobState.DONE, automatic=True) | Q(state=JobState.FAILED)
+                self.project.jobs.filter(outdated, kind=self.row.kind, pk__lt=self.row.pk).delete()
             jobs.announce(self.project, self.row.kind)
         if not keep_upload:
             discard_upload(self.upload)

@@ -14,6 +14,8 @@ from workflows.pool_picking import Picked, Picking
 
 def by_the_library(picking: Picking) -> Picked:
     candidates, goal = picking.candidates, picking.goal
+    if not len(candidates.results):
+        raise Refusal("The runs have no documents for these topics.")
     try:
         picked = Picked.of(
             choose(picking.choice.strategy, candidates, picking.most, goal), candidates

@@ -9,6 +9,7 @@ from typing import Any
 import polars as pl
 from django.db import transaction
 from django.db.models import F
+from django.db.models.functions import Greatest
 from rest_framework import serializers
 
 from judging import leases
@@ -103,24 +104,31 @@ def change_overlap(job: RunningJob) -> None:
     for entries in _entries(job, pool):
         with transaction.atomic():
             update_rows([PoolItem(pk=pk, asks=asks[pk]) for pk in entries if pk in asks], ["asks"])
-            _retarget(job.project, _items_of(entries))
+            items = _items_of(entries)
+            before = _made_or_asked(items)
+            _retarget(job.project, items)
+            if pool.batch:
+                spent = F("spent") + _made_or_asked(items) - before
+                Pool.objects.filter(pk=pool.pk).update(spent=Greatest(spent, 0))
     with job.finishing() as result:
-        Pool.objects.filter(pk=pool.pk).update(choice=pool.choice | overlap | _seed_of(pool))
-        if pool.batch:
-            _charge(pool.pk, sum(asks.values()))
+        choice = pool.choice | overlap | _seed_of(pool) | _raised_budget(pool)
+        Pool.objects.filter(pk=pool.pk).update(choice=choice)
         detail = audit.changes(overlap_in(pool.choice), overlap_in(pool.choice | overlap))
         audit.record(job.project, job.user, "overlap changed", pool=pool.number, **detail)
         total = count_of(sum(asks.values()), "judgment")
         result["summary"] = f"Pool {pool.number} now asks for {total} in all."
 
 
-def _charge(pool_id: int, judgments: int) -> None:
+def _made_or_asked(items: list[Item]) -> int:
+    """A vote that was given stays spent, though nothing asks for it any more."""
+    return sum(max(item.asked, item.votes) for item in items)
+
+
+def _raised_budget(pool: Pool) -> dict[str, Any]:
     """An owner who asks for more than the budget has been told that it rises."""
-    pool = Pool.objects.get(pk=pool_id)
-    pool.spent = judgments
-    if pool.left == 0 and judgments > pool.choice["budget"]:
-        pool.choice |= {"budget": judgments, "hours": None}
-    pool.save(update_fields=["spent", "choice"])
+    pool.refresh_from_db(fields=["spent"])
+    budget = pool.choice.get("budget")
+    return {"budget": pool.spent, "hours": None} if budget and pool.spent > budget else {}
 
 
 def overlap_in(choice: dict[str, Any]) -> dict[str, Any]:

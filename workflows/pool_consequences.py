@@ -29,7 +29,7 @@ _TRAITS = {name: F(f"item__{name}") for name in ("round", "status", "asked", "vo
 class Shift(NamedTuple):
     """The first four count judgments, the last counts votes on one item, and the rest items."""
 
-    all_asks: int
+    more_spent: int
     more_work: int
     less_work: int
     judgments: int
@@ -67,11 +67,11 @@ def consequences_of_overlap(pool: Pool, overlap: dict[str, Any]) -> Consequences
     shift = _shift(pool, overlap_in(overlap))
     hours = shift.more_work * (typical_seconds(pool.project) or ASSUMED_SECONDS) / 3600
     people = len(holders_of(pool.project, Role.ASSESSOR))
-    budget = pool.choice.get("budget")
+    budget, spent = pool.choice.get("budget"), pool.spent + shift.more_spent
     changes = [
         budget
-        and shift.all_asks > budget
-        and f"Its budget rises from {budget:,} to {count_of(shift.all_asks, 'judgment')}.",
+        and spent > budget
+        and f"Its budget rises from {budget:,} to {count_of(spent, 'judgment')}.",
         shift.more_work
         and f"The work grows by {count_of(shift.more_work, 'judgment')}, about {hours:,.1f} hours.",
         shift.less_work and f"The work shrinks by {count_of(shift.less_work, 'judgment')}.",
@@ -107,7 +107,7 @@ def _shift(pool: Pool, overlap: dict[str, Any] | None) -> Shift:
     is_open, counts = status == ItemStatus.OPEN.value, status != ItemStatus.EXCLUDED.value
     cut_short = is_open & (new < asked) & (new == votes) & (votes > 0)
     of_one_item = {
-        "all_asks": pl.col("asks"),
+        "more_spent": pl.max_horizontal(new, votes) - pl.max_horizontal(asked, votes),
         "more_work": (new - pl.max_horizontal(asked, votes)).clip(0) * counts,
         "less_work": (asked - new).clip(0) * is_open,
         "judgments": votes,

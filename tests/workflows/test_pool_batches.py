@@ -245,3 +245,36 @@ def test_a_project_that_has_moved_keeps_its_sample_and_goes_on_with_its_batches(
     frames = [sample_of(each.pools.get(number=2)) for each in (original, arrived)]
     assert frames[0].rows() == frames[1].rows() != []
     assert judge(paced) == "de"
+
+
+def test_a_smaller_overlap_gives_back_only_the_judgments_that_were_not_made(paced):
+    begin(paced, budget=10, judgments_per_item=2)
+    other = paced.add("other", "assessor")
+    judge(paced), judge(paced, other)
+    assert docs() == "abcd"
+
+    paced.job("pools/1/overlap/", "PUT", judgments_per_item=1)
+
+    assert budget(paced, "spent") == [2 + 2 + 1 + 1]
+    assert "rises" not in paced.preview("pools/1/overlap/", "PUT", judgments_per_item=2)
+    assert "from 10 to 12" in paced.preview("pools/1/overlap/", "PUT", judgments_per_item=3)
+
+
+def test_the_job_of_a_batch_that_was_asked_for_can_still_be_read_after_later_batches(paced):
+    begin(paced)
+    asked = paced.job("pools/1/next-batch/")
+
+    judge(paced)
+
+    assert docs() == "abcde"
+    assert paced.owner.get(f"jobs/{asked['id']}/").status_code == 200
+
+
+def test_a_change_of_scale_within_a_batch_does_not_hold_the_next_one_up(paced):
+    begin(paced)
+    held = paced.next_assignment(paced.owner)
+    paced.owner.post(f"assignments/{held['id']}/judgment/", grade=2)
+
+    paced.do("rubric/scale/", levels=levels(0, 1), mapping=BINARY)
+
+    assert [len((judge(paced), run_jobs())[0]) for _ in range(4)] == [1, 2, 1, 0]

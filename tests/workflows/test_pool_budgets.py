@@ -161,6 +161,7 @@ def test_a_pool_from_before_there_were_strategies_is_still_shown(contest):
 
 
 def test_what_a_budget_cannot_do_is_refused_with_the_reason(contest):
+    contest.do("topics/", file=upload("3\tcocoa\n"))
     by_topic = {"overlap_share": 0.5, "overlap_of": "topics"}
     for asked, reason in [
         ({"strategy": "adaptive"}, "needs a budget"),
@@ -174,7 +175,8 @@ def test_what_a_budget_cannot_do_is_refused_with_the_reason(contest):
         ({"budget": 5, "strategy": "sampled", **by_topic}, "one of items"),
         ({"budget": 5, "measure": "nDGC@10"}, "nDGC"),
         ({"budget": 5, "strategy": "adaptive", "measure": "Judged@10"}, "cannot guide"),
-        ({"topic_count": 3}, "too few topics"),
+        ({"topic_count": 4}, "too few topics"),
+        ({"budget": 5, "topics": ["3"]}, "no documents for these topics"),
     ]:
         refused = contest.owner.post(f"{contest.path}pools/preview/", **asked)
         assert (refused.status_code, reason in refused.text) == (400, True), refused.text

@@ -64,9 +64,7 @@ def frozen_sample(
     finished, begun = [], []
     for frame, is_cancelled in reversed(draws):
         kept = frame.drop("grade", strict=False).join(left_out, on=_PAIR, how="anti")
-        # A pair that was judged for another reason would make the sample no longer random.
-        grade = pl.when("drawn").then("grade").fill_null(NOT_JUDGED)
-        graded = kept.join(grades, on=_PAIR, how="left").with_columns(grade=grade)
+        graded = _as_drawn(kept.join(grades, on=_PAIR, how="left"))
         graded = graded.filter(_IS_JUDGED.any().over("topic"))
         finished.append(graded.filter(is_finished))
         begun += [] if is_cancelled else [graded]
@@ -76,6 +74,19 @@ def frozen_sample(
         rest = each.join(sample.select("topic").unique(), on="topic", how="anti")
         sample = pl.concat([sample, rest.select(list(_COLUMNS)).cast(_COLUMNS)])
     return sample if (sample["grade"] < 0).any() else None
+
+
+def _as_drawn(graded: pl.DataFrame) -> pl.DataFrame:
+    """A pair that was judged for another reason would make the sample no longer random.
+
+    But where all of a topic has been judged since, nothing needs to be estimated.
+    """
+    is_whole = pl.col("grade").is_not_null().all().over("topic")
+    return graded.with_columns(
+        grade=pl.when(is_whole | pl.col("drawn")).then("grade").fill_null(NOT_JUDGED),
+        drawn=is_whole | pl.col("drawn"),
+        probability=pl.when(is_whole).then(1.0).otherwise("probability"),
+    )
 
 
 def uploaded_sample(qrels: pl.DataFrame, name: str) -> pl.DataFrame:

@@ -126,9 +126,9 @@ class Release(models.Model):
         if not self.counts.get("adaptive_pools"):
             return None
         return (
-            "Pooled adaptively: only what best told the pooled runs apart was judged. Plain "
-            "measures count the rest as not relevant, and so understate what the runs found, "
-            "most of all for a run that was not pooled."
+            "Pooled adaptively: such a pool judges only what best tells its runs apart. Plain "
+            "measures count what has no grade as not relevant, and so can understate what the runs "
+            "found, most of all for a run that was not pooled."
         )
 
     def _stale_note(self) -> str | None:

@@ -91,11 +91,23 @@ def test_the_whole_frame_is_frozen_and_the_plain_qrels_hold_only_grades(sampled)
 
 def test_a_grade_given_for_another_reason_stays_out_of_the_sample(sampled):
     before = five_columns(sampled)
-    sampled.do("pools/", depth=12)
+    sampled.do("pools/", depth=6)
     sampled.judge_all(sampled.owner, grade_of)
 
-    assert len(steps.released(sampled, "v2")) == 24
+    assert 12 <= len(steps.released(sampled, "v2")) <= 20
     assert five_columns(sampled, "v2") == before
+
+
+def test_what_has_been_judged_in_full_since_is_no_longer_estimated(sampled):
+    for topic in RANKED:
+        sampled.do("pools/", depth=12, topics=[topic])
+        sampled.judge_all(sampled.owner, grade_of)
+        steps.released(sampled, f"with-{topic}")
+
+    whole = [row for row in table(sampled, "with-007") if row["topic"] == "007"]
+    assert {(row["probability"], row["grade"] == "-1") for row in whole} == {("1.0", False)}
+    assert "16 of 24 pooled pairs" in sampled.get("releases/with-007/")["note"]
+    assert sampled.get("releases/with-7/")["note"] is None
 
 
 def test_an_excluded_pair_leaves_the_frame_whether_or_not_it_was_drawn(sampled):

@@ -60,7 +60,7 @@ def _read(args: argparse.Namespace, measure: Measure) -> tuple[list[str], Collec
         scores = scorer.score(each.ranking, [], name=each.names[-1])
         for message in about_run(name, scores, fate_of_missing="and scores 0 there"):
             warn(message)
-    return names, Collection(qrels.frame, [each.ranking for each in runs], measure)
+    return names, Collection(qrels.with_strata, [each.ranking for each in runs], measure)
 
 
 def _print_json(args: argparse.Namespace, replay: Replay, rows: list[Row]) -> None:

@@ -11,7 +11,7 @@ from qrelsmith.measures.lists import GradedLists, Integers
 from qrelsmith.selection.candidates import UNKNOWN, Candidates
 from qrelsmith.selection.goal import LEVEL, Estimates
 from qrelsmith.selection.grade_model import GradeModel, by_topic, features_of, fit
-from qrelsmith.selection.sensitivity import depth_of, ideal_lists
+from qrelsmith.selection.sensitivity import depth_of, ideal_lists, lowest_rewarded
 from qrelsmith.stats.pairs import Floats
 
 _DRAWS = 400
@@ -41,7 +41,7 @@ class Forecast:
     def scale(self) -> Integers:
         """The grades that have been given, so that nothing is taken from those not paid for."""
         given = np.union1d(self.candidates.grades.clip(0), [0])
-        return np.union1d(given, [max(given[-1], self.measure.relevance_level)])
+        return np.union1d(given, [max(given[-1], lowest_rewarded(self.measure))])
 
     @cached_property
     def level(self) -> Integers:

@@ -9,6 +9,7 @@ import polars as pl
 
 from qrelsmith.measures import Measure
 from qrelsmith.measures.lists import Integers
+from qrelsmith.measures.summaries import Summary
 from qrelsmith.scoring import Scorer
 from qrelsmith.selection.adaptive import estimate_scores
 from qrelsmith.selection.candidates import DEPTH, Candidates, candidates_of
@@ -72,9 +73,12 @@ class Collection:
 
     def _over_all(self, estimates: Estimates) -> Estimates:
         """A topic that no run answers has no candidate, and counts as 0."""
-        answered = self._candidates(DEPTH)[0].topics / len(self._topics)
-        share = answered if self._measure.is_mean else 1
-        return Estimates(estimates.value * share, estimates.low * share, estimates.high * share)
+        answered = self._candidates(DEPTH)[0].topics
+        if answered == len(self._topics) or self._measure.definition.summary is Summary.SUM:
+            return estimates
+        is_answered = np.arange(len(self._topics)) < answered
+        over_all = np.vectorize(lambda score: self._measure.summarise(score * is_answered))
+        return Estimates(*map(over_all, (estimates.value, estimates.low, estimates.high)))
 
     def _plainly(self, judged: pl.DataFrame) -> Estimates:
         scores = self._scores(Scorer.over(self._topics, judged))

@@ -18,6 +18,14 @@ def depth_of(measure: Measure) -> int:
     return min(measure.cutoff or DEPTH, DEPTH)
 
 
+def lowest_rewarded(measure: Measure) -> int:
+    """The lowest grade that is worth more than 0. Custom gains may pass over the first few."""
+    gains, grade = dict(measure.settings.get("gains", ())), measure.relevance_level
+    while grade in gains and gains[grade] <= gains.get(0, 0):
+        grade += 1
+    return grade
+
+
 @lru_cache(maxsize=16)
 def rank_weights(measure: Measure, top: int) -> Floats:
     """How far the grade `top`, in place of 0, moves a score at each rank. The first is 1."""

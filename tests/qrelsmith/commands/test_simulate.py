@@ -59,3 +59,15 @@ def test_a_number_out_of_range_is_refused(command, capsys, option):
         command(f"simulate qrels good -m AP {option}", FILES)
 
     assert "is not a whole number from" in capsys.readouterr().err
+
+
+def test_the_full_score_under_sampled_qrels_weighs_their_strata(command):
+    files = {
+        "qrels": "t 0 a 1 2\nt 0 b 1 0\nt 0 c 2 1\nt 0 d 2 -1\nt 0 e 2 0\nt 0 f 2 -1\n",
+        "run": "".join(f"t Q0 {doc} {n} {-n} run\n" for n, doc in enumerate("badxc", 1)),
+    }
+
+    printed = command("simulate qrels run -m xinfAP --budget 1 --format json", files)
+
+    # As NIST's sample_eval gives it.
+    assert json.loads(printed.out)["full"]["run"] == pytest.approx(0.477779, abs=1e-6)

@@ -91,3 +91,15 @@ def test_one_run_copies_and_a_single_grade_give_finite_estimates_and_no_tau(stra
 
     assert ((replay.estimates.value >= 0) & (replay.estimates.value <= 1)).all()
     assert np.isnan(replay.kendall_tau)
+
+
+@pytest.mark.parametrize("strategy", ["sampled", "adaptive"])
+@pytest.mark.parametrize("measure", ["nDCG(gains={1:0,2:1})@10", "GMAP", "NumRelRet"])
+def test_a_full_budget_gives_the_full_scores_though_no_run_answers_a_topic(strategy, measure):
+    qrels = pl.DataFrame({"topic": list("xxyz"), "doc": list("abca"), "grade": [2, 1, 3, 2]})
+    runs = [listing(x="ab", y="dc"), listing(x="dba", y="c")]
+    whole = Collection(qrels, runs, parse_measure(measure))
+
+    replay = whole.replay(strategy, budget=9, seed=0)
+
+    assert replay.estimates.value == pytest.approx(whole.full)

@@ -31,6 +31,7 @@ class Given:
     rankings: dict[str, pl.DataFrame]
     topics: list[str]
     """Those that the scores are over."""
+    queries: dict[str, str]
     wordings: list[dict[str, str]]
     """The rows of the topics file, for the topics with holes."""
     documents: list[Document]
@@ -91,6 +92,7 @@ def read_given(args: Namespace) -> Given:
         measure,
         {name: run.ranking for name, run in zip(names, runs, strict=True)},
         sorted(counted),
+        dict(worded.select("id", "query").iter_rows()),
         [row | topics.advice[row["id"]] for row in wordings],
         documents,
         tops,

@@ -16,7 +16,7 @@ from projects.access import Member
 from projects.documents import IMPORT_DOCUMENTS
 from projects.job_runner import run_until_idle
 from projects.jobs import JobKind
-from projects.models import JobState, Project, Role, User
+from projects.models import Job, JobState, Project, Role, User
 from projects.rubrics import Level
 from projects.topic_import import IMPORT_TOPICS
 from qrelsmith.errors import InputError, quoted
@@ -28,18 +28,17 @@ _PREFIX = "holes-"
 _AFRESH = "To start afresh, give another --output"
 
 
-def open_project(given: Given, qrels: Path) -> Member:
+def slug_for(qrels: Path, output: Path) -> str:
     """The same qrels and output find the same project, whatever the runs."""
-    output = given.output
+    paths = b"\0".join(bytes(each.resolve()) for each in (qrels, output))
+    return _PREFIX + hashlib.sha256(paths).hexdigest()[:12]
+
+
+def open_project(given: Given, slug: str) -> Member:
     if User.objects.exclude(username=USERNAME).exists():
         raise InputError("the data folder belongs to a server; give another --data")
-    paths = b"\0".join(bytes(each.resolve()) for each in (qrels, output))
-    slug = _PREFIX + hashlib.sha256(paths).hexdigest()[:12]
     if project := Project.objects.filter(slug=slug).first():
         return Member(User.objects.get(), project, frozenset(Role))
-    if output.exists():
-        cause = "it exists, and was not made from these qrels; give another --output"
-        raise InputError(cause, file=str(output))
     with transaction.atomic():
         user = User.objects.first() or accounts.create_user(USERNAME)
         scale = "binary" if given.scale == (0, 1) else "graded"
@@ -52,16 +51,17 @@ def open_project(given: Given, qrels: Path) -> Member:
 def bring_up_to_date(app: Celery, me: Member, given: Given, *, scale_was_given: bool) -> None:
     """With today's topics and texts, and none of what an earlier sitting left in the queue."""
     project = me.project
+    # Only one sitting uses the folder, so there is no need to wait until these fall silent.
+    Job.objects.filter(state=JobState.RUNNING).update(state=JobState.QUEUED)
     run_until_idle(app)
     kept = rubrics.current_rubric(project).rubric.scale
     if scale_was_given and list(given.scale) != kept:
         raise InputError(f"you began with the grades {', '.join(map(str, kept))}. {_AFRESH}")
-    judged = dict(project.topics.filter(items__votes__gt=0).values_list("key", "query"))
-    for row in given.wordings:
-        if (before := judged.get(row["id"], row["query"])) != row["query"]:
+    for key, before in project.topics.filter(items__votes__gt=0).values_list("key", "query"):
+        if (now := given.queries.get(key, before)) != before:
             raise InputError(
-                f"you judged topic {quoted(row['id'])} as {quoted(before)}, and its query is now "
-                f"{quoted(row['query'])}. {_AFRESH}"
+                f"you judged topic {quoted(key)} as {quoted(before)}, and its query is now "
+                f"{quoted(now)}. {_AFRESH}"
             )
     for pool in project.pools.filter(state=PoolState.OPEN):
         if not pool.by_hand:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from qrelsmith.commands.output import JUDGED_LEGEND, print_table, print_text
+from qrelsmith.commands.output import JUDGED_LEGEND, print_table, print_text, warn
 from qrelsmith.scoring import Scorer
 from qrelsmith.selection.candidates import PAIR
 from qrelsmith.selection.holes import Holes
@@ -18,10 +18,15 @@ class Standing:
     given: Given
     own: pl.DataFrame
     """The person's grades that fill a hole of the qrels."""
+    left_out: dict[str, int]
+    """How many of their other grades the merged qrels lack, by the reason."""
     merged: pl.DataFrame
     holes: Holes
 
     def print_start(self) -> None:
+        for why, count in self.left_out.items():
+            if count:
+                warn(f"kept, but left out of the file, as {why}: {count_of(count, 'grade')}")
         resumed = (
             f"You have given {count_of(self.own.height, 'grade')}. " if self.own.height else ""
         )

@@ -135,13 +135,18 @@ class Sitting:
             asked = _pairs(items.exclude(status=ItemStatus.DROPPED))
             waiting = _pairs(items.filter(status__in=[ItemStatus.OPEN, ItemStatus.DISPUTED]))
         theirs = given.qrels.filter(pl.col("grade") >= 0).select(PAIR)
-        own = grades.join(pl.concat([theirs, stale, waiting]), on=PAIR, how="anti")
-        own = own.filter(pl.col("topic").is_in(given.topics)).sort(PAIR)
+        given_here = grades.join(theirs, on=PAIR, how="anti")
+        counted = given_here.filter(pl.col("topic").is_in(given.topics))
+        own = counted.join(pl.concat([stale, waiting]), on=PAIR, how="anti").sort(PAIR)
+        left_out = {
+            "their topics count only with --new-topics": given_here.height - counted.height,
+            "their document's text has changed": counted.join(stale, on=PAIR, how="semi").height,
+        }
         merged = pl.concat([given.qrels.join(own, on=PAIR, how="anti"), own])
         candidates = candidates_of(given.tops, depth=given.depth, known=merged)
         free = given.readable.join(asked.join(stale, on=PAIR, how="anti"), on=PAIR, how="anti")
         holes = holes_of(candidates.closing(~candidates.among(free)), self._goal)
-        return Standing(given, own, merged, holes)
+        return Standing(given, own, left_out, merged, holes)
 
 
 def _pairs(items: QuerySet[Item]) -> pl.DataFrame:

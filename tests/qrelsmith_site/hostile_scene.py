@@ -12,6 +12,7 @@ from tests.campaign import Campaign, run_jobs, run_text, upload
 from tests.evaluation.deciding import record
 from tests.judging.steps import vote
 from tests.qrelsmith_site import surroundings
+from tests.qrelsmith_site.budget_scene import spend_budgets
 from tests.qrelsmith_site.test_access import Scene
 
 # A formula, a way out of either kind of attribute, an element, a template, LaTeX and a link.
@@ -30,6 +31,7 @@ class HostileScene(Scene):
         self._collect()
         self._judge()
         self._release()
+        self.ids |= spend_budgets(self.campaign, self.topic, word=self.word, prose=self.prose)
         self._reach_out()
         self._leave_questions()
         pair = {"topic": self.topic, "doc": self.doc}

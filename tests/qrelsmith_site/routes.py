@@ -1,19 +1,22 @@
 """Every route of the URL conf, and who may use each of its methods.
 
 A rule lists roles, or names one of the three wider groups. `unblinding` marks what shows systems,
-ranks or grades, and is therefore kept from those who judge in a strict project.
+ranks or grades, and is therefore kept from those who judge in a strict project. `modelled`
+marks a model's grades, which are kept from an assessor in any project.
 """
 
 from django.urls import URLResolver, get_resolver
 
 ANYONE, SIGNED_IN, ADMINISTRATOR = "anyone", "signed-in", "administrator"
 SCRAPER = "whoever has the metrics token"
+AT_A_LAPTOP = "whoever has run `qrelsmith judge`, and so nobody on a server"
 MEMBERS = "owner researcher adjudicator assessor"
 OWNER, ASSESSOR, ADJUDICATOR = "owner", "assessor", "adjudicator"
 COLLECTION = "owner researcher"
 AGREEMENT = "owner adjudicator"
 RESULTS = "owner researcher unblinding"
 BLIND_OWNER = "owner unblinding"
+MODELLED = "owner unblinding modelled"
 
 P = "projects/<slug:slug>/"
 RELEASE = f"{P}releases/<str:name>/"
@@ -28,10 +31,14 @@ RELEASE_FILES = {
         "chunk-qrels",
         "chunks",
         "wording-qrels",
+        "sampled-qrels",
+        "sample",
+        "model-qrels",
     )
 }
 RESULTS_OF_A_RELEASE = (
     "scores", "leaderboard", "segments", "correlations", "comparison", "rankings", "profile",
+    "trust",
 )  # fmt: skip
 KNOWN = f"{P}quality/known-answers/"
 ONE_ASSESSOR = f"{P}quality/assessors/<int:id>/"
@@ -39,6 +46,8 @@ DECISION = f"{P}decisions/<uuid:id>/"
 VERDICT = f"{DECISION}verdicts/<uuid:verdict>/"
 ENDPOINT = f"{P}endpoints/<uuid:id>/"  # The walk asks for one of the caller's own team.
 QUERYING = f"{P}queryings/<uuid:id>/"
+MODEL = f"{P}models/<uuid:labeller>/"
+DRIFT = f"{P}label-drift/<int:id>/"
 QUESTION = f"{P}jobs/<uuid:id>/question/"  # The walk asks for one about topics.
 
 PAGES = {
@@ -51,6 +60,7 @@ PAGES = {
     "sign-out/": {"POST": ANYONE},
     "link/<str:secret>/": {"GET": ANYONE, "POST": ANYONE},
     "demo/<str:signed_role>/": {"GET": ANYONE},
+    "holes/<str:key>/": {"GET": AT_A_LAPTOP},
     "": {"GET": SIGNED_IN},
     "new/": {"GET": SIGNED_IN, "POST": SIGNED_IN},
     "account/": {"GET": SIGNED_IN, "POST": SIGNED_IN},
@@ -159,6 +169,26 @@ PAGES = {
     f"{P}judgments/": {"GET": BLIND_OWNER},
     f"{P}judgments/export/": {"GET": BLIND_OWNER},
     f"{P}archive/": {"GET": BLIND_OWNER, "POST": BLIND_OWNER},
+    **{f"{P}{page}/": {"GET": RESULTS} for page in ("estimates", "trust", "diff")},
+    **{
+        route: dict.fromkeys(methods.split(), BLIND_OWNER)
+        for route, methods in {
+            f"{P}pools/<int:id>/stop/": "POST",
+            f"{P}pools/<int:id>/comparison/": "GET",
+            f"{P}pools/<int:id>/repool/": "POST",
+            f"{P}compare/holes/": "POST",
+            f"{RELEASE}trust/pool/": "POST",
+            f"{RELEASE}repool/": "POST",
+            f"{P}label-drift/": "GET POST",
+            DRIFT: "GET",
+            f"{P}models/": "GET POST",
+            f"{P}models/new/": "GET POST",
+            MODEL: "GET POST",
+            **{f"{MODEL}{page}/": "GET POST" for page in ("edit", "try", "label", "agreement")},
+            f"{MODEL}labels/": "GET",  # An assessor gets them without grade and reply.
+        }.items()
+    },
+    f"{MODEL}qrels/": {"GET": MODELLED},
 }  # fmt: skip
 
 API = {
@@ -334,6 +364,35 @@ API = {
     f"{P}judgments/export/": {"GET": BLIND_OWNER},
     f"{P}archive/": {"POST": BLIND_OWNER},
     "archives/": {"POST": ADMINISTRATOR},
+    **{
+        f"{P}{part}/": {"GET": RESULTS}
+        for part in ("estimates", "diff", "diff/topics", "diff/lines", "diff/lines/csv")
+    },
+    **{
+        route: dict.fromkeys(methods.split(), BLIND_OWNER)
+        for route, methods in {
+            f"{P}pools/preview/makeup/": "POST",
+            f"{P}pools/<int:id>/next-batch/": "POST",
+            f"{P}pools/<int:id>/stop/": "POST",
+            f"{P}pools/<int:id>/repool/": "POST",
+            f"{RELEASE}comparison/holes/": "POST",
+            f"{RELEASE}trust/pool/": "POST",
+            f"{RELEASE}repool/": "POST",
+            f"{P}label-drift/": "GET POST",
+            DRIFT: "GET",
+            f"{P}models/": "GET POST",
+            f"{P}models/import/": "POST",
+            MODEL: "GET PATCH DELETE",
+            f"{MODEL}try/": "GET POST",
+            f"{MODEL}estimate/": "POST",
+            f"{MODEL}labellings/": "GET POST",
+            f"{MODEL}labellings/<uuid:id>/resume/": "POST",
+            f"{MODEL}labels/": "GET",
+            f"{MODEL}agreement/": "GET",
+            f"{MODEL}agreement/sample/": "POST",
+        }.items()
+    },
+    f"{MODEL}qrels/": {"GET": MODELLED},
 }
 
 RULES = PAGES | {f"api/v1/{route}": methods for route, methods in API.items()}

@@ -1,5 +1,6 @@
 """For each operation of the API, a request that makes sense in the `Scene`, to be spoiled."""
 
+from tests.qrelsmith_site.budget_scene import DUEL
 from tests.qrelsmith_site.surroundings import own_engine, own_file
 
 LEVELS = [{"grade": grade, "name": f"level {grade}", "definition": "So."} for grade in range(4)]
@@ -14,7 +15,7 @@ VALUES = {
     **dict.fromkeys(["test_from", "due"], "2090-01-01"),
     **dict.fromkeys(["name", "username", "slug", "title", "text", "reason", "guidance"], "fresh"),
     "query": "fresh", "questions": [], "address": "reader@example.org", "decision": "keep",
-    "ignored": ["price"],
+    "ignored": ["price"], "size": 1,
 }  # fmt: skip
 # By the method and the end of the path, where the required fields alone would be refused.
 EXTRAS = {
@@ -35,6 +36,10 @@ EXTRAS = {
     ("PUT", "/corpus/"): {"name": "shelf"},
     ("POST", "/jobs/{id}/answer/"): {"encoding": "cp1252"},
     ("GET", "/correlations/"): {"measure": ["RR", "P@1"]},
+    ("POST", "/comparison/holes/"): DUEL,
+    ("POST", "/label-drift/"): {"size": 1},
+    ("POST", "/labellings/{id}/resume/"): {"max_calls": 99},
+    ("POST", "/models/import/"): {"file": b"1 0 a 3\n"},
 }
 FILES = {
     "topics": "7\tnew query\n",
@@ -42,6 +47,7 @@ FILES = {
     "runs": "1 Q0 a 1 2.5 fresh\n",
     "labels": "topic,doc,assessor,grade,seconds\n1,b,third,1,5\n",
     "releases": "1 0 a 1\n",
+    "models": "1 0 a 3\n",
     "known-answers": "1 0 other 1\n",
     "traits": "topic,split,weight,date\n1,dev,2,2020-01-01\n",
     "wordings": "topic,id,query\n1,1-2,said again\n",
@@ -52,7 +58,8 @@ def _extras():
     """With those that name what is made only on first use."""
     calling = [("POST", end) for end in ("/hosts/", "/endpoints/", "/endpoints/try/")]
     reading = {("POST", "/corpora/"): {"path": own_file()}}
-    return EXTRAS | reading | {each: {"url": own_engine().url} for each in calling}
+    asking = {("POST", "/models/"): {"url": own_engine().origin, "model": "fresh"}}
+    return EXTRAS | reading | asking | {each: {"url": own_engine().url} for each in calling}
 
 
 def file_for(path):

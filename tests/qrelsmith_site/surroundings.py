@@ -1,5 +1,6 @@
 """The one engine and the one folder that a walk may have the server reach."""
 
+import json
 import threading
 from functools import cache
 from pathlib import Path
@@ -15,6 +16,7 @@ from projects.outgoing import hosts
 from projects.outgoing.calls import Line
 from tests.campaign import run_jobs
 from tests.engines import Engine, results
+from tests.judging.assistant.steps import Model, completion
 from workflows.corpora import registering
 
 REPLIES = {}
@@ -67,6 +69,24 @@ def querying_of(campaign, endpoint, **asked):
     assert accepted.status_code == 202, accepted.content
     run_jobs()
     return accepted.json()["querying"]
+
+
+def labeller_of(campaign, runs, *, grade=2, word=str, prose=str, **settings):
+    """The ids of a new model at the own engine, and of a labelling that stopped at its cap.
+
+    The model has failed on the first pair of the runs, and labelled the others.
+    """
+    allowed_host()
+    engine, path = own_engine(), "/v1/chat/completions"
+    settings |= {"name": word("labeller"), "model": word("model"), "requests_per_minute": 60_000}
+    model = Model(campaign, engine, instructions=prose("instructions"), explain=True, **settings)
+    REPLIES[path] = completion(prose("rambling"))
+    model.label(runs=runs, max_calls=1)
+    stopped = model.latest["id"]
+    reply = json.dumps({"reason": prose("reasoning"), "grade": grade})
+    REPLIES[path] = completion(reply) | {"model": word("served")}
+    assert model.label(runs=runs)["state"] == "done"
+    return {"models": model.path.split("/")[1], "labellings": stopped}
 
 
 def fence_in(monkeypatch):

@@ -16,6 +16,7 @@ from tests.campaign import Campaign, Person, run_text, upload
 from tests.evaluation.deciding import decided, record
 from tests.judging.steps import vote
 from tests.qrelsmith_site import routes, surroundings
+from tests.qrelsmith_site.budget_scene import FILLED, spend_budgets
 from tests.remembering import remembered
 from workflows.demo.entrances import entrances
 
@@ -31,7 +32,11 @@ QUERIES = {
 }
 # By the end of a route whose view reads its input before it looks the thing up.
 BODIES = {"imported-assessors/<int:id>/": "name=fresh", "/due/": "due=2090-01-01"}
-API_KEY = "the key to the engine"
+API_KEY, MODEL_KEY = "the key to the engine", "the-key-to-the-model"
+# By the last part of a route that needs a pool or a release of some kind.
+POOLS = {"stop": "adaptive", "next-batch": "adaptive", "comparison": "duel", "repool": "sampled"}
+RELEASES = dict.fromkeys(["chunks", "chunk-qrels"], "by-chunk")
+RELEASES |= dict.fromkeys(["sample", "sampled-qrels", "model-qrels", "trust"], FILLED)
 DISPUTED = "topic,doc,assessor,grade\n1,a,first,0\n1,a,second,3\n"
 
 
@@ -87,6 +92,7 @@ class Scene:
             "known-answers": campaign.get("quality/known-answers/")["results"][0]["id"],
             "assessors": Assessor.objects.get(user=self.guest.user).pk,
         }
+        self.ids |= spend_budgets(campaign, "1", api_key=MODEL_KEY)
         campaign.do("documents/", file=upload("a\tanother text of a\n"))
         endpoint = surroundings.endpoint_of(campaign, "Lab", api_key=API_KEY)
         self.ids |= {
@@ -105,6 +111,7 @@ class Scene:
     def address(self, route, caller):
         assignment = caller.assignment or self.ids["assignments"]
         token = caller.person.user.tokens.get().pk if caller.person else assignment
+        last = route.rstrip("/").rpartition("/")[2]
         by_folder = self.ids | {
             "projects": self.campaign.slug,
             "assignments": assignment,
@@ -112,11 +119,12 @@ class Scene:
             "jobs": self.ids["asking" if route.endswith(("/question/", "/answer/")) else "jobs"],
             "tokens": token,
             "demo": entrances()[0].path.split("/")[-2],
-            "pools": 1,
+            "holes": "any-key",
+            "pools": self.ids[POOLS[last]] if last in POOLS else 1,
             "accounts": self.guest.name,
             "topics": "spare",
             "wordings": "1-1",
-            "releases": "by-chunk" if "chunk" in route else "v1",
+            "releases": RELEASES.get(last, "v1"),
             **dict.fromkeys(["runs", "latency", "scores"], "system"),
             **dict.fromkeys(["link", "links"], self.secret),
             **dict.fromkeys(["users", "members", "people", "allocations"], self.guest.name),
@@ -174,6 +182,8 @@ def answers_where(pattern, scene, caller):
 def expected(rule, caller, *, strict=False):
     if rule == routes.ANYONE:
         return "allowed"
+    if rule == routes.AT_A_LAPTOP:
+        return 404
     if caller.person is None or rule == routes.SCRAPER:
         return "sign in"
     if rule == routes.SIGNED_IN:
@@ -183,6 +193,7 @@ def expected(rule, caller, *, strict=False):
     if not caller.roles:
         return 404
     blinded = strict and "unblinding" in rule and caller.roles & {"assessor", "adjudicator"}
+    blinded = blinded or ("modelled" in rule and "assessor" in caller.roles)
     return "allowed" if caller.roles & set(rule.split()) and not blinded else 403
 
 
@@ -260,7 +271,7 @@ def test_ids_of_another_project_are_not_found_under_ones_own(db):
     theirs, mine = usual_scene(), Scene("mine")
     mine.ids, mine.guest = theirs.ids, theirs.guest
     named_by_id = re.compile(
-        r"(?<!tokens/)<uuid:id>|(?<!pools/|hosts/)<int:id>|<slug:slug>.*<str:username>"
+        r"(?<!tokens/)<uuid:|(?<!pools/|hosts/|drift/)<int:id>|<slug:slug>.*<str:username>"
     )
     caller = Caller(set(ROLES), mine.campaign.owner)
     pages = caller.person.browser()
@@ -309,7 +320,8 @@ def test_no_token_link_or_key_is_stored_as_it_was_given(db):
     stored = "".join(str(list(model._base_manager.values())) for model in apps.get_models())
 
     assert "trial-guest" in stored
-    assert not any(secret in stored for secret in (scene.secret, scene.guest.token, made, API_KEY))
+    secrets = (scene.secret, scene.guest.token, made, API_KEY, MODEL_KEY)
+    assert not any(secret in stored for secret in secrets)
 
 
 def test_a_project_that_one_is_not_in_looks_like_one_that_does_not_exist(campaign):

@@ -18,6 +18,7 @@ from markdown_it import MarkdownIt
 from evaluation.exports import FORMATS
 from qrelsmith_site.observing.logs import JsonLines, NoAddresses, PlainLines
 from tests.campaign import body_of, upload
+from tests.judging.assistant.steps import give_roles
 from tests.qrelsmith_site import routes
 from tests.qrelsmith_site.hostile_scene import CORE, HostileScene
 from tests.qrelsmith_site.markup import Markup
@@ -26,9 +27,12 @@ from workflows.exports import judgments, qrels_files
 
 ADDRESSES = ("href", "src", "action", "formaction", "hx-get", "hx-post")
 # These choose what a page shows. Of links that differ in any other value, one is followed.
-CHOICES = ("export", "kind", "csv", "format")
+CHOICES = ("export", "kind", "csv", "format", "view")
 LINKS_TO_A_ROUTE = 10 * EFFORT**2
-SWITCHED_OFF = [f"sign-in/{page}/" for page in ("callback", "new-account", "forgot")]
+SWITCHED_OFF = [f"sign-in/{page}/" for page in ("callback", "new-account", "forgot")] + [
+    "holes/<str:key>/"
+]
+REDIRECTS = ["demo/<str:signed_role>/", f"{routes.P}pools/<int:id>/comparison/"]
 
 
 def check_html(text):
@@ -156,6 +160,7 @@ def walk(prober):
     waiting += [f"{leaderboard}?export={kind}" for kind in FORMATS]
     waiting.append(f"/projects/trial/search/?{urlencode({'q': CORE})}")
     waiting.append("/projects/trial/jobs/?state=failed")
+    waiting.append(f"/projects/trial/estimates/?model={prober.scene.ids['models']}")
     qrels = prober.address(f"api/v1/{routes.RELEASE}export/")
     for kind in qrels_files.FORMATS:
         waiting.append(f"{qrels}?format={kind}{'&index=i' * (kind == 'rank-eval')}")
@@ -243,10 +248,16 @@ def test_hostile_text_stays_text_everywhere(db, settings, monkeypatch, caplog):
         scene.send("display/", "PATCH", markup=markup)
         for route in ("judge/", "disputes/<uuid:id>/", "item/", "display/"):
             prober.send(markup, "GET", prober.address(routes.P + route))
+    give_roles(scene.campaign, "owner")  # An assessor sees none of a model's answers.
+    for route in (each for each in routes.RULES if re.search(r"labeller>/(labels|qrels)/", each)):
+        for query in ("", "?failed=true"):
+            prober.send(route, "GET", prober.address(route) + query)
+    sent = encoded({"action": "send"}, as_json=False)
+    prober.send("tried", "POST", prober.address(f"{routes.MODEL}try/"), *sent)
 
     assert not prober.faults, prober.report()
     unread = {route for route, statuses in prober.statuses.items() if 200 not in statuses}
-    assert unread == {"metrics", "demo/<str:signed_role>/", *SWITCHED_OFF}
+    assert unread == {"metrics", *REDIRECTS, *SWITCHED_OFF}
     assert scene.marks - reader.seen["text/html"] == set()
     assert {kind for kind, sources in reader.seen.items() if sources} == set(CHECKS)
     metrics = prober.browser.get("/metrics", headers={"Authorization": "Bearer scraper"}).text

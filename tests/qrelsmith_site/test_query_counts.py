@@ -32,7 +32,21 @@ def grow(scene, caller, step, more):
     for name in names:
         surroundings.endpoint_of(campaign, f"Team {name}")
     surroundings.querying_of(campaign, scene.ids["endpoints"])
+    spend_more(scene, names)
     campaign.do("releases/", name=f"grown-{step}", provisional=True)
+
+
+def spend_more(scene, names):
+    """More models and labellings, and more pools of the kinds that have a card of their own."""
+    campaign, runs = scene.campaign, [f"run-{name}" for name in names]
+    for name in names:
+        campaign.do("models/import/", file=upload(f"{name} 0 {name} 1\n"), model=name)
+        campaign.job(f"models/{scene.ids['models']}/labellings/", runs=runs, max_calls=1)
+    for strategy in ("sampled", "adaptive"):
+        docs = [f"{strategy}-{name}" for name in names]
+        campaign.stock({"1": docs}, tag=docs[0])
+        campaign.do("pools/", strategy=strategy, budget=100, runs=[docs[0], *runs])
+    campaign.do("label-drift/", size=1, judgments_per_item=1, seed=1)
 
 
 def queries_by_address(scene, caller):
@@ -42,14 +56,14 @@ def queries_by_address(scene, caller):
     counts = {}
     for address in addresses:
         client = api if address.startswith("/api/") else pages
-        # The first visit may score runs, or fill a cache.
+        # The first visit may score runs, fill a cache, or ask a job for figures.
         client.get(address)
+        run_jobs()
         connection.queries_log.clear()
         with CaptureQueriesContext(connection) as queries:
             body_of(answer := client.get(address))
         if answer.status_code == 200:
             counts[address] = Counter(each["sql"].partition(" WHERE ")[0] for each in queries)
-    run_jobs()
     return counts
 
 

@@ -12,8 +12,8 @@ from tests.remembering import remembered
 
 DOCS = [f"d{number}" for number in range(14)]
 UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
-# They say when they were made, a move adds to them, or they stay behind.
-_NOT_COMPARED = re.compile(r"/(audit|export|invitations|bundle|corpus)/")
+# They say when they were made, a move adds to them, or they stay behind, as kept figures do.
+_NOT_COMPARED = re.compile(r"/(audit|export|invitations|bundle|corpus|estimates|<uuid:labeller>/agreement)/")
 _NUMBERED = {"teams": "teams/", "assessors": "quality/assessors/"}
 _NUMBERED |= {"imported-assessors": "imported-assessors/"}
 
@@ -110,7 +110,7 @@ def all_shown(scene, get):
         # Those of runs, teams and assessors are the ids of their rows. Others begin with one.
         numbered = '"id":"?' if re.search("/teams/|assessors/", path) else '"id":'
         row_ids = rf'({numbered}(?=-?\d+[",}}])|"revision":"|"origin":")-?\d+'
-        is_stored = re.search("/(qrels|manifest|provenance|chunks|chunk-qrels)/", path)
+        is_stored = re.search("[/-](qrels|manifest|provenance|chunks)/", path)
         place = re.sub(r"(teams|assessors)/\d+", r"\1/N", path)
         if not is_stored and text.startswith("{"):
             # As data, since PostgreSQL keeps the keys of stored JSON in an order of its own.

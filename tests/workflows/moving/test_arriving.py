@@ -11,7 +11,9 @@ from judging.models.quality import Standing
 from projects.models import AuditEvent, Job, JobState, Project
 from tests.campaign import body_of, run_jobs
 from tests.evaluation.deciding import decided
+from tests.evaluation.sampling import worked_out
 from tests.judging import steps
+from tests.judging.assistant.steps import give_roles
 from tests.workflows.moving.projects_to_move import (
     UUID,
     all_shown,
@@ -72,6 +74,24 @@ def test_the_api_shows_all_of_it_as_before_but_for_ids(scene):
     assert sum(status == 200 for status, _ in before.values()) > 70
     trail = scene.campaign.get("audit/", page_size=1000)["results"]
     assert trail[-len(audit) :] == with_new_ids(audit)
+
+
+def test_samples_and_a_models_answers_arrive_and_give_the_same_figures(scene):
+    campaign = scene.campaign
+    give_roles(campaign, "owner")
+    original, _ = moved(campaign)
+    outcomes = []
+    for slug in (original.slug, "trial"):
+        campaign.path = f"projects/{slug}/"
+        [model] = (each["id"] for each in campaign.get("models/")["results"])
+        labels = campaign.get(f"models/{model}/labels/")["results"]
+        estimates = worked_out(campaign, "estimates/", model=model)["results"]
+        agreement = worked_out(campaign, f"models/{model}/agreement/")["random"]
+        outcomes.append((labels, estimates, agreement))
+
+    assert outcomes[0] == outcomes[1]
+    assert all(outcomes[0])
+    assert all(label["prompt"] and label["reply"] for label in labels)
 
 
 def test_the_original_is_left_as_it_is_and_the_copy_outlives_it(scene):

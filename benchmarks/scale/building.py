@@ -17,6 +17,7 @@ from projects.database import batches
 from projects.models import User
 from tests.campaign import Campaign, Person, run_jobs, upload
 from tests.evaluation.deciding import decided, record
+from tests.qrelsmith_site.surroundings import own_engine
 
 
 def build(shape: Shape) -> None:
@@ -36,6 +37,8 @@ def build(shape: Shape) -> None:
             _send(campaign, "labels/", ["topic,doc,assessor,grade,comment,seconds,time", *lines])
     _give_to_accounts(people[:-1])
     _add_one_of_everything(campaign, people[0], people[-1])
+    with _timed("A sample, a model's labels and a check of drift"):
+        _spend_a_budget(campaign, shape)
     with _timed("A release, and scoring the runs"):
         campaign.do("releases/", name="v1", provisional=True)
     decided(campaign, record(campaign), "run-9", "run-1")
@@ -86,6 +89,19 @@ def _add_one_of_everything(campaign: Campaign, assessor: Person, adjudicator: Pe
     if refused := [reply.content for reply in replies if reply.status_code >= 400]:
         raise RuntimeError(refused)
     run_jobs()
+
+
+def _spend_a_budget(campaign: Campaign, shape: Shape) -> None:
+    """The model that can be asked never is. The other has labelled one run's top."""
+    tops = map(str.split, shape.run_lines(1))
+    labels = [f"{topic} 0 {doc} {int(rank) % 4}" for topic, _, doc, rank, *_ in tops]
+    campaign.owner.post(f"{campaign.path}models/", url=own_engine().origin, model="asked")
+    _send(campaign, "models/import/", labels, model="imported")
+    campaign.do("releases/", name="v0", source="model", file=upload("\n".join(labels)))
+    campaign.do("pools/", strategy="sampled", budget=500, seed=1)
+    model = campaign.get("models/")["results"][-1]["id"]
+    campaign.do(f"models/{model}/agreement/sample/", seed=1)
+    campaign.do("label-drift/", size=100, seed=1)
 
 
 @contextmanager

@@ -11,10 +11,11 @@ from tests.qrelsmith_site import routes
 P, API = "/projects/p/", "/api/v1/projects/p/"
 # Files grow with what they hold, and the rest belong to no project or show none of its items.
 _LEFT_OUT = re.compile(
-    r"/(export|csv|qrels|manifest|provenance|bundle|chunk-qrels|chunks|wording-qrels)/$"
-    r"|^(metrics|link/|demo/|sign-in/.)|/latency/"
+    r"/(export|csv|(\w+-)?qrels|manifest|provenance|bundle|chunks|sample)/$"
+    r"|^(metrics|link/|demo/|holes/|sign-in/.)|/latency/|pools/<int:id>/comparison/"
     r"|(corpora|endpoints|queryings)/<|/question/$"
 )
+_ASKING = ("/edit/", "/try/", "/label/")
 _AS = {routes.ASSESSOR: "assessor-0", routes.ADJUDICATOR: "adjudicator"}
 
 
@@ -34,6 +35,7 @@ def visits(get: Any) -> list[Visit]:
     found = []
     for route, methods in routes.RULES.items():
         if "GET" in methods and not _LEFT_OUT.search(route):
+            ids["models"] = ids["asked" if route.endswith(_ASKING) else "imported"]
             path = re.sub(r"([\w-]+)/<.+?>", lambda m: f"{m[1]}/{ids[m[1]]}", route)
             name, who = re.sub(r"<(\w+:)?", "<", route), _AS.get(methods["GET"], "owner")
             for label, query in queries.get(path.rstrip("/").rpartition("/")[2], {"": ""}).items():
@@ -54,6 +56,8 @@ def _ids(get: Any) -> dict[str, Any]:
         **{folder: first(f"{folder}/") for folder in listed},
         **dict.fromkeys(["runs", "scores"], "run-1"),
         **dict.fromkeys(["accounts", "people", "allocations"], "assessor-1"),
+        **{model["name"]: model["id"] for model in get("models/")["results"]},
+        "label-drift": first("label-drift/"),
         "projects": "p",
         "pools": 1,
         "topics": "0",
@@ -95,6 +99,7 @@ def _queries(doc: str) -> dict[str, dict[str, str]]:
     }
     return {
         **{part: {"": query} for part, query in plain.items()},
+        "diff": {"": "", ", by topic": "view=topics", ", lines": "view=lines"},
         "search": {f", {label}": query for label, query in searches.items()},
     }
 
@@ -109,6 +114,7 @@ def _previews(doc: str, ids: dict[str, Any]) -> list[Visit]:
         "changing the overlap": ("PUT", "pools/1/overlap/", {"judgments_per_item": 3}),
         "excluding a topic": ("POST", "exclusions/", {"topic": "1", "reason": "Unclear"}),
         "reopening an item": ("POST", "reopenings/", {"topic": "0", "doc": doc, "reason": "Odd"}),
+        "removing a model": ("DELETE", f"models/{ids['imported']}/", {}),
         "deleting the project": ("POST", "delete/", {"name": "P"}),
     }
     return [

@@ -1,26 +1,31 @@
 """Every page, found by following its links, as axe-core and a phone see it."""
 
+import time
 from urllib.parse import urljoin, urlsplit
 
 from axe_playwright_python.base import AXE_SCRIPT
 from django.urls import Resolver404, resolve
 
 from tests.engines import results, running_engine
+from tests.judging.assistant.steps import completion
 from tests.qrelsmith_site import routes
 
 PHONE = {"width": 360, "height": 740}
-# The demo has no administrator, no endpoint and no file in doubt.
+# The demo has no administrator, endpoint, file in doubt, model, sample or second release.
 BEYOND_THE_DEMO = {
     "accounts/", "accounts/<str:username>/erase/", "hosts/", "corpora/", "corpora/<slug:name>/",
     "import/", routes.ENDPOINT, f"{routes.ENDPOINT}edit/", f"{routes.ENDPOINT}copy/",
-    routes.QUERYING, routes.QUESTION,
+    routes.QUERYING, routes.QUESTION, routes.MODEL, routes.DRIFT,
+    *(f"{routes.MODEL}{page}/" for page in ("edit", "try", "label", "labels", "agreement")),
+    f"{routes.P}estimates/", f"{routes.P}diff/",
 }  # fmt: skip
 # These are no pages, or are another's work.
 OUT_OF_REACH = {
     "healthz", "metrics", "link/<str:secret>/", "demo/<str:signed_role>/",
     f"{routes.P}judge/exchange/", f"{routes.P}queries/", *routes.RELEASE_FILES,
     "account/export/", "accounts/<str:username>/export/", f"{routes.P}judgments/export/",
-    f"{routes.P}imported-assessors/<int:id>/export/",
+    f"{routes.P}imported-assessors/<int:id>/export/", "holes/<str:key>/",
+    f"{routes.P}pools/<int:id>/comparison/", f"{routes.MODEL}qrels/",
     "sign-in/callback/", "sign-in/new-account/", "sign-in/forgot/",  # See test_provider_and_mail.
 }  # fmt: skip
 PAGES = {route for route, methods in routes.PAGES.items() if "GET" in methods} - OUT_OF_REACH
@@ -74,6 +79,37 @@ def test_no_page_has_a_serious_fault_or_is_wider_than_a_phone(visit, entrances):
     check_pages(page, starts, PAGES - BEYOND_THE_DEMO)
 
 
+def spend_a_budget(project, engine):
+    """A sample, a model that is measured, two releases and a check of drift, all with figures."""
+
+    def do(path, **body):
+        project.finish(project.call("POST", path, **body))
+
+    def judge_all(by, grade):
+        while held := project.call("POST", "assignments/next/", by=by):
+            project.office.call(by, "POST", f"assignments/{held['id']}/judgment/", json=grade)
+
+    docs = [f"hole-{number}" for number in range(8)]
+    project.upload("documents/", (f"{doc}\tA text." for doc in docs))
+    project.upload("runs/", (f"t Q0 {doc} 1 {-n} newer" for n, doc in enumerate(docs)))
+    do("releases/", name="v1", provisional=True)
+    do("pools/", strategy="sampled", budget=4, seed=1)
+    engine.answer = completion('{"grade": 2}')
+    settings = {"url": engine.origin, "model": "tiny", "requests_per_minute": 60_000}
+    model = f"models/{project.call('POST', 'models/', **settings)['id']}/"
+    do(f"{model}labellings/")
+    do(f"{model}agreement/sample/", size=3, overlap_share=1, seed=1)
+    judge_all("first", {"grade": 2})
+    judge_all("second", {"grade": 2})
+    do("releases/", name="v2", provisional=True, fill_with="tiny")
+    do("label-drift/", size=3, judgments_per_item=1, seed=1)
+    judge_all("second", {"grade": 3})
+    project.call("PUT", "members/owner/", roles=["owner"])  # Or the labels would be hidden.
+    for path in ("estimates/", f"{model}agreement/"):
+        while project.call("GET", path)["is_coming"]:
+            time.sleep(0.1)
+
+
 def test_nor_has_a_page_that_the_demo_lacks(visit, office, project, tmp_path):
     (shelf := tmp_path / "shelf.tsv").write_text("shelved\ttext on a shelf\n")
     corpus = {"name": "shelf", "path": str(shelf), "projects": [project.slug]}
@@ -89,9 +125,11 @@ def test_nor_has_a_page_that_the_demo_lacks(visit, office, project, tmp_path):
         host = office.call("owner", "POST", "hosts/", json={"url": engine.url})["id"]
         endpoint = project.call("POST", "endpoints/", url=engine.url)["id"]
         project.finish(project.call("POST", f"endpoints/{endpoint}/query/"))
+        spend_a_budget(project, engine)
         home = f"{office.address}projects/{project.slug}/"
         page = visit(home, office.cookies_of("owner"), viewport=PHONE)
-        parts = ("endpoints/", "jobs/", "corpus/", "stale/")
+        parts = ("endpoints/", "jobs/", "corpus/", "stale/", "pools/", "releases/", "releases/v2/")
+        parts += ("models/", "label-drift/")
         starts = [f"{office.address}new/", *(home + part for part in parts)]
 
         check_pages(page, starts, BEYOND_THE_DEMO | set(map(route_of, starts)))

@@ -31,7 +31,7 @@ class HostileScene(Scene):
         self._collect()
         self._judge()
         self._release()
-        self.ids |= spend_budgets(self.campaign, self.topic, word=self.word, prose=self.prose)
+        self.ids |= spend_budgets(self, self.topic, word=self.word, prose=self.prose)
         self._reach_out()
         self._leave_questions()
         pair = {"topic": self.topic, "doc": self.doc}

@@ -92,7 +92,7 @@ class Scene:
             "known-answers": campaign.get("quality/known-answers/")["results"][0]["id"],
             "assessors": Assessor.objects.get(user=self.guest.user).pk,
         }
-        self.ids |= spend_budgets(campaign, "1", api_key=MODEL_KEY)
+        self.ids |= spend_budgets(self, "1", api_key=MODEL_KEY)
         campaign.do("documents/", file=upload("a\tanother text of a\n"))
         endpoint = surroundings.endpoint_of(campaign, "Lab", api_key=API_KEY)
         self.ids |= {
@@ -205,6 +205,17 @@ CALLERS = {
     "administrator": lambda scene: Caller(set(), Person("administrator", admin=True)),
     "anonymous": lambda scene: Caller(set()),
 }
+
+
+def test_the_scene_has_figures_to_show(db):
+    scene = usual_scene()
+    get, ids = scene.campaign.get, scene.ids
+
+    assert get("estimates/")["results"]
+    assert get(f"models/{ids['models']}/agreement/")["random"]["like_for_like"]["items"]
+    assert get(f"models/{ids['models']}/labels/", failed=True)["results"]
+    assert get(f"label-drift/{ids['label-drift']}/")["groups"]
+    assert get("diff/lines/")["results"]
 
 
 def test_the_table_of_rules_has_every_route():

@@ -7,18 +7,24 @@ A walk with nothing kept back shows that the secret would have been noticed.
 import io
 import re
 import zipfile
+from contextlib import contextmanager
 
 from django.apps import apps
 from django.core.management.color import no_style
 from django.db import connection, transaction
 
+from judging.models.assistant import Labeller, ModelLabel
 from pooling.models.endpoints import Endpoint, Querying
-from tests.campaign import Campaign, body_of, run_text, upload
+from projects.models import Project
+from tests.campaign import Campaign, body_of, run_jobs, run_text, upload
+from tests.evaluation.sampling import pairs_in
+from tests.judging.assistant.steps import give_roles
 from tests.judging.steps import labels_file
 from tests.qrelsmith_site import routes, surroundings
 from workflows.exports.qrels_files import FORMATS
 
 TOPICS, DOCS = ("d1", "d2", "d3", "t1", "t2"), "abc"
+HOLES = "defg"  # Below the first pool's depth.
 SPLIT = "topic,split,language\nd1,dev,de\nd2,dev,en\nd3,dev,en\nt1,test,de\nt2,test,en\n"
 # What a route is asked beside its bare address.
 QUERIES = (
@@ -32,12 +38,24 @@ OWN_QUERIES = {
     "item/": ("?topic=t1&doc=a", "?topic=d1&doc=b"),
     "search/": ("?kind=grades", "?kind=grades&grade=3&release=given", "?q=t1"),
     "search/csv/": ("?kind=grades",),
+    "estimates/": (
+        "",
+        "?export=csv",
+        "?split=all&method=model_based",
+        "?method=prediction_powered",
+    ),
+    "trust/": ("", "?export=topics", "?export=runs&split=all", "?release=given&split=test"),
+    "releases/<str:name>/trust/": ("", "?export=unique", "?split=test"),
+    "diff/": ("", "?split=all", "?view=topics", "?view=lines", "?view=lines&topic=t1", "?csv=1"),
     "releases/<str:name>/bundle/": ("", "?text=false"),
     "releases/<str:name>/export/": [
         f"?format={each}{'&index=i' * (each == 'rank-eval')}" for each in FORMATS
     ],
 }
-TAKES_NO_QUERY = re.compile("/(endpoints|queryings|corpus|stale|archive|terms|formats|judgments)/")
+TAKES_NO_QUERY = re.compile(
+    "/(endpoints|queryings|corpus|stale|archive|terms|formats|judgments|models|label-drift|repool"
+    "|holes|pool|sample|sampled-qrels|model-qrels)/"
+)
 MINE, THEIRS = (f"00000000-0000-4000-8000-00000000000{number}" for number in (1, 2))
 NAMED = {
     "projects": ["trial"],
@@ -48,6 +66,7 @@ NAMED = {
     **{folder: ["mine", "theirs"] for folder in ("runs", "latency", "scores")},
     "endpoints": [MINE, THEIRS],
     "queryings": [THEIRS],
+    "models": [MINE],
 }
 # Accounts hold nothing of a project. Assignments, decisions and receipts have tests of their own.
 NOT_WALKED = {
@@ -63,7 +82,7 @@ NOT_WALKED = {
 NOT_WALKED |= {"judge", "assignments", "decisions", "receipts"}
 # The walker is refused these, whatever they name.
 NOT_WALKED |= {"teams", "imports", "imported-assessors", "corrections", "questions", "wordings"}
-NOT_WALKED |= {"accounts", "corpora", "hosts"}
+NOT_WALKED |= {"accounts", "corpora", "hosts", "holes", "label-drift", "labellings"}
 BY_CHANCE = re.compile(
     "|".join(
         [
@@ -79,13 +98,14 @@ BY_CHANCE = re.compile(
 )
 
 
-def build(*, test_grade=0, their_runs=("theirs",), roles=("researcher",), queried=False):
+def build(*, test_grade=0, their_runs=("theirs",), roles=("researcher",), queried=False, **model):
     campaign = Campaign()
+    Project.objects.update(seed=1)
     person = campaign.add("walker", *roles, team="Lab")
-    campaign.stock(dict.fromkeys(TOPICS, DOCS), tag="base")
+    campaign.stock(dict.fromkeys(TOPICS, DOCS + HOLES), tag="base")
     campaign.do("traits/", file=upload(SPLIT))
     campaign.change("runs/base/", shown_to_all=True)
-    mine = run_text("mine", dict.fromkeys(TOPICS, DOCS[::-1]))
+    mine = run_text("mine", dict.fromkeys(TOPICS, DOCS[::-1] + HOLES[::-1]))
     person.post(f"{campaign.path}runs/", file=upload(mine), latency_file=upload("d1,5\n"))
     for tag in their_runs:
         theirs = upload(run_text(tag, dict.fromkeys(TOPICS, "bca")))
@@ -99,7 +119,8 @@ def build(*, test_grade=0, their_runs=("theirs",), roles=("researcher",), querie
     votes += [("d1", "b", "y", 3), ("t1", "b", "y", 2 + test_grade // 3)]
     campaign.do("labels/", file=labels_file(votes))
     campaign.rule_all(campaign.owner, lambda topic, doc: grades[topic])
-    campaign.do("releases/", name="frozen", provisional=True)
+    sample_and_label(campaign, grades, **model)
+    campaign.do("releases/", name="frozen", provisional=True, fill_with="labeller")
     for team, fixed in [("Lab", MINE), *((f"Team {tag}", THEIRS) for tag in their_runs)]:
         made = surroundings.endpoint_of(campaign, team, name=f"engine of {team}")
         Endpoint.objects.filter(public_id=made).update(public_id=fixed)
@@ -108,6 +129,16 @@ def build(*, test_grade=0, their_runs=("theirs",), roles=("researcher",), querie
         made = surroundings.querying_of(campaign, THEIRS)
         Querying.objects.filter(public_id=made).update(public_id=THEIRS)
     return campaign, person
+
+
+def sample_and_label(campaign, grades, **model):
+    """People grade a sample of the holes, and a model all. On t1, both hold the secret."""
+    drawn = campaign.do("pools/", strategy="sampled", budget=10, runs=["base", "mine"], seed=1)
+    holes = sorted(pair for pair in pairs_in(campaign, drawn["pool"]) if pair[1] in HOLES)
+    campaign.do("labels/", file=labels_file((t, doc, "x", grades[t]) for t, doc in holes))
+    made = surroundings.labeller_of(campaign, ["base"], **model)["models"]
+    Labeller.objects.filter(public_id=made).update(public_id=MINE)
+    ModelLabel.objects.filter(topic__key="t1", grade__isnull=False).update(grade=grades["t1"])
 
 
 def addresses(campaign, queries):
@@ -139,19 +170,31 @@ def text_of(answer):
     return f"{answer.status_code} {answer.get('Content-Disposition')} {text}"
 
 
-def walks(keep_back, **circumstances):
-    """What the walker reads before and after `keep_back`. The project is then undone."""
+@contextmanager
+def built_and_undone(**circumstances):
     with transaction.atomic(), connection.cursor() as cursor:
         # Both projects must get the same ids, and PostgreSQL does not roll its counters back.
         for statement in connection.ops.sequence_reset_sql(no_style(), apps.get_models()):
             cursor.execute(statement)
-        campaign, person = build(**circumstances)
-        browser = person.browser()
-        before = [(each, text_of(browser.get(each))) for each in addresses(campaign, [""])]
-        keep_back(campaign)
-        after = [(each, text_of(browser.get(each))) for each in addresses(campaign, QUERIES)]
+        yield build(**circumstances)
         transaction.set_rollback(True)
-    return before, after
+
+
+def read_by(person, listed):
+    """A first visit asks a job for the figures that are always kept."""
+    browser, listed = person.browser(), list(listed)
+    for address in filter(re.compile("/estimates/|/agreement/$").search, listed):
+        browser.get(address)
+    run_jobs()
+    return [(each, text_of(browser.get(each))) for each in listed]
+
+
+def walks(keep_back, **circumstances):
+    """What the walker reads before and after `keep_back`."""
+    with built_and_undone(**circumstances) as (campaign, person):
+        before = read_by(person, addresses(campaign, [""]))
+        keep_back(campaign)
+        return before, read_by(person, addresses(campaign, QUERIES))
 
 
 def differing(first, second):
@@ -178,6 +221,11 @@ def test_nothing_that_a_sealed_researcher_reads_depends_on_the_test_grades(db):
         "/projects/trial/rulings/",
         "/projects/trial/item/?topic=t1&doc=a",
         "/api/v1/projects/trial/search/?kind=grades",
+        "/api/v1/projects/trial/estimates/?method=prediction_powered",
+        "/api/v1/projects/trial/diff/lines/csv/",
+        "/api/v1/projects/trial/releases/frozen/trust/",
+        "/projects/trial/releases/frozen/sampled-qrels/",
+        "/projects/trial/releases/frozen/model-qrels/",
     }
 
 
@@ -189,7 +237,9 @@ def test_nothing_that_a_private_team_reads_depends_on_another_teams_runs(db):
         walks(hide, their_runs=runs, queried=True) for runs in (["theirs"], [])
     )
 
-    assert differing(some, none) == set()
+    # Like a pool, the fit behind an estimate draws on every run's ranks.
+    assert {each for each in differing(some, none) if "/estimates/" not in each} == set()
+    assert not any("theirs" in text for address, text in some if "/estimates/" in address)
     assert differing(open_some, open_none) >= {
         "/projects/trial/",
         "/projects/trial/runs/",
@@ -199,4 +249,30 @@ def test_nothing_that_a_private_team_reads_depends_on_another_teams_runs(db):
         f"/projects/trial/endpoints/{THEIRS}/copy/",
         f"/api/v1/projects/trial/queryings/{THEIRS}/",
         "/api/v1/projects/trial/releases/frozen/manifest/",
+        "/api/v1/projects/trial/releases/frozen/trust/",
+        "/api/v1/projects/trial/diff/",
+    }
+    assert "theirs" in dict(open_some)["/api/v1/projects/trial/estimates/"]
+
+
+def test_nothing_that_a_judge_reads_depends_on_what_a_model_was_told_or_said(db):
+    def read(grade):
+        model = {"grade": grade, "prose": lambda source: f"{source} for a {grade}"}
+        with built_and_undone(**model) as (campaign, person):
+            campaign.change("members/walker/", "PUT", roles=["assessor", "adjudicator"])
+            campaign.do(f"models/{MINE}/agreement/sample/", size=40, overlap_share=0, seed=1)
+            listed = list(addresses(campaign, [""]))
+            held = person.post(f"{campaign.path}assignments/next/")
+            listed.append(f"/projects/trial/judge/{held.json()['id']}/")
+            judges = [text_of(held), *(text for _, text in read_by(person, listed))]
+            give_roles(campaign, "owner")
+            return judges, read_by(campaign.owner, (each for each in listed if "/models/" in each))
+
+    (low, owners_low), (high, owners_high) = read(1), read(3)
+
+    assert low == high
+    assert differing(owners_low, owners_high) >= {
+        f"/{api}projects/trial/models/{MINE}/{part}/"
+        for api in ("", "api/v1/")
+        for part in ("labels", "qrels", "try", "agreement")
     }

@@ -13,7 +13,9 @@ from tests.remembering import remembered
 DOCS = [f"d{number}" for number in range(14)]
 UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 # They say when they were made, a move adds to them, or they stay behind, as kept figures do.
-_NOT_COMPARED = re.compile(r"/(audit|export|invitations|bundle|corpus|estimates|<uuid:labeller>/agreement)/")
+_NOT_COMPARED = re.compile(
+    r"/(audit|export|invitations|bundle|corpus|estimates|<uuid:labeller>/agreement)/"
+)
 _NUMBERED = {"teams": "teams/", "assessors": "quality/assessors/"}
 _NUMBERED |= {"imported-assessors": "imported-assessors/"}
 

@@ -1,5 +1,6 @@
 """The jobs that write a release's files and then publish it."""
 
+import hashlib
 from collections.abc import Sequence
 from typing import Any
 
@@ -59,7 +60,7 @@ def freeze(job: RunningJob) -> None:
         filling = filling_for(project, labeller, job.arguments["fill_depth"]) if labeller else None
     job.report_progress(0.7)
     contents.leave_out(excluded.reason_for)
-    unfinished = contents.unfinished if job.arguments.get("finished_topics") else set()
+    unfinished = {topic for topic, _ in contents.unfinished if job.arguments.get("finished_topics")}
     if unfinished:
         contents.leave_out(lambda topic, _: topic in unfinished)
         if not contents.lines:
@@ -117,12 +118,16 @@ def import_qrels(job: RunningJob) -> None:
 
 
 def _refuse_model_labels_as_peoples(release: Release) -> None:
-    same = release.project.releases.filter(sha256=release.sha256).exclude(filled_by="").first()
-    if same and release.sources == [LabelSource.PEOPLE]:
-        raise Conflict(
-            f"These are the qrels of {same.name}, which holds model labels. "
-            "They cannot be uploaded as people's."
-        )
+    if release.sources != [LabelSource.PEOPLE]:
+        return
+    for filled in release.project.releases.exclude(filled_by=""):
+        with filled.model_qrels.open("rb") as stored:
+            of_model_lines = hashlib.sha256(stored.read()).hexdigest()
+        if release.sha256 in (filled.sha256, of_model_lines):
+            raise Conflict(
+                f"These qrels are from {filled.name}, and hold model labels. "
+                "They cannot be uploaded as people's."
+            )
 
 
 def _publish_uploaded(job: RunningJob, release: Release, topics: list[str]) -> None:

@@ -64,8 +64,8 @@ class Contents:
     chunks: dict[tuple[str, str], ChunkSet] = field(default_factory=dict)
     statuses: Counter[str] = field(default_factory=Counter)
     unjudged: set[tuple[str, str]] = field(default_factory=set)
-    unfinished: set[str] = field(default_factory=set)
-    """Topics with an open item or dispute."""
+    unfinished: set[tuple[str, str]] = field(default_factory=set)
+    """Pairs with an open item or dispute."""
     labellers: set[tuple[str, str, str]] = field(default_factory=set)
     """Topic, assessor's key and source."""
     as_of: datetime = field(default_factory=timezone.now)
@@ -150,7 +150,7 @@ def _graded_items(
             votes, verdict = evidence[pk].votes, decide(item.asked, evidence[pk], rule)
             contents.statuses[verdict.status] += 1
             if verdict.status in (ItemStatus.OPEN, ItemStatus.DISPUTED):
-                contents.unfinished.add(item.topic__key)
+                contents.unfinished.add((item.topic__key, item.doc))
             if verdict.status == ItemStatus.EXCLUDED:
                 continue
             if verdict.grade is None and not votes:

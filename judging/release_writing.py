@@ -9,7 +9,7 @@ from django.core.files.base import ContentFile
 from judging.models import Release
 from judging.models.releases import FILLED
 from judging.partial_releases import checksums_of
-from judging.provenance import Contents, line_counts
+from judging.provenance import PROVISIONAL, Contents, line_counts
 from judging.release_downloads import FILENAMES
 from judging.release_samples import sample_files
 from judging.rolling_up import chunk_files, chunk_lines
@@ -73,6 +73,9 @@ def _files(
     files = {"qrels": format_qrels(lines), "provenance": "".join(accounts).encode()}
     unjudged = len(contents.unjudged - contents.lines.keys())
     counts: dict[str, Any] = line_counts(lines, unjudged_left_out=unjudged) | more_counts
+    under_way = contents.unfinished & contents.lines.keys()
+    if standing := sum(contents.lines[pair].basis != PROVISIONAL for pair in under_way):
+        counts["open_with_another_grade"] = standing
     if contents.chunks:
         chunked = chunk_files(chunk_lines(each for _, each in sorted(contents.chunks.items())))
         files |= {"chunk_qrels": chunked.qrels, "chunks": chunked.chunks}

@@ -153,12 +153,15 @@ class Release(models.Model):
     def _provisional_note(self) -> str | None:
         if not self.provisional:
             return None
-        if not self.counts["unjudged_left_out"] + self.counts["open_by_lower_median"]:
-            return "Provisional, though no item was open."
         unit = "document" if self.counts.get("chunks") else "item"
         left_out, guessed = self.counts["unjudged_left_out"], self.counts["open_by_lower_median"]
+        standing = self.counts.get("open_with_another_grade", 0)
+        if not left_out + guessed + standing:
+            return "Provisional, though no item was open."
+        another = "an earlier grade" + " or a model's label" * self.is_filled
         parts = [
             left_out and f"leaves out {count_of(left_out, f'unjudged {unit}')}",
             guessed and f"takes the lower median for {count_of(guessed, f'open {unit}')}",
+            standing and f"has {another} for {count_of(standing, f'open {unit}')}",
         ]
         return f"Provisional: it {', and '.join(filter(None, parts))}."

@@ -210,14 +210,13 @@ def test_a_seal_holds_for_the_models_lines(filled):
 
 def test_nothing_builds_on_the_models_lines(filled):
     refused = filled.owner.send("PUT", f"{filled.path}releases/filled/base/", is_base=True)
-    again = filled.job(
-        "releases/", name="v2", file=upload(steps.file_of(filled, "filled", "qrels"))
-    )
+    files = (upload(steps.file_of(filled, "filled", part)) for part in ("qrels", "model-qrels"))
+    errors = [filled.job("releases/", name="v2", file=file)["error"] for file in files]
     pool = filled.do("pools/", depth=1, runs=[], releases=["filled"])
     filled.do("quality/known-answers/take/", release="filled", use="training", count=10)
 
     assert (refused.status_code, pool["items"]) == (409, 1)
-    assert "cannot be uploaded as people's" in again["error"]
+    assert all("cannot be uploaded as people's" in error for error in errors)
     known = filled.get("quality/known-answers/")["results"]
     assert {(each["topic"], each["doc"]): each["grade"] for each in known} == PEOPLE
 
@@ -257,3 +256,18 @@ def test_a_sample_holds_no_model_label(campaign):
         for name in ("given", "v1")
     )
     assert after == before | {"by_model": 0}
+
+
+def test_a_provisional_release_counts_the_open_items_that_have_another_grade(campaign):
+    campaign.stock({"t": "abc"})
+    steps.upload_qrels(campaign, "given", "t 0 a 1\n")
+    campaign.do("labels/", file=steps.labels_file([("t", "a", "ann", 0), ("t", "a", "bob", 3)]))
+    assert steps.released(campaign, "disputed", provisional=True) == {("t", "a"): 1}
+    campaign.do("pools/", depth=2)
+    label([("t", "b")])
+
+    steps.released(campaign, "filled", provisional=True, fill_with=NAME)
+
+    disputed, filled = (campaign.get(f"releases/{n}/")["note"] for n in ("disputed", "filled"))
+    assert disputed == "Provisional: it has an earlier grade for 1 open item."
+    assert filled.endswith("it has an earlier grade or a model's label for 2 open items.")

@@ -7,15 +7,15 @@ from dataclasses import asdict
 
 import polars as pl
 from django.db import connection
-from django.db.models import QuerySet
 
+from evaluation.candidates import queued_pairs
 from evaluation.standing_grades import grades_now
 from judging.assessors import assessor_for
 from judging.models import State
 from judging.next_item import available
 from pooling import pools
 from pooling.items import Key, items_in_force
-from pooling.models import Item, ItemStatus, PoolState
+from pooling.models import ItemStatus, PoolState
 from projects import jobs
 from projects.access import Member
 from projects.database import snapshot
@@ -129,11 +129,11 @@ class Sitting:
             pools.add_to_pool(self._pool, self._rubric, asks)
 
     def _standing(self) -> Standing:
-        given, items = self._given, items_in_force(self._project)
+        given, live = self._given, items_in_force(self._project).exclude(status=ItemStatus.DROPPED)
         with snapshot():
             grades, stale = grades_now(self._project, settled_only=True), stale_pairs(self._project)
-            asked = _pairs(items.exclude(status=ItemStatus.DROPPED))
-            waiting = _pairs(items.filter(status__in=[ItemStatus.OPEN, ItemStatus.DISPUTED]))
+            rows, waiting = list(live.values_list("topic__key", "doc")), queued_pairs(self._project)
+        asked = pl.DataFrame(rows, dict.fromkeys(PAIR, pl.String), orient="row")
         theirs = given.qrels.filter(pl.col("grade") >= 0).select(PAIR)
         given_here = grades.join(theirs, on=PAIR, how="anti")
         counted = given_here.filter(pl.col("topic").is_in(given.topics))
@@ -147,8 +147,3 @@ class Sitting:
         free = given.readable.join(asked.join(stale, on=PAIR, how="anti"), on=PAIR, how="anti")
         holes = holes_of(candidates.closing(~candidates.among(free)), self._goal)
         return Standing(given, own, left_out, merged, holes)
-
-
-def _pairs(items: QuerySet[Item]) -> pl.DataFrame:
-    rows = list(items.values_list("topic__key", "doc"))
-    return pl.DataFrame(rows, dict.fromkeys(PAIR, pl.String), orient="row")

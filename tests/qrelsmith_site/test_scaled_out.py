@@ -36,7 +36,7 @@ class Api:
     def upload(self, slug, what, text):
         return self.call("POST", f"projects/{slug}/{what}/", files={"file": text.encode()})["job"]
 
-    def start(self, slug, votes):
+    def start(self, slug, votes, **pool):
         """Everything is queued at once, so only the order of the jobs makes it work."""
         self.call("POST", "projects/", json={"slug": slug, "name": slug})
         for name in PEOPLE:
@@ -46,9 +46,8 @@ class Api:
         self.upload(slug, "topics", "t\tgreen tea\n")
         self.upload(slug, "documents", "".join(f"{doc}\ttext\n" for doc in DOCS))
         self.upload(slug, "runs", "".join(f"t Q0 {d} 1 {-n} run\n" for n, d in enumerate(DOCS)))
-        self.call(
-            "POST", f"projects/{slug}/pools/", json={"depth": 50, "judgments_per_item": votes}
-        )
+        pool |= {"depth": 50, "judgments_per_item": votes}
+        self.call("POST", f"projects/{slug}/pools/", json=pool)
 
     def judge(self, slug, by, grade):
         if shown := self.call("POST", f"projects/{slug}/assignments/next/", by):
@@ -95,6 +94,29 @@ def test_assessors_on_two_processes_give_every_item_exactly_its_overlap(api):
 
     assert judged == dict.fromkeys(DOCS, 3)
     api.wait_for("overlap", pending_jobs=0, settled_items=len(DOCS), judgments=3 * len(DOCS))
+
+
+@needs_services
+def test_an_adaptive_pool_spends_exactly_its_budget_while_assessors_race_its_batches(api):
+    api.start("batches", votes=2, strategy="adaptive", budget=70, measure="nDCG@40")
+    api.wait_for("batches", pending_jobs=0)
+    deadline = time.monotonic() + 90
+
+    def work(by):
+        while time.monotonic() < deadline:
+            goes_on = api.call("GET", "projects/batches/pools/1/")["budget"]["goes_on"]
+            if doc := api.judge("batches", by, 1):
+                yield doc
+            elif not goes_on:
+                return
+            else:
+                time.sleep(0.1)
+
+    with ThreadPoolExecutor(4) as threads:
+        judged = Counter(doc for docs in threads.map(list, map(work, PEOPLE[:4])) for doc in docs)
+
+    assert list(judged.values()) == [2] * 35
+    api.wait_for("batches", pending_jobs=0, settled_items=35, judgments=70)
 
 
 @needs_services

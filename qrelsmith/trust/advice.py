@@ -30,15 +30,10 @@ def _on_judging(found: Findings, weak: set[str], pairs: Mapping[str, int]) -> It
     top = f"top {found.hole_depth:,}"
     if pairs[HOLES]:
         holed = sorted((run for run in found.runs if run.holes), key=lambda run: run.judged)
-        doubt = (
-            "No person has graded these results, so these runs' scores rest on a model's guesses"
-            if found.model_labels
-            else "An unjudged result counts as not relevant, so these may be better than they score"
-        )
         yield Advice(
             HOLES,
             f"Judge the holes in the {top} of {count_of(len(holed), 'run')}.",
-            f"{doubt}: {some_of([run.run for run in holed])}.",
+            f"{_on_holes(found)}: {some_of([run.run for run in holed])}.",
             pairs[HOLES],
         )
     topics = [each.topic for each in sorted(found.unfinished, key=lambda each: -each.density)]
@@ -61,6 +56,14 @@ def _on_judging(found: Findings, weak: set[str], pairs: Mapping[str, int]) -> It
             "the grades depend on who gave them.",
             pairs[SECOND_VOTES],
         )
+
+
+def _on_holes(found: Findings) -> str:
+    if found.model_labels:
+        return "No person has graded these results, so these runs' scores rest on a model's guesses"
+    if found.holes_score_nothing:
+        return "An unjudged result counts as not relevant, so these may be better than they score"
+    return f"{found.measure} goes by the judged results, so these may score too high or too low"
 
 
 def _on_design(found: Findings, weak: set[str]) -> Iterator[Advice]:

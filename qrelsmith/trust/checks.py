@@ -59,7 +59,7 @@ def verdict_of(found: Findings, checks: list[Check]) -> str:
     else:
         but = ", as far as it can be checked" if outcome["assessors"] == UNKNOWN else ""
         ranking = f"The ranking by {found.measure} is firm{but}."
-    if WEAK in (outcome["teams"], outcome["completeness"]):
+    if WEAK in (outcome["holes"], outcome["teams"], outcome["completeness"]):
         return f"{ranking} A new run may score too low until its holes are judged."
     if UNKNOWN in (outcome["teams"], outcome["completeness"]):
         return f"{ranking} Whether a new run would be scored fairly cannot be told."
@@ -124,11 +124,17 @@ def _teams(found: Findings) -> _Answer:
             f"Without the documents that only its team found, {worst.run} changes most: from "
             f"{worst.value:.3f} to {worst.value_without:.3f}{moves if worst.places_lost else ''}."
         )
-    taus = [out.kendall_tau, *(team.kendall_tau for team in out.teams)]
     if out.kendall_tau is not None:
         finding += f" With every run scored that way, Kendall's tau is {out.kendall_tau:.3f}."
-    is_alike = all(tau is None or tau >= ALIKE for tau in taus)
-    return HOLDS if is_alike and _relative_change(worst) <= GREATEST_CHANGE else WEAK, finding
+    if _relative_change(worst) > GREATEST_CHANGE or _is_unlike(out.kendall_tau):
+        return WEAK, finding
+    if team := next((each for each in out.teams if _is_unlike(each.kendall_tau)), None):
+        return WEAK, f"{finding} But without {team.team} alone, it is {team.kendall_tau:.3f}."
+    return HOLDS, finding
+
+
+def _is_unlike(tau: float | None) -> bool:
+    return tau is not None and tau < ALIKE
 
 
 def _relative_change(run: LeftOut) -> float:
@@ -141,11 +147,13 @@ def _completeness(found: Findings) -> _Answer:
         f"In {sum(each.is_dense for each in topics):,} of {count_of(len(topics), 'topic')}, over "
         f"{DENSE_ABOVE:.0%} of the judged documents are relevant."
     )
-    if has_ranks := any(each.deepest_judged is not None for each in topics):
+    if any(each.deepest_judged is not None for each in topics):
         still = sum(each.is_still_finding for each in topics)
         finding += f" In {still:,}, the deepest judged ranks still find many."
     if len(found.unfinished) > MOST_UNFINISHED * len(topics):
         return WEAK, finding
-    if has_ranks and any(each.complete_to for each in topics):
+    # A topic with a hole at rank 1 has no deepest ranks, and so could not show that sign.
+    doubtful = sum(each.is_unfinished or not each.complete_to for each in topics)
+    if doubtful <= MOST_UNFINISHED * len(topics):
         return HOLDS, finding
     return UNKNOWN, f"{finding} What deeper ranks would find cannot be told from these runs."

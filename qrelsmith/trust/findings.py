@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+from qrelsmith.measures import Measure
+from qrelsmith.measures.bpref import BPREF
+from qrelsmith.measures.inferred_ap import INFERRED_AP
 from qrelsmith.trust.completeness import TopicYield, yields_of
 from qrelsmith.trust.orders import places_by
 from qrelsmith.trust.stability import OverAssessors, OverTopics, over_assessors, over_topics
@@ -29,6 +32,8 @@ class Findings:
     seed: int
     depth: int
     hole_depth: int
+    holes_score_nothing: bool
+    """Otherwise the measure passes over them, or infers their grades."""
     pools_are_recorded: bool
     has_every_run: bool
     judged_twice: int
@@ -58,6 +63,7 @@ def findings_of(study: Study, *, seed: int, has_every_run: bool) -> Findings:
         seed=seed,
         depth=study.depth,
         hole_depth=study.hole_depth,
+        holes_score_nothing=_counts_holes_as_not_relevant(study.measure),
         pools_are_recorded=study.origin.is_recorded,
         has_every_run=has_every_run,
         judged_twice=int((study.votes_by_line > 1).sum()),
@@ -68,6 +74,11 @@ def findings_of(study: Study, *, seed: int, has_every_run: bool) -> Findings:
         over_topics=over_topics(study, seed),
         over_assessors=over_assessors(study, seed),
     )
+
+
+def _counts_holes_as_not_relevant(measure: Measure) -> bool:
+    is_inferred = measure.definition.is_estimate or measure.definition is INFERRED_AP
+    return not (is_inferred or measure.definition is BPREF or measure.conventions["judged_only"])
 
 
 def _coverage(study: Study) -> list[RunCoverage]:

@@ -127,6 +127,32 @@ def test_sound_qrels_pass_every_check_and_get_no_advice():
     assert report.advice == []
 
 
+def test_no_fair_score_is_promised_to_a_new_run_while_one_has_holes():
+    qrels, runs = duel(60, 2)
+    late = {"late": {topic: ["unseen"] for topic, _ in qrels}}
+
+    report = report_of(study_of(qrels, runs | late, origin=pooled(runs, 2)))
+
+    assert outcomes(report)["teams"] == outcomes(report)["completeness"] == "holds"
+    assert report.verdict.endswith("may score too low until its holes are judged.")
+
+
+def test_one_topic_that_is_judged_from_the_top_does_not_vouch_for_the_others():
+    qrels, runs = duel(60, 2)
+    runs["a"] = {t: docs if t == "t000" else ["unseen", *docs] for t, docs in runs["a"].items()}
+
+    report = report_of(study_of(qrels, runs, origin=pooled(runs, 2)))
+
+    assert outcomes(report)["completeness"] == "unknown"
+
+
+@pytest.mark.parametrize("measure", ["P@2", "P(judged_only=True)@2", "Bpref", "infAP", "xinfAP"])
+def test_a_hole_is_said_to_count_as_not_relevant_only_where_it_does(measure):
+    report = report_of(study_of({("t", "x"): 1}, {"a": {"t": ["y", "x"]}}, measure=measure))
+
+    assert ("counts as not relevant" in report.advice[0].reason) == (measure == "P@2")
+
+
 def test_with_single_votes_it_says_so_and_advises_a_seeded_sample_of_second_ones():
     study = with_votes(*duel(60, 2), "x")
 

@@ -200,6 +200,16 @@ def bases_of(project: Project) -> list[Release]:
     return list(project.releases.filter(is_base=True).order_by("pk"))
 
 
+def stands_apart(release: Release) -> bool:
+    """No later release extends it, so judging here fills none of its holes."""
+    return release.uploaded and not release.is_base
+
+
+def require_extended(release: Release) -> None:
+    if stands_apart(release):
+        raise Conflict(f"Later releases do not extend {release.name}, so its holes would stay.")
+
+
 def base_grades(bases: list[Release]) -> pl.DataFrame:
     """Topic, doc, grade and release. Where two grade a pair, the later one holds."""
     parts = [qrels_of(base).with_columns(release=pl.lit(base.name)) for base in bases]

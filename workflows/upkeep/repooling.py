@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from evaluation.pooled import pooled_for
 from evaluation.scores import topics_of
 from judging.models import Release
-from judging.releases import find_release
+from judging.release_samples import SAMPLED
+from judging.releases import find_release, stands_apart
 from pooling.coverage import expected_topics
 from pooling.models import Pool, Run
 from pooling.pooled import Pooled
@@ -58,7 +59,7 @@ def _from_release(release: Release) -> Repool:
         model = max(pools, key=lambda pool: (_choice_of(pool).topics is None, pool.number))
         return _repool(project, model, _choice_of(model), pools)
     found = _repool(project, None, PoolChoice(topics=topics_of(release).ids, seed=0), [])
-    if release.uploaded and not release.is_base:
+    if stands_apart(release):
         caution = f"Later releases do not extend {release.name}, so its grades are not reused."
         return replace(found, caution=caution)
     return found
@@ -88,10 +89,17 @@ def _repool(
         teams=teams,
         topics=choice.topics and _still_there(project, choice.topics),
         releases=[each.name for each in project.releases.filter(name__in=choice.releases)],
+        topic_count=None,  # They were drawn, and are now its `topics`.
+        seed=_seed_after(project, choice),
         rejudge=False,
         renew_stale=True,
     )
     return Repool(project, model, repeated, since)
+
+
+def _seed_after(project: Project, choice: PoolChoice) -> int:
+    """A draw's chances hold only if its random numbers had no part in what is graded already."""
+    return choice.seed + (project.pools.count() if choice.strategy == SAMPLED else 0)
 
 
 def _still_there(project: Project, topics: list[str]) -> list[str]:

@@ -117,3 +117,25 @@ def test_the_page_shows_the_counts_before_it_makes_the_pool(judged):
 
     assert "Judgments that are reused: 6." in asked.text
     assert (before, judged.get("pools/")["count"]) == (1, 2)
+
+
+def test_drawn_topics_are_kept_though_one_has_been_excluded_since(campaign):
+    campaign.stock({"t": "ab", "u": "ab", "v": "ab"})
+    campaign.do("pools/", depth=1, topic_count=2)
+    gone, kept = campaign.get("pools/1/")["choice"]["topics"]
+    campaign.owner.post(f"{campaign.path}exclusions/", topic=gone, reason="Broken")
+    submit(campaign, "newer", dict.fromkeys("tuv", "b"))
+
+    campaign.do("pools/1/repool/")
+
+    assert sorted(campaign.judge_all(campaign.owner, lambda *_: 1)) == [(kept, "a"), (kept, "b")]
+
+
+def test_a_second_sample_does_not_reuse_the_random_numbers_of_the_first(campaign):
+    campaign.stock({"t": "abcdefghij"})
+    campaign.do("pools/", strategy="sampled", budget=4, seed=7)
+    campaign.judge_all(campaign.owner, lambda topic, doc: 1)
+
+    campaign.do("pools/1/repool/")
+
+    assert campaign.get("pools/2/")["choice"]["seed"] != 7

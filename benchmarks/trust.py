@@ -25,7 +25,7 @@ def lists_in(path: Path) -> Lists:
 def time_report(project: Project, seed: int) -> tuple[float, Any]:
     """From the first request until the report has come. A new seed makes it a new report."""
     started = time.perf_counter()
-    while "verdict" not in (report := project.get(f"releases/v1/trust/?seed={seed}")):
+    while "job" in (report := project.get(f"releases/v1/trust/?seed={seed}")):
         time.sleep(0.05)
     return time.perf_counter() - started, report
 

@@ -14,12 +14,14 @@ from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
 from django.db import DatabaseError, connection
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from projects import audit, jobs
+from projects.access import Member
 from projects.job_execution import RunningJob
 from projects.jobs import JobKind
-from projects.models import JobState, Project
+from projects.models import Job, JobState, Project
 from projects.models.figures import KeptFigures
 from projects.outages import outage_behind
 
@@ -65,6 +67,14 @@ class Figures:
             return self._kept_or_coming(project, arguments, renew=renew)
         return Shown(self.work_out(project, **arguments))
 
+    def kept_or_requested(self, by: Member, **arguments: Any) -> Shown | Job:
+        """For a script, of figures that never age. It can follow a job only if that is its own."""
+        own = jobs.pending(by.project).filter(created_by=by.user)
+        job = self._latest(own, arguments)
+        if kept := self._kept(by.project, arguments):
+            return Shown(json.loads(kept.content))
+        return job or jobs.request(self.kind, by, arguments={"figures": arguments})
+
     def keep(self, job: RunningJob) -> None:
         project, arguments, began = job.project, job.arguments["figures"], timezone.now()
         kept = self._kept(project, arguments)
@@ -83,8 +93,7 @@ class Figures:
 
     def _kept_or_coming(self, project: Project, arguments: dict[str, Any], *, renew: bool) -> Shown:
         # The job first: if it ends in between, its figures are there.
-        asked = project.jobs.filter(kind=self.kind.name).order_by("-pk")
-        job = next((each for each in asked if each.arguments == {"figures": arguments}), None)
+        job = self._latest(project.jobs.exclude(state=JobState.DONE, automatic=False), arguments)
         kept, now = self._kept(project, arguments), timezone.now()
         found = Shown(json.loads(kept.content), kept.as_of) if kept else Shown(None)
         if kept and self.never_age:
@@ -100,6 +109,10 @@ class Figures:
         if kept and not renew:
             return found
         return found._replace(is_coming=self._ask(project, arguments) or not kept)
+
+    def _latest(self, among: QuerySet[Job], arguments: dict[str, Any]) -> Job | None:
+        asked = among.filter(kind=self.kind.name).order_by("-pk")
+        return next((each for each in asked if each.arguments == {"figures": arguments}), None)
 
     def _has_changed(self, project: Project, since: datetime) -> bool:
         """Whoever has changed something should not have to wait for the pause to end."""

@@ -31,6 +31,14 @@ def request_pool(by: Member, choice: PoolChoice) -> Job:
     return jobs.request(BUILD_POOL, by, subject=_subject(choice), arguments=asdict(choice))
 
 
+@transaction.atomic
+def request_pool_once(by: Member, choice: PoolChoice) -> Job:
+    """For a button, which may be pressed twice."""
+    waiting = jobs.pending(by.project).filter(kind=BUILD_POOL.name, created_by=by.user)
+    same = next((job for job in waiting if job.arguments == asdict(choice)), None)
+    return same or request_pool(by, choice)
+
+
 def build_pool(job: RunningJob) -> None:
     project, choice = job.project, PoolChoice(**job.arguments)
     begun = Pool.objects.filter(job=job.row).exclude(picked="").first()

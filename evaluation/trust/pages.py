@@ -7,6 +7,7 @@ from evaluation.pages.frame import Frame, results_page
 from evaluation.trust import tables
 from evaluation.trust.inputs import TRUST_FIELDS, TrustReportInput
 from evaluation.trust.reports import Question, report_for
+from judging.releases import stands_apart
 from qrelsmith.charts.interval import interval_bar
 from qrelsmith.charts.lines import Series, line_plot
 from qrelsmith.charts.scatter import Dot, scatter_plot
@@ -32,9 +33,13 @@ def trust_report(frame: Frame) -> HttpResponse | None:
     if shown.content and export:
         return tables.figures_file(scope, shown.content, export)
     if shown.content:
+        measure, is_apart = parse_measure(question.measure), stands_apart(frame.release)
         frame.context.update(
             _views_of(shown.content),
-            about=scope.describe(parse_measure(question.measure)),
+            about=scope.describe(measure),
+            score_label=measure.name + " (estimate)" * measure.definition.is_estimate,
+            is_apart=is_apart,
+            may_pool=frame.member.may["pool"] and not is_apart,
             asked={name: asked[name] for name in TRUST_FIELDS if asked[name]},
         )
     return None

@@ -1,8 +1,9 @@
 """Working out a release's trust report for the runs and topics in a member's sight."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
-from typing import Any
+from functools import partial
+from typing import Any, TypeVar
 
 import numpy as np
 import polars as pl
@@ -19,7 +20,7 @@ from projects.access import Permission
 from projects.errors import Refusal
 from projects.jobs import JobKind
 from projects.kept_figures import Figures, Shown
-from projects.models import Lane, Project
+from projects.models import Job, Lane, Project
 from qrelsmith.measures import parse_measure
 from qrelsmith.measures.judged import JUDGED
 from qrelsmith.trust.completeness import yields_of
@@ -29,7 +30,8 @@ from qrelsmith.trust.wanted import SECOND_VOTES, wanted_pairs
 
 QUICK_UP_TO = 50_000
 """Results of the runs, plus the release's lines for each run. Beyond it, a job does the work."""
-_SHAPE = 1  # Of a report. Raising it drops those that are kept.
+_SHAPE = 2  # Of a report. Raising it drops those that are kept.
+_Found = TypeVar("_Found")
 
 
 @dataclass(frozen=True)
@@ -86,9 +88,9 @@ class Question:
 def work_out(
     project: Project, *, question: dict[str, Any], runs: list[list[str]], has_every_run: bool
 ) -> dict[str, Any]:
-    asked, named = Question(**question), set(map(tuple, runs))
+    asked = Question(**question)
     history = History(asked.release_in(project))
-    found = [run for run in runs_of(project).defer("latency") if tuple(_identity(run)) in named]
+    found = _still_there(project, runs)
     study = asked.study(history, found)
     report = asdict(report_of(study, seed=asked.seed, has_every_run=has_every_run))
     return report | {
@@ -98,12 +100,14 @@ def work_out(
 
 
 REPORTS = Figures(
+    # Not SEE_RESULTS: the seal hides those jobs even from whoever asked for them.
     JobKind(
-        "evaluation.work_out_trust", "Work out a trust report", Permission.RELEASE, Lane.FIGURES
+        "evaluation.work_out_trust", "Work out a trust report", Permission.SEE_RUNS, Lane.FIGURES
     ),
     work_out,
-    lambda project, question, **_: [
+    lambda project, question, runs, **_: [
         _SHAPE,
+        len(_still_there(project, runs)),  # One that the job missed may come back.
         *project.releases.filter(name=question["release"]).values_list("provenance", flat=True),
     ],
     always_kept=True,
@@ -116,6 +120,14 @@ def runs_in_sight(scope: Scope) -> list[Run]:
 
 
 def report_for(scope: Scope, question: Question, *, renew: bool = True) -> Shown:
+    return _report(scope, question, partial(REPORTS.shown, scope.member.project, renew=renew))
+
+
+def report_or_job(scope: Scope, question: Question) -> Shown | Job:
+    return _report(scope, question, partial(REPORTS.kept_or_requested, scope.member))
+
+
+def _report(scope: Scope, question: Question, large: Callable[..., _Found]) -> Shown | _Found:
     """The runs are among the arguments, so a kept report is for exactly those of this moment."""
     project, runs = scope.member.project, runs_in_sight(scope)
     arguments: dict[str, Any] = {
@@ -124,11 +136,10 @@ def report_for(scope: Scope, question: Question, *, renew: bool = True) -> Shown
         "has_every_run": scope.member.sees_all_runs,
     }
     size = sum(run.results for run in runs) + scope.release.counts["lines"] * (len(runs) + 1)
-    if size <= QUICK_UP_TO:
-        shown = Shown(work_out(project, **arguments))
-    else:
-        shown = REPORTS.shown(project, renew=renew, **arguments)
-    return shown._replace(content=_with_costs(project, shown.content)) if shown.content else shown
+    found = Shown(work_out(project, **arguments)) if size <= QUICK_UP_TO else large(**arguments)
+    if isinstance(found, Shown) and found.content:
+        return found._replace(content=_with_costs(project, found.content))
+    return found
 
 
 def _with_costs(project: Project, report: dict[str, Any]) -> dict[str, Any]:
@@ -153,6 +164,11 @@ def _with_costs(project: Project, report: dict[str, Any]) -> dict[str, Any]:
 def _identity(run: Run) -> list[str]:
     """Not its row's id, which moving a project changes."""
     return [run.name, run.team_name, run.digest]
+
+
+def _still_there(project: Project, identities: list[list[str]]) -> list[Run]:
+    named = set(map(tuple, identities))
+    return [run for run in runs_of(project).defer("latency") if tuple(_identity(run)) in named]
 
 
 def _entrants(runs: Sequence[Run]) -> Iterator[Entrant]:

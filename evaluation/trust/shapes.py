@@ -12,10 +12,6 @@ def _tau(between: str) -> FloatField:
     return FloatField(allow_null=True, help_text=f"To the present ranking, {between}.")
 
 
-class TrustIsComing(Shape):
-    detail = CharField()
-
-
 class TrustCheck(Shape):
     name = CharField()
     question = CharField()

@@ -10,6 +10,7 @@ from django.http import HttpResponse
 from evaluation.scope import Scope
 from evaluation.trust.origins import History
 from evaluation.trust.reports import Question, runs_in_sight
+from judging.release_downloads import note_taken
 from projects.web.downloads import csv_download
 from qrelsmith.trust.completeness import TopicYield
 from qrelsmith.trust.findings import RunCoverage
@@ -54,6 +55,7 @@ def pairs_file(scope: Scope, question: Question, kind: str) -> HttpResponse:
     study = question.study(History(scope.release), runs_in_sight(scope))
     if kind == "unique":
         found = unique_relevant(study)
+        note_taken(scope.member, scope.release, "trust")
         return _file(scope, kind, found.columns, found.iter_rows())
     wanted = question.pairs(study, has_every_run=has_every_run)
     rows = ((name, *pair) for name, pairs in wanted.items() for pair in pairs.iter_rows())

@@ -7,7 +7,8 @@ import pytest
 
 from benchmarks.plain_trust import leave_teams_out
 from evaluation.trust import reports
-from pooling.models import Item
+from pooling.models import Item, Run
+from projects.models import AuditEvent
 from tests.campaign import run_jobs, run_text, upload
 from tests.judging.steps import change, labels_file, manifest_of, page, released, upload_qrels
 from tests.judging.test_filled_releases import NAME as MODEL
@@ -109,9 +110,11 @@ def test_the_button_shows_what_it_will_queue_and_then_the_next_release_has_no_ho
     asked = browser.post(address, ASKED)
     assert "queues 5 judgments, for 5 items in 2 topics" in asked.text
     assert not open_pairs()
-    browser.post(address, ASKED | {"confirmed": "yes"})
+    for _ in range(2):
+        browser.post(address, ASKED | {"confirmed": "yes"})
     run_jobs()
 
+    assert judged.get("pools/")["count"] == 2
     assert open_pairs() == HOLES | DEEPER
     assert "the trust report of v1" in browser.get(page(judged, "pools/")).text
     assert "since the release: 5 advised pairs" in judged.preview(ADVICE, **ASKED)
@@ -143,7 +146,7 @@ def test_second_votes_are_asked_of_another_assessor_and_then_compared(judged):
     over = after["over_assessors"]
     assert (after["depth"], after["limits"]) == (2, [])
     assert (over["pairs"], over["differing"], over["share_of_top"]) == (7, 7, 1)
-    assert "Several people voted on 7 pairs" in visit(judged, release="v2").text
+    assert "Several assessors voted on 7 pairs" in visit(judged, release="v2").text
 
 
 def test_a_pool_for_one_split_keeps_to_it_and_its_record_tells_no_grade(judged):
@@ -214,6 +217,51 @@ def test_a_large_report_is_worked_out_by_a_job_kept_and_follows_the_runs(judged,
     assert {run["run"] for run in after_its_job()["runs"]} == {"first", "second", "later"}
 
 
+def test_the_api_names_a_job_that_even_a_sealed_private_team_can_follow(judged, monkeypatch):
+    monkeypatch.setattr(reports, "QUICK_UP_TO", 0)
+    reader, mate = (judged.add(name, "researcher", team="green") for name in ("reader", "mate"))
+    change(judged, teams_see_each_other=False)
+    judged.change("splits/seal/", "POST")
+
+    jobs = [(each, ask(judged, each).json()["job"]) for each in (reader, reader, mate)]
+    visit(judged, seed=1)
+    run_jobs()
+
+    assert jobs[0] == jobs[1]
+    assert {each.get(f"jobs/{job}/").json()["state"] for each, job in jobs} == {"done"}
+    assert report(judged, reader) == report(judged, mate)
+
+
+def test_a_report_that_missed_a_renamed_run_is_not_kept_for_its_return(judged, monkeypatch):
+    monkeypatch.setattr(reports, "QUICK_UP_TO", 0)
+    ask(judged)
+    for name in ("other", "late"):
+        Run.objects.filter(team__name="green").update(name=name)
+        run_jobs()
+
+    ask(judged)
+    run_jobs()
+
+    assert len(report(judged)["runs"]) == 3
+
+
+def test_nothing_is_pooled_for_qrels_that_no_later_release_extends(judged):
+    upload_qrels(judged, "llm", "t1 0 a 1\nt1 0 b 0\n", source="model")
+
+    refused = judged.owner.post(f"{judged.path}releases/llm/trust/pool/", **ASKED)
+
+    assert (refused.status_code, "do not extend llm" in refused.text) == (409, True)
+    shown = visit(judged, release="llm").text
+    assert "<button" not in shown.partition('id="advice"')[2].partition("</main>")[0]
+    assert "no person has graded" not in shown
+
+
+def test_the_download_of_grades_is_on_record(judged):
+    rows(judged, "unique")
+
+    assert AuditEvent.objects.filter(action="release taken", detail__part="trust").count() == 1
+
+
 def test_uploaded_qrels_take_a_depth_and_say_what_is_assumed(judged):
     upload_qrels(judged, "v2", "".join(f"{t} 0 {d} {g}\n" for (t, d), g in GRADES.items()))
 
@@ -257,6 +305,10 @@ def test_it_says_what_it_cannot_tell_of_a_pool_on_a_budget(judged, strategy, tol
     found = as_on_the_leaderboard(judged, "v2", "infNDCG")
 
     assert told in found["limits"][0]
+    shown = visit(judged, release="v2", measure="infNDCG").text
+    assert found["measures"][0]["estimate"]
+    assert "infNDCG (estimate)" in shown
+    assert "counts as not relevant" not in shown
 
 
 def test_wordings_are_scored_and_pooled_under_their_topic_and_exclusions_are_not_advised(judged):

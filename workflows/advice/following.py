@@ -11,6 +11,7 @@ from evaluation.trust.inputs import TrustInput
 from evaluation.trust.origins import ADVICE, History
 from evaluation.trust.reports import Question, runs_in_sight
 from judging.models import Release
+from judging.releases import require_extended
 from projects.access import Member
 from projects.consequences import Consequences
 from projects.errors import Refusal
@@ -34,6 +35,7 @@ class AdviceInput(TrustInput):
 
 
 def choice_for(member: Member, release: Release, asked: dict[str, Any]) -> PoolChoice:
+    require_extended(release)
     scope, advice = asked_scope(member, release, asked), sorted(set(asked["advice"] or FIRST_VOTES))
     if SECOND_VOTES in advice and len(advice) > 1:
         raise Refusal(f"Give {SECOND_VOTES} alone: it needs a pool of its own.", field="advice")
@@ -54,7 +56,7 @@ def choice_for(member: Member, release: Release, asked: dict[str, Any]) -> PoolC
         measure=question.measure,
         options={"question": asdict(question), "advice": advice},
     )
-    chunked = [pool for pool in history.pools if pool["chunks"]]
+    chunked = [pool for pool in history.pools if pool.get("chunks")]
     if chunked and SECOND_VOTES not in advice:
         last = chunked[-1]
         return replace(choice, chunks=True, chunk_size=last["chunk_size"], roll_up=last["roll_up"])

@@ -16,7 +16,7 @@ from projects.web.forms import sentences
 from projects.web.pages import address_of, go_to, project_page
 from qrelsmith.errors import InputError
 from workflows.advice.following import AdviceInput, choice_for, consequences_of
-from workflows.pool_jobs import request_pool
+from workflows.pool_jobs import request_pool_once
 
 
 @project_page(post=Permission.POOL)
@@ -27,7 +27,7 @@ def pool_advice(request: HttpRequest, member: Member, name: str) -> HttpResponse
     try:
         choice = choice_for(member, release, validated(AdviceInput, request.POST))
         if is_confirmed(request):
-            request_pool(member, choice)
+            request_pool_once(member, choice)
             return go_to("pools", member)
         told, question = consequences_of(member.project, choice), "Pool what the report advises?"
         return ask_first(request, member, question, told, button="Make the pool", back=back)
@@ -54,4 +54,4 @@ class PoolAdvice(ProjectView):
         choice = choice_for(self.member, find_release(self.project, name), self.read(AdviceInput))
         if self.is_preview:
             return previewed(consequences_of(self.project, choice))
-        return accepted(request_pool(self.member, choice))
+        return accepted(request_pool_once(self.member, choice))

@@ -12,12 +12,12 @@ from projects.web.api import PAGING, Accepted, ProjectView, accepted, paged, val
 from projects.web.confirming import PREVIEW
 from qrelsmith.measures import parse_measure
 from workflows.api import pools
+from workflows.pool_jobs import request_pool_once
 from workflows.upkeep import drift_asking, inputs, repooling, reuse, shapes
 from workflows.upkeep.diff_boards import leaderboards_of
 from workflows.upkeep.diff_lines import Lines, Rows
 from workflows.upkeep.diffs import diff_of
 from workflows.upkeep.drift_report import report_on
-from workflows.upkeep.requesting import request_once
 
 _RELEASES = ["Releases"]
 
@@ -117,7 +117,7 @@ class DriftSamples(ProjectView):
         if self.is_preview:
             told = drift_asking.consequences_of_sample(self.member, plan)
             return Response({**asdict(told), "seed": plan.choice.seed})
-        return accepted(request_once(self.member, plan.choice))
+        return accepted(request_pool_once(self.member, plan.choice))
 
 
 @extend_schema(tags=pools.TAGS)
@@ -151,4 +151,4 @@ class Repool(ProjectView):
         if self.is_preview:
             counts, told = reuse.preview_repool(repool)
             return Response(asdict(counts) | asdict(told))
-        return accepted(request_once(self.member, reuse.plan_of(repool).choice))
+        return accepted(request_pool_once(self.member, reuse.plan_of(repool).choice))

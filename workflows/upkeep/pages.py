@@ -16,13 +16,12 @@ from projects.web.forms import Form, sentences
 from projects.web.pages import address_of, go_to, page_of, project_page, show
 from qrelsmith.errors import InputError
 from qrelsmith.measures import parse_measure
-from workflows.pool_jobs import BUILD_POOL
+from workflows.pool_jobs import BUILD_POOL, request_pool_once
 from workflows.upkeep import drift_asking, inputs, pictures, repooling, reuse
 from workflows.upkeep.diff_boards import leaderboards_of
 from workflows.upkeep.diff_lines import FILTERS, Lines, Rows
 from workflows.upkeep.diffs import Diff, diff_of
 from workflows.upkeep.drift_report import report_on
-from workflows.upkeep.requesting import request_once
 
 _VIEWS = {"": "Summary", "topics": "By topic", "lines": "Lines"}
 
@@ -96,7 +95,7 @@ def drift_samples(request: HttpRequest, member: Member) -> HttpResponse:
         if form.is_valid():
             plan = drift_asking.plan_sample(project, **form.values)
             if is_confirmed(request):
-                request_once(member, plan.choice)
+                request_pool_once(member, plan.choice)
                 return go_to("label-drift", member)
             told = drift_asking.consequences_of_sample(member, plan)
             question = "Have this sample judged again?"
@@ -122,7 +121,7 @@ def drift_sample(request: HttpRequest, member: Member, id: int) -> HttpResponse:
 def repool(request: HttpRequest, member: Member, **source: Any) -> HttpResponse:
     found = repooling.repool_of(member.project, **source)
     if is_confirmed(request):
-        request_once(member, reuse.plan_of(found).choice)
+        request_pool_once(member, reuse.plan_of(found).choice)
         return go_to("pools", member)
     _, told = reuse.preview_repool(found)
     back = address_of("pool" if "id" in source else "release", member, *source.values())

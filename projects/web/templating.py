@@ -4,6 +4,7 @@ from decimal import Decimal
 from typing import Any
 
 from django import template
+from django.conf import settings
 from django.urls import reverse
 from django.utils.html import format_html
 
@@ -70,6 +71,11 @@ def tab(context: template.Context, label: str, page: str, *also_current_on: str)
     address = reverse(page, args=[context["project"].slug])
     link = '<a href="{}" aria-current="page">{}</a>' if is_current else '<a href="{}">{}</a>'
     return format_html(link, address, label)
+
+
+@register.simple_tag
+def on_laptop() -> bool:
+    return bool(settings.LAPTOP)
 
 
 @register.simple_tag(takes_context=True)

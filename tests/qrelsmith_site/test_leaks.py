@@ -13,6 +13,7 @@ from django.apps import apps
 from django.core.management.color import no_style
 from django.db import connection, transaction
 
+from judging.models import Assessor
 from judging.models.assistant import Labeller, ModelLabel
 from pooling.models.endpoints import Endpoint, Querying
 from projects.models import Project
@@ -87,7 +88,7 @@ BY_CHANCE = re.compile(
     "|".join(
         [
             r'name="csrfmiddlewaretoken" value="\w+"',
-            r'"(assessor|adjudicator|provenance_sha256)": ?"\w+"',
+            r'"(assessor|adjudicator|token|provenance_sha256)": ?"\w+"',
             r'"assessors": \[[^]]*]',
             r"[\da-f]{64}  (manifest\.json|provenance\.jsonl|data-card\.md)",
             r'"queue_seed": \d+',
@@ -263,14 +264,16 @@ def test_nothing_that_a_judge_reads_depends_on_what_a_model_was_told_or_said(db)
             campaign.do(f"models/{MINE}/agreement/sample/", size=40, overlap_share=0, seed=1)
             listed = list(addresses(campaign, [""]))
             held = person.post(f"{campaign.path}assignments/next/")
-            listed.append(f"/projects/trial/judge/{held.json()['id']}/")
-            judges = [text_of(held), *(text for _, text in read_by(person, listed))]
+            Assessor.objects.filter(user=person.user).update(key="not-by-chance")
+            judges = [("next", text_of(held)), *read_by(person, listed)]
+            desk = person.browser().get(f"/projects/trial/judge/{held.json()['id']}/")
+            judges.append(("desk", text_of(desk)))
             give_roles(campaign, "owner")
             return judges, read_by(campaign.owner, (each for each in listed if "/models/" in each))
 
     (low, owners_low), (high, owners_high) = read(1), read(3)
 
-    assert low == high
+    assert differing(low, high) == set()
     assert differing(owners_low, owners_high) >= {
         f"/{api}projects/trial/models/{MINE}/{part}/"
         for api in ("", "api/v1/")

@@ -3,7 +3,7 @@
 import json
 import re
 
-from projects.models import Project
+from projects.models import Job, Project
 from tests.campaign import Campaign, Person, body_of, run_jobs, run_text, upload
 from tests.judging import steps
 from tests.qrelsmith_site import routes
@@ -25,6 +25,7 @@ def rich_scene():
     """Another project comes first, so that none of its ids is what it would be elsewhere."""
     steps.pooled(Campaign("earlier"), people=["bystander"])
     scene = Scene("trial")
+    Job.objects.filter(arguments__has_key="figures").delete()  # They stay behind.
     campaign, owner = scene.campaign, scene.campaign.owner
     campaign.do("topics/", file=upload("t\ttea\nu\tcoffee\n"))
     campaign.do("documents/", file=upload("".join(f"{doc}\ttext of {doc}\n" for doc in DOCS)))

@@ -40,6 +40,7 @@ class PairHoles:
     """The project lacks the document's text, or the topic's query."""
     queued: Mask
     """Being judged, or in dispute."""
+    lacking_text: list[str]
 
     @cached_property
     def lead(self) -> OpenLead:
@@ -77,10 +78,13 @@ def find_holes(
     candidates = candidates_of(tops, known=known)
     goal = Goal(measure, tuple(sorted(scale)), seed)
     never = candidates.among(pl.DataFrame(list(excluded.pairs), _PAIR_TYPES, orient="row"))
-    unreadable = _unreadable(project, candidates.pairs, candidates.is_open)
+    lacking = sorted(
+        out_of_reach(project, candidates.pairs["doc"].filter(candidates.is_open & ~never))
+    )
+    unreadable = _unreadable(project, candidates.pairs, lacking)
     queued = candidates.among(waiting) & ~unreadable
     holes = holes_of(candidates.closing(unreadable | queued), goal, excluded=never)
-    return PairHoles(holes, unreadable[holes.places], queued[holes.places])
+    return PairHoles(holes, unreadable[holes.places], queued[holes.places], lacking)
 
 
 def family_size(family: str, runs: int) -> int:
@@ -108,8 +112,7 @@ def _top(run: Run, measure: Measure) -> pl.DataFrame:
     return ranking
 
 
-def _unreadable(project: Project, pairs: pl.DataFrame, among: Mask) -> Mask:
+def _unreadable(project: Project, pairs: pl.DataFrame, lacking: list[str]) -> Mask:
     asked = project.topics.exclude(query="").values_list("key", flat=True)
-    lacking = out_of_reach(project, pairs["doc"].filter(among).unique())
-    is_blank = ~pl.col("topic").is_in(list(asked)) | pl.col("doc").is_in(list(lacking))
+    is_blank = ~pl.col("topic").is_in(list(asked)) | pl.col("doc").is_in(lacking)
     return np.asarray(pairs.select(is_blank).to_series())

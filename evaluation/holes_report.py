@@ -23,6 +23,8 @@ from qrelsmith.selection.candidates import PAIR, UNKNOWN
 from qrelsmith.stats.method import Method
 from qrelsmith.stats.open_verdict import OpenVerdict, verdict_of
 
+MOST_LISTED = 1000
+
 
 @dataclass(frozen=True)
 class HolesReport:
@@ -31,6 +33,7 @@ class HolesReport:
     of_run: int
     queued: int
     unreadable: int
+    lacking_text: list[str]
     to_ask: int
     graded_since: int
     difference: float
@@ -114,6 +117,7 @@ def _work_out(
         of_run=len(holes.of_run(1)),
         queued=int(found.queued.sum()),
         unreadable=int(found.unreadable.sum()),
+        lacking_text=found.lacking_text[:MOST_LISTED],
         to_ask=found.to_ask,
         graded_since=int((is_new & (candidates.best_rank > 0)).sum()),
         difference=found.lead.difference,

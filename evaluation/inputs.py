@@ -17,8 +17,8 @@ from qrelsmith.stats.method import CORRECTIONS, TESTS, Method
 _USUAL = Method()
 WITHOUT_RELEVANT = {"zero": "are counted", "omit": "are left out"}
 UNTIL = {
-    "verdict": "when neither the lead nor the test's verdict can change",
-    "lead": "when the lead cannot change",
+    "verdict": "when the lead and the test are settled",
+    "lead": "when the lead is settled",
     "all": "when every hole is judged",
 }
 

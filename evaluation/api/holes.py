@@ -5,7 +5,7 @@ from typing import Any
 from rest_framework import serializers
 
 from evaluation.comparison import HeadToHead
-from evaluation.holes_report import holes_shown
+from evaluation.holes_report import MOST_LISTED, holes_shown
 from projects.web.api import Shape
 
 
@@ -18,6 +18,9 @@ class OpenRange(Shape):
     queued = serializers.IntegerField(help_text="Holes that are being judged, or in dispute.")
     unreadable = serializers.IntegerField(help_text="Holes that lack their text or their query.")
     to_ask = serializers.IntegerField(help_text="The other holes.")
+    lacking_text = serializers.ListField(
+        child=serializers.CharField(), help_text=f"The first {MOST_LISTED:,} such documents' ids."
+    )
     graded_since = serializers.IntegerField(
         help_text="Results whose settled grade the release does not have."
     )

@@ -34,7 +34,8 @@ def _context(frame: Frame, found: HeadToHead, *, renew: bool) -> dict[str, Any]:
     project, measure = frame.member.project, found.board.measure
     baseline, run = runs = (found.baseline.run, found.run.run)
     # In this order, so that a job which ends meanwhile is seen as one or the other.
-    is_starting = jobs.pending(project).filter(arguments__strategy=BY_HOLES).exists()
+    asked = jobs.pending(project).filter(arguments__strategy=BY_HOLES)
+    is_starting = any({*job.arguments["runs"]} == {baseline.name, run.name} for job in asked)
     pool = pool_comparing(project, runs, measure)
     told = holes_shown(found, renew=renew)
     context: dict[str, Any] = {"shown": told.shown, "why_not": told.why_not}

@@ -7,9 +7,7 @@ import numpy as np
 
 from qrelsmith.measures.lists import Integers
 from qrelsmith.stats.pairs import Floats
-from qrelsmith.stats.yardstick import DEEPEST, Form, Yardstick
-
-__all__ = ["DEEPEST", "OpenGrades", "Yardstick"]
+from qrelsmith.stats.yardstick import Form, Yardstick
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +99,9 @@ class OpenGrades:
         if self.yardstick.form is Form.SUM:
             return self._discounts
         run, pair, rank = self.results.T
-        return self.yardstick.slopes(self._gains_by_rank(level))[self.topic[pair], run, rank - 1]
+        slopes = self.yardstick.slopes(self._gains_by_rank(level))
+        discounts: Floats = slopes[self.topic[pair], run, rank - 1]
+        return discounts
 
     @cached_property
     def _entries(self) -> tuple[Integers, Integers, Floats]:

@@ -61,9 +61,9 @@ def _mean(values: Floats) -> float:
 
 def _least(grades: OpenGrades, run: int, rival: int) -> Floats:
     yardstick, sums = grades.yardstick, grades.sums(grades.level)
-    start = sums[:, run] - sums[:, rival]
+    start: Floats = sums[:, run] - sums[:, rival]
     within_reach = np.where(grades.chances.any(axis=0), yardstick.gains, 0)
-    top = within_reach.max()
+    top = float(within_reach.max())
     if not top:
         return start * yardstick.unit(grades.counts(grades.level))
     if yardstick.form is Form.CASCADE and top < 1:
@@ -80,11 +80,12 @@ def _least(grades: OpenGrades, run: int, rival: int) -> Floats:
     moves = _worst_moves(grades, steps)
     if yardstick.form is Form.CASCADE:
         # The rival's first hit does all the harm, and a further one can only help the run.
-        return start + moves[:, :2].min(axis=1)
-    if yardstick.form is Form.PRECISIONS:
+        moves = moves[:, :2]
+    elif yardstick.form is Form.PRECISIONS:
         moves = np.maximum(moves, (_least_by_trial(grades, run, rival, top) - start)[:, None])
     if not yardstick.has_ideal:
-        return start + top * moves.min(axis=1)
+        least: Floats = start + top * moves.min(axis=1)
+        return least
     return _least_ratio(grades, start, moves, within_reach)
 
 

@@ -162,7 +162,8 @@ def test_holes_without_text_stay_in_the_range_and_excluded_ones_leave_it(campaig
     grade_batches(campaign, 0)
 
     assert "Without a text or a query: 24 holes" in stopped()
-    assert holes_in(campaign)["range"] == [-0.25, 0.25]
+    found = holes_in(campaign)
+    assert (found["range"], found["lacking_text"]) == ([-0.25, 0.25], ["new2", "new3"])
     assert "24 holes cannot be judged" in text_of(compare(campaign))
 
 
@@ -218,6 +219,27 @@ def test_qrels_that_are_not_extended_keep_their_own_holes(rivals):
     assert holes_in(rivals, "llm")["holes"] == 6
     refused = rivals.owner.post(f"{rivals.path}releases/llm/comparison/holes/", **ASKED)
     assert refused.status_code == 409
+
+
+def test_the_range_is_of_the_mean_over_a_topics_wordings(rivals):
+    rivals.do("wordings/", file=upload("t00\tin other words\n"))
+    [wording] = {each["id"] for each in rivals.get("wordings/")["results"]} - set(TOPICS)
+    rivals.do("runs/", file=upload(run_text("worded", OLD | {wording: ["both", "new1"]})))
+    rivals.do("releases/", name="v2")
+
+    found = rivals.get("releases/v2/comparison/", **ASKED | {"run": "worded"})
+
+    # One of two lists, on one of twelve topics, has 1 or 2 relevant results in place of 2.
+    assert found["holes"]["range"] == pytest.approx([-1 / 4 / 2 / 12, 0], abs=1e-9)
+    assert found["holes"]["difference"] == pytest.approx(found["difference"])
+
+
+def test_holes_are_split_into_chunks_as_the_latest_pool_was(rivals):
+    rivals.do("pools/", runs=["third"], topics=["t00"], chunks=True, chunk_size=300)
+
+    rivals.do(ROUTE, **ASKED)
+
+    assert set(Project.objects.get().items.values_list("chunk_size", flat=True)) == {300}
 
 
 def test_a_mistake_in_the_form_is_told_on_the_comparison(rivals):

@@ -124,5 +124,5 @@ def _best(board: Board, but: Run) -> Run:
 def _chunking(project: Project) -> dict[str, Any]:
     """Grades that are rolled up from chunks are not like those of whole documents."""
     pools = project.pools.exclude(state=PoolState.CANCELLED).order_by("-number")
-    latest = next((pool.choice for pool in pools if not pool.by_hand), {})
+    latest: dict[str, Any] = next((pool.choice for pool in pools if not pool.by_hand), {})
     return {name: latest[name] for name in _CHUNKING if name in latest}

@@ -46,7 +46,7 @@ JOBS_WITH_NO_ROW_ID = """
     projects.import_traits projects.import_wordings projects.update_texts workflows.build_pool
     workflows.cancel_pool workflows.change_overlap workflows.clear_project
     workflows.count_by_version workflows.list_stale workflows.pause_pool workflows.resume_pool
-    workflows.undo_import
+    evaluation.weigh_holes workflows.undo_import
 """
 
 

@@ -19,6 +19,7 @@ from judging.releases import base_grades, bases_of
 from pooling.items import items_in_force
 from pooling.models import ItemStatus, Run
 from pooling.runs import ranking_if_kept, runs_of
+from projects import kept_figures
 from projects.database import snapshot
 from projects.exclusions import Excluded, excluded_in
 from projects.joined import Listed, joined
@@ -132,6 +133,12 @@ def grades_now(project: Project, *, settled_only: bool = False) -> pl.DataFrame:
     graded = _pairs(uploaded, items, parts, len(scale)).filter(pl.col("level") < len(scale))
     grades = pl.Series(scale, dtype=pl.Int64).gather(graded["level"])
     return graded.select(*PAIR, grade=grades).sort(PAIR)
+
+
+def has_many_grades(project: Project) -> bool:
+    """Whether `grades_now` takes too long for a visit. Uploaded qrels have no items."""
+    uploaded = sum(base.counts["lines"] for base in bases_of(project))
+    return uploaded > kept_figures.LARGE or kept_figures.is_large(project)
 
 
 def _levels(bases: list[Release], scale: list[int]) -> pl.DataFrame:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from evaluation.standing_grades import has_many_grades
 from judging.releases import without_model_labels
 from pooling.models import Pool, Run
 from pooling.runs import ranking_if_kept
@@ -100,6 +101,12 @@ def plan_pool(project: Project, choice: PoolChoice) -> Plan:
         raise Refusal("The contributors have no documents for these topics.")
     items = with_asks(items_for(project, marked_again(project, pairs, choice), choice), choice)
     return Plan(contributors.runs, pairs.height, items, choice)
+
+
+def refuse_if_quickly_known(project: Project, choice: PoolChoice) -> None:
+    """Refuse at once what the job would refuse, unless finding that out takes long."""
+    if not has_many_grades(project):
+        plan_pool(project, choice)
 
 
 def plan_next_batch(pool: Pool) -> Plan:

@@ -113,11 +113,11 @@ class DriftSamples(ProjectView):
         responses={200: shapes.DriftPreview, 202: Accepted},
     )
     def post(self, request: Request, slug: str) -> Response:
-        plan = drift_asking.plan_sample(self.project, **self.read(inputs.DriftSampleInput))
+        choice = drift_asking.choice_of_sample(self.project, **self.read(inputs.DriftSampleInput))
         if self.is_preview:
-            told = drift_asking.consequences_of_sample(self.member, plan)
-            return Response({**asdict(told), "seed": plan.choice.seed})
-        return accepted(request_pool_once(self.member, plan.choice))
+            told = drift_asking.consequences_of_sample(self.member, choice)
+            return Response({**asdict(told), "seed": choice.seed})
+        return accepted(drift_asking.request_sample(self.member, choice))
 
 
 @extend_schema(tags=pools.TAGS)

@@ -72,7 +72,10 @@ class Diff:
     def _on_scales(self) -> str:
         if self.alike:
             mapping = ", ".join(f"{old} to {new}" for old, new in sorted(self.alike))
-            return f"The scale was changed. A grade that went as mapped ({mapping}) is unchanged."
+            return (
+                f"The scale was changed. A grade that went as mapped ({mapping}) is unchanged, "
+                "but scores may differ for that reason alone."
+            )
         if self.alike is not None:
             return (
                 "The releases are on different scales, with no mapping from one to the other. "

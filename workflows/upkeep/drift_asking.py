@@ -10,13 +10,14 @@ from pooling.models import Pool
 from projects.access import Member
 from projects.consequences import Consequences
 from projects.members import holders_of
-from projects.models import Project, Role
+from projects.models import Job, Project, Role
 from projects.models.projects import new_seed
 from projects.rubrics import current_rubric, require_open
 from projects.topics import topic_ids
 from qrelsmith.wording import count_of
 from workflows.pool_choice import PoolChoice
-from workflows.pool_plan import Plan, plan_pool
+from workflows.pool_jobs import request_pool_once
+from workflows.pool_plan import Plan, plan_pool, refuse_if_quickly_known
 from workflows.pool_preview import preview_of
 from workflows.upkeep.drift_sample import LABEL_DRIFT, usual_chunking
 
@@ -37,18 +38,18 @@ def usual_judgments(project: Project) -> int:
     return 2 if len(holders_of(project, Role.ASSESSOR)) > 1 else 1
 
 
-def plan_sample(
+def choice_of_sample(
     project: Project,
     *,
     size: int,
     judged_before: date | None = None,
     judgments_per_item: int | None = None,
     seed: int | None = None,
-) -> Plan:
+) -> PoolChoice:
     rubric = current_rubric(project).rubric
     require_open(rubric)
     day = judged_before.isoformat() if judged_before else None
-    choice = PoolChoice(
+    return PoolChoice(
         strategy=LABEL_DRIFT,
         rejudge=True,
         judgments_per_item=judgments_per_item or usual_judgments(project),
@@ -56,12 +57,17 @@ def plan_sample(
         options={"size": size, "judged_before": day, "scale": rubric.scale},
         **usual_chunking(project),
     )
-    return plan_pool(project, choice)
 
 
-def consequences_of_sample(by: Member, plan: Plan) -> Consequences:
+def request_sample(by: Member, choice: PoolChoice) -> Job:
+    refuse_if_quickly_known(by.project, choice)
+    return request_pool_once(by, choice)
+
+
+def consequences_of_sample(by: Member, choice: PoolChoice) -> Consequences:
+    plan = plan_pool(by.project, choice)
     assert plan.sample is not None
-    project, choice, pairs = by.project, plan.choice, plan.sample.height
+    project, pairs = by.project, plan.sample.height
     preview, uploaded = preview_of(project, plan), plan.sample["uploaded"].count()
     firmer = _firmer_than_asked(project, plan)
     return Consequences.of(

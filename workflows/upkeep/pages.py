@@ -93,11 +93,11 @@ def drift_samples(request: HttpRequest, member: Member) -> HttpResponse:
     form = Form(inputs.DriftSamplePageInput, request, initial=initial)
     with form.showing_refusals():
         if form.is_valid():
-            plan = drift_asking.plan_sample(project, **form.values)
+            choice = drift_asking.choice_of_sample(project, **form.values)
             if is_confirmed(request):
-                request_pool_once(member, plan.choice)
+                drift_asking.request_sample(member, choice)
                 return go_to("label-drift", member)
-            told = drift_asking.consequences_of_sample(member, plan)
+            told = drift_asking.consequences_of_sample(member, choice)
             question = "Have this sample judged again?"
             return ask_first(request, member, question, told, button="Queue it", back=here)
     context = {"pools": drift_asking.drift_pools(project), "jobs": jobs.recent(member, BUILD_POOL)}

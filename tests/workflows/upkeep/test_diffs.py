@@ -179,6 +179,12 @@ def test_a_models_uploaded_labels_are_marked_and_its_scale_is_questioned(frozen)
     assert "people before, and model after" in diff["notes"][1]
 
 
+def test_a_models_label_that_equals_the_earlier_grade_is_still_told(frozen):
+    publish(frozen, "guessed", {"t b": 1}, source="model")
+
+    assert "and 1 of the unchanged" in frozen.owner.browser().get(PAGE).text
+
+
 def test_lines_that_a_model_has_filled_are_told_from_peoples(frozen):
     frozen.stock({"t": "abcd"}, tag="deeper")
     label([("t", "d")])

@@ -7,6 +7,7 @@ import pytest
 
 from judging.models import Judgment
 from pooling.models import Pool
+from projects import kept_figures
 from tests.campaign import run_jobs, upload
 from tests.judging import steps
 from tests.remembering import remembered
@@ -104,6 +105,15 @@ def test_an_aged_sample_has_only_what_nobody_has_judged_since(graded):
 
     assert (refused.status_code, "from before 2020-01-01" in refused.text) == (409, True)
     assert drawn(graded, judged_before="2020-01-02") == {("t2", "a"), ("t2", "b")}
+
+
+def test_in_a_large_project_only_the_job_draws(graded, monkeypatch):
+    monkeypatch.setattr(kept_figures, "LARGE", 5)
+
+    job = graded.owner.post(f"{graded.path}label-drift/", judged_before="2020-01-01").json()["job"]
+    run_jobs()
+
+    assert "nothing to judge again" in graded.owner.get(f"jobs/{job}/").json()["error"]
 
 
 def test_what_is_changed_excluded_or_under_way_is_not_drawn(graded):

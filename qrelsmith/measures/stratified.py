@@ -46,9 +46,9 @@ def _cells(run: GradedLists, ideal: GradedLists) -> tuple[Integers, Integers]:
     if run.stratum is None or ideal.stratum is None:
         return run.topic, ideal.topic
     width = int(ideal.stratum.max(initial=0)) + 1
-    keys = [lists.topic.astype(np.int64) * width + lists.stratum for lists in (run, ideal)]
-    cells, pooled = np.unique(keys[1], return_inverse=True)
-    return np.searchsorted(cells, keys[0]), pooled
+    keys = ideal.topic.astype(np.int64) * width + ideal.stratum
+    cells, pooled = np.unique(keys, return_inverse=True)
+    return np.searchsorted(cells, run.topic.astype(np.int64) * width + run.stratum), pooled
 
 
 def _weights(lists: GradedLists, cell: Integers) -> Scores:

@@ -51,7 +51,8 @@ def log_odds(features: Floats, topic: Integers, shared: Floats, own: Floats) -> 
 
 
 def logistic(odds: Floats) -> Floats:
-    return 1 / (1 + np.exp(-odds.clip(-30, 30)))
+    chances: Floats = 1 / (1 + np.exp(-odds.clip(-30, 30)))
+    return chances
 
 
 def fit_logit(
@@ -74,14 +75,14 @@ def fit_logit(
         # A Newton step, as weighted least squares with the topics' coefficients solved out.
         target = weight * mean + passed - chances @ _WEIGHTS
         weighted = features * weight[:, None]
-        cross = (by_topic @ weighted).reshape(topics, OWN, width)
+        cross = np.asarray(by_topic @ weighted).reshape(topics, OWN, width)
         own_covariance = np.linalg.inv(cross[..., :OWN] + np.linalg.inv(between))
         offset = own_covariance @ cross
         flat = offset.reshape(-1, width)
         covariance = np.linalg.inv(
             features.T @ weighted + prior - cross.reshape(-1, width).T @ flat
         )
-        sums = by_topic @ target
+        sums = np.asarray(by_topic @ target)
         shared = covariance @ (features.T @ target - flat.T @ sums)
         own = (own_covariance @ sums.reshape(topics, OWN, 1))[..., 0] - offset @ shared
         before, mean = mean, features @ shared + (z * own[topic]).sum(axis=1)

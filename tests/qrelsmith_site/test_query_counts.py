@@ -45,7 +45,9 @@ def spend_more(scene, names):
     for strategy in ("sampled", "adaptive"):
         docs = [f"{strategy}-{name}" for name in names]
         campaign.stock({"1": docs}, tag=docs[0])
-        campaign.do("pools/", strategy=strategy, budget=100, runs=[docs[0], *runs])
+        made = campaign.do("pools/", strategy=strategy, budget=100, runs=[docs[0], *runs])
+    # A pool that goes on is asked what it waits for. Few do at once, in a project of any size.
+    campaign.do(f"pools/{made['pool']}/stop/")
     campaign.do("label-drift/", size=1, judgments_per_item=1, seed=1)
 
 

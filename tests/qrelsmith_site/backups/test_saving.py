@@ -10,11 +10,15 @@ from django.core.files.storage import default_storage
 from django.db import connection
 from django.db.models import FileField, JSONField, Value
 
+from judging.models import Release
+from pooling.models import Pool
 from projects.models import Job, Project, Upload
 from qrelsmith.errors import InputError
 from qrelsmith_site.backups import saving
+from tests.qrelsmith_site.budget_scene import FILLED
+from tests.qrelsmith_site.test_access import usual_scene
 from tests.workflows.undoing.filling import fill_empty_tables
-from tests.workflows.undoing.test_deleting import busy, own_models
+from tests.workflows.undoing.test_deleting import own_models
 from workflows.archiving import rows
 
 MODELS = apps.get_models(include_auto_created=True)
@@ -39,7 +43,7 @@ def deleting_as_files_are_read(monkeypatch, delete):
 
 
 def test_a_row_of_every_model_comes_back_as_it_was(db):
-    busy("trial")
+    usual_scene()
     fill_empty_tables(Project.objects.get(), own_models())
     Job.objects.update(
         title='\\N\t"😀"\r\n\u2028\\u0000',
@@ -56,6 +60,19 @@ def test_a_row_of_every_model_comes_back_as_it_was(db):
 
     assert {model: list(model._base_manager.order_by("pk").values()) for model in MODELS} == before
     assert not Job.objects.filter(result__isnull=True).exists()
+
+
+def test_samples_and_a_models_lines_are_saved_with_the_other_files(db):
+    pool = Pool.objects.get(number=usual_scene().ids["sampled"])
+    release = Release.objects.get(name=FILLED)
+    files = [pool.sample, release.sample, release.sampled_qrels, release.model_qrels]
+
+    _, lost = saving.save(written := io.BytesIO())
+
+    assert lost == []
+    for each in files:
+        with each.open("rb"):
+            assert ZipFile(written).read(f"files/{each.name}") == each.read() != b""
 
 
 def test_nul_is_replaced_only_where_the_database_cannot_hold_it(campaign):

@@ -70,7 +70,9 @@ def test_the_api_shows_all_of_it_as_before_but_for_ids(scene):
     def with_new_ids(value):
         return json.loads(UUID.sub(lambda found: ids[found[0]], json.dumps(value)))
 
-    assert json.loads(json.dumps(all_shown(scene, get))) == with_new_ids(before)
+    # A release never changes, so its manifest goes on naming a model by the id that it had.
+    frozen = {path: list(shown) for path, shown in before.items() if "/manifest/" in path}
+    assert json.loads(json.dumps(all_shown(scene, get))) == with_new_ids(before) | frozen
     assert sum(status == 200 for status, _ in before.values()) > 70
     trail = scene.campaign.get("audit/", page_size=1000)["results"]
     assert trail[-len(audit) :] == with_new_ids(audit)

@@ -19,7 +19,7 @@ from judging.assistant.labels import find_labeller, labellers
 from judging.assistant.pairs import Choice
 from judging.models.assistant import Labeller, Labelling
 from projects.access import Permission
-from projects.web.api import PAGING, Accepted, ProjectView, accepted, paged, validated
+from projects.web.api import PAGING, Accepted, Pages, ProjectView, accepted, paged, validated
 from projects.web.confirming import PREVIEW, previewed
 from projects.web.counting import CountedPages, counted_pages_of
 from projects.web.downloads import text_download
@@ -39,18 +39,25 @@ class _ModelView(ProjectView):
     def labeller(self) -> Labeller:
         return find_labeller(self.project, self.kwargs["labeller"])
 
+    def told(self, labeller: Labeller, status: int = 200) -> Response:
+        [counted] = showing.with_counts(self.project, [labeller])
+        return Response(shapes.Labeller(counted).data, status=status)
+
 
 class Labellers(_ModelView):
     rules = _for_owners("GET", "POST")
 
     @extend_schema(summary="List models", parameters=PAGING, responses=paged(shapes.Labeller))
     def get(self, request: Request, slug: str) -> Response:
-        return self.page(labellers(self.project), shapes.Labeller)
+        pages = Pages()
+        shown = pages.paginate_queryset(labellers(self.project), request) or []
+        counted = showing.with_counts(self.project, shown)
+        return pages.get_paginated_response(shapes.Labeller(counted, many=True).data)
 
     @extend_schema(summary="Add a model", request=LabellerInput, responses={201: shapes.Labeller})
     def post(self, request: Request, slug: str) -> Response:
         added = setting_up.add_labeller(self.member, **self.read(LabellerInput, partial=True))
-        return Response(shapes.Labeller(added).data, status=201)
+        return self.told(added, status=201)
 
 
 class ImportLabels(_ModelView):
@@ -67,13 +74,13 @@ class OneLabeller(_ModelView):
 
     @extend_schema(summary="A model", operation_id="labeller", responses=shapes.Labeller)
     def get(self, request: Request, slug: str, labeller: UUID) -> Response:
-        return Response(shapes.Labeller(self.labeller).data)
+        return self.told(self.labeller)
 
     @extend_schema(summary="Change a model", request=LabellerInput, responses=shapes.Labeller)
     def patch(self, request: Request, slug: str, labeller: UUID) -> Response:
         asked = self.read(LabellerInput, partial=True)
         changed = setting_up.change_labeller(self.member, labeller, **asked)
-        return Response(shapes.Labeller(changed).data)
+        return self.told(changed)
 
     @extend_schema(
         summary="Remove a model and its labels", parameters=[PREVIEW], responses={204: None}

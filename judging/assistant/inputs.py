@@ -125,7 +125,7 @@ class LabellingInput(PairsInput, CapsInput):
 
 class ModelTrialInput(Shape):
     topic = Text("Topic id", "By default the first.", max_length=255)
-    doc = Text("Document id", "By default the first run's best.", max_length=255)
+    doc = Text("Document id", "By default one from the first run.", max_length=255)
 
 
 class ModelLabelsInput(HintsInput):

@@ -50,6 +50,7 @@ def labeller_list(request: HttpRequest, member: Member) -> HttpResponse:
             importing.request_import(member, **form.values)
             return go_to("labellers", member)
     page = page_of(request, labellers(member.project))
+    names = set(labellers(member.project).values_list("name", flat=True))
     uploaded = importing.releases_by_models(member.project)
     return _show(
         request,
@@ -57,8 +58,8 @@ def labeller_list(request: HttpRequest, member: Member) -> HttpResponse:
         "list",
         form=form,
         page=page,
-        rows=[(each, showing.counts_of(each)) for each in page],
-        releases=[each for each in uploaded if not setting_up.namesake(member.project, each.name)],
+        rows=showing.with_counts(member.project, page),
+        releases=[each for each in uploaded if each.name not in names],
         jobs=jobs.recent(member, importing.IMPORT),
     )
 
@@ -82,8 +83,8 @@ def labeller_form(
                 saved = setting_up.add_labeller(member, **asked)
             return go_to("labeller", member, saved.public_id)
     context = {"form": form, "base": base, "kind": kind, "administrators": hosts.administrators()}
-    context |= {"why_none": cross_encoder.why_none(), "on_offer": [*cross_encoder.on_offer()]}
-    return _show(request, member, "form", **context)
+    local = {"why_none": cross_encoder.why_none(), "on_offer": [*cross_encoder.on_offer()]}
+    return _show(request, member, "form", **context, **local)
 
 
 @project_page(get=_OWNERS, post=_OWNERS)
@@ -103,7 +104,7 @@ def labeller_detail(request: HttpRequest, member: Member, labeller: UUID) -> Htt
         found,
         "labeller",
         caps=caps,
-        counts=showing.counts_of(found),
+        counts=showing.with_counts(member.project, [found])[0],
         grades={} if showing.is_hidden_from(member) else showing.grades_of(found),
         labellings=labellings.labellings_of(found)[:_LABELLINGS_SHOWN],
     )

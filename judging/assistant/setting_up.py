@@ -81,13 +81,14 @@ def remove_labeller(by: Member, labeller: Labeller) -> None:
     audit.record(by.project, by.user, "model removed", model=labeller.name)
 
 
-def is_at_work(labeller: Labeller) -> bool:
-    theirs = jobs.pending(labeller.project).filter(arguments__has_key="labelling")
-    return theirs.filter(arguments__labeller=str(labeller.public_id)).exists()
+def at_work(project: Project) -> set[str]:
+    """The public ids of the models that are labelling."""
+    theirs = jobs.pending(project).filter(arguments__has_keys=["labelling", "labeller"])
+    return {each["labeller"] for each in theirs.values_list("arguments", flat=True)}
 
 
 def require_idle(labeller: Labeller) -> None:
-    if is_at_work(labeller):
+    if str(labeller.public_id) in at_work(labeller.project):
         raise Conflict(f"{labeller.name} is labelling. Wait for that, or cancel it.")
 
 

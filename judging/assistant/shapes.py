@@ -5,7 +5,6 @@ from typing import Any
 
 from rest_framework import serializers
 
-from judging.assistant import showing
 from judging.assistant.inputs import LabellerSettings, PairsInput
 from judging.assistant.recipes import recipe_of
 from judging.models.assistant import Kind
@@ -21,13 +20,13 @@ class Labeller(LabellerSettings):
     kind = serializers.CharField(help_text=", ".join(Kind.values))
     model = serializers.CharField()
     has_key = serializers.BooleanField(required=False)
-    labelled = serializers.IntegerField(required=False, help_text="With those that are stale.")
-    failed = serializers.IntegerField(required=False)
+    labelled = serializers.IntegerField(help_text="With those that are stale.")
+    failed = serializers.IntegerField()
     created = serializers.DateTimeField()
 
     def to_representation(self, labeller: Any) -> dict[str, Any]:
         settings = {} if labeller.kind == Kind.IMPORTED else asdict(recipe_of(labeller))
-        return super().to_representation(labeller) | settings | showing.counts_of(labeller)
+        return super().to_representation(labeller) | settings
 
 
 class CostEstimate(Shape):

@@ -3,16 +3,18 @@
 from collections.abc import Iterable
 
 from django.core.exceptions import PermissionDenied
-from django.db.models import Count, QuerySet
+from django.db.models import Count, Q, QuerySet
 
 from judging.assistant.labels import labels_of, on_the_scale, stale_among
-from judging.assistant.setting_up import is_at_work
+from judging.assistant.setting_up import at_work
 from judging.assistant.spending import UNANSWERED
 from judging.corrections.blindness import note_pairs_seen
 from judging.models.assistant import Labeller, ModelLabel
 from projects import audit
 from projects.access import Member, Permission
 from projects.counting import Matches
+from projects.models import Project
+from projects.rubrics import current_rubric
 from projects.topics import topic_ids
 from qrelsmith.formats.qrels import format_qrels
 
@@ -26,19 +28,27 @@ def is_hidden_from(member: Member) -> bool:
     return member.can(Permission.JUDGE)
 
 
-def counts_of(labeller: Labeller) -> dict[str, int]:
-    labelled = on_the_scale(labeller).filter(grade__isnull=False).count()
-    return {"labelled": labelled, "failed": _failures(labeller).count()}
+def with_counts(project: Project, labellers: Iterable[Labeller]) -> list[Labeller]:
+    """Each with `labelled` and `failed`, in as many queries for one as for a page of them."""
+    found, rubric = list(labellers), current_rubric(project).rubric
+    labels = ModelLabel.objects.filter(labeller__in=found, rubric_version__rubric=rubric)
+    parts = {"labelled": labels.filter(grade__isnull=False), "failed": _failed(project, labels)}
+    for name, rows in parts.items():
+        counts = dict(rows.values_list("labeller").annotate(Count("pk")).order_by())
+        for labeller in found:
+            vars(labeller)[name] = counts.get(labeller.pk, 0)
+    return found
 
 
 def grades_of(labeller: Labeller) -> dict[int, int]:
     graded = on_the_scale(labeller).filter(grade__isnull=False)
-    return dict(graded.values_list("grade").annotate(Count("pk")).order_by("grade"))  # type: ignore[arg-type]
+    return dict(graded.values_list("grade").annotate(Count("pk")).order_by("grade"))
 
 
 def listed(labeller: Labeller, *, failed: bool = False, topic: str = "", doc: str = "") -> Matches:
     """Give a page of it to `as_shown`."""
-    rows = _failures(labeller) if failed else on_the_scale(labeller).filter(grade__isnull=False)
+    rows = on_the_scale(labeller)
+    rows = _failed(labeller.project, rows) if failed else rows.filter(grade__isnull=False)
     rows = rows.filter(topic__key=topic) if topic else rows
     # In the order of an index, which tells nothing of grades or ranks.
     return Matches((rows.filter(doc=doc) if doc else rows).order_by("topic", "doc"))
@@ -67,7 +77,7 @@ def as_qrels(member: Member, labeller: Labeller) -> str:
     return format_qrels(labels).decode()
 
 
-def _failures(labeller: Labeller) -> QuerySet[ModelLabel]:
-    """A call that is on its way is none yet."""
-    failed = on_the_scale(labeller).filter(grade=None)
-    return failed.exclude(failure=UNANSWERED) if is_at_work(labeller) else failed
+def _failed(project: Project, labels: QuerySet[ModelLabel]) -> QuerySet[ModelLabel]:
+    """A call that is on its way is no failure yet."""
+    on_its_way = Q(failure=UNANSWERED, labeller__public_id__in=at_work(project))
+    return labels.filter(grade=None).exclude(on_its_way)

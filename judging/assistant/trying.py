@@ -20,7 +20,7 @@ from projects.models import Project, Topic, Unit
 from projects.rubrics import current_rubric
 from qrelsmith.errors import quoted
 
-_RANKS_SEARCHED = 10
+_RANKS_SEARCHED = 200
 
 
 @dataclass(frozen=True)
@@ -38,11 +38,14 @@ def try_labeller(
     """No label is stored, and no cap counts the call."""
     judge = judge_for(labeller, current_rubric(by.project))
     need = _topic(labeller, topic)
-    unit = _document(by.project, need, doc)
+    theirs = _theirs_to_judge(by, need)
+    unit = _document(by.project, need, doc, rather_not=theirs)
     question, answer = judge.question(need, unit), None
     if send:
         judge.require_ready()
-        _require_not_theirs_to_judge(by, need, unit.doc)
+        if unit.doc in theirs:
+            why = "You are an assessor, and could still be dealt this pair. Try another."
+            raise Conflict(why, field="doc")
         try:
             with turn_for_a_trial(by), judge.answering(Meter()) as ask:
                 answer = ask(question)
@@ -61,11 +64,11 @@ def _topic(labeller: Labeller, key: str) -> Topic:
     raise Refusal(f"The project has no {which} that has a query and is not sealed.", field="topic")
 
 
-def _document(project: Project, topic: Topic, doc: str) -> Unit:
+def _document(project: Project, topic: Topic, doc: str, *, rather_not: set[str]) -> Unit:
     """By default the best of the first run that has a text."""
     docs, run = [doc], runs_of(project).first()
     if not doc and run and (ranking := ranking_if_kept(run, depth=_RANKS_SEARCHED)) is not None:
-        docs = ranking.filter(topic=topic.key)["doc"].to_list()
+        docs = sorted(ranking.filter(topic=topic.key)["doc"], key=rather_not.__contains__)
     texts = current_versions(project, docs)
     if found := next((texts[each] for each in docs if each in texts), None):
         return Unit.objects.get(pk=found.unit_id)
@@ -73,9 +76,8 @@ def _document(project: Project, topic: Topic, doc: str) -> Unit:
     raise Refusal(why, field="doc")
 
 
-def _require_not_theirs_to_judge(by: Member, topic: Topic, doc: str) -> None:
-    waiting = items_in_force(by.project).filter(topic=topic, doc=doc, status=ItemStatus.OPEN)
+def _theirs_to_judge(by: Member, topic: Topic) -> set[str]:
+    waiting = items_in_force(by.project).filter(topic=topic, status=ItemStatus.OPEN)
     answered = Assignment.objects.filter(assessor__user=by.user, state__in=FINAL_STATES)
-    if by.can(Permission.JUDGE) and waiting.exclude(assignments__in=answered).exists():
-        why = "You are an assessor, and could still be dealt this pair. Try another."
-        raise Conflict(why, field="doc")
+    docs = waiting.exclude(assignments__in=answered).values_list("doc", flat=True)
+    return set(docs) if by.can(Permission.JUDGE) else set()

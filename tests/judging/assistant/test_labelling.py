@@ -230,6 +230,7 @@ def test_no_assessor_sees_a_label_not_even_an_owner(campaign, model):
         assert "telltale" not in page
         assert "grade 3" not in page
     assert "could still be dealt" in model.call("POST", "try/", topic="1", doc="a").text
+    assert model.call("POST", "try/").json()["doc"] == "b"
 
 
 def test_a_vote_is_not_blind_once_its_maker_has_seen_the_label(campaign, model):

@@ -1,6 +1,6 @@
 """What a comparison says of its holes: the range that they leave open, and what is settled."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import polars as pl
@@ -8,8 +8,8 @@ import polars as pl
 from evaluation.boards import Board
 from evaluation.comparison import HeadToHead
 from evaluation.holes import REMOVED, find_holes, require_weighable
-from judging.models import Release
-from judging.releases import without_model_labels
+from evaluation.standing_grades import has_many_grades
+from judging.releases import stands_apart, without_model_labels
 from projects.access import Permission
 from projects.errors import Refusal
 from projects.jobs import JobKind
@@ -59,7 +59,8 @@ def holes_shown(found: HeadToHead, *, renew: bool = True) -> HolesShown:
     project = board.scope.member.project
     try:
         require_weighable(project, board.measure)
-        shown = HOLES.shown(
+        figures = replace(HOLES, always_kept=has_many_grades(project, board.scope.release))
+        shown = figures.shown(
             project,
             renew=renew,
             digests=[run.digest for run in runs],
@@ -79,11 +80,6 @@ def present_topics(board: Board) -> list[str]:
     """Under the ids that they have now. None of them is sealed to the member."""
     others = other_ids(board.scope.member.project)
     return sorted({others.get(topic, topic) for topic in board.topics})
-
-
-def stands_apart(release: Release) -> bool:
-    """No later release extends it, so judging here fills none of its holes."""
-    return release.uploaded and not release.is_base
 
 
 def _work_out(

@@ -135,10 +135,11 @@ def grades_now(project: Project, *, settled_only: bool = False) -> pl.DataFrame:
     return graded.select(*PAIR, grade=grades).sort(PAIR)
 
 
-def has_many_grades(project: Project) -> bool:
-    """Whether `grades_now` takes too long for a visit. Uploaded qrels have no items."""
-    uploaded = sum(base.counts["lines"] for base in bases_of(project))
-    return uploaded > kept_figures.LARGE or kept_figures.is_large(project)
+def has_many_grades(project: Project, *also: Release) -> bool:
+    """Whether a visit should not wait for `grades_now`, and for these releases to be read."""
+    # Uploaded qrels have no items. A line takes far less time to read than an item does.
+    lines = sum(each.counts["lines"] for each in {*bases_of(project), *also})
+    return lines > 10 * kept_figures.LARGE or kept_figures.is_large(project)
 
 
 def _levels(bases: list[Release], scale: list[int]) -> pl.DataFrame:

@@ -2,6 +2,7 @@
 
 from evaluation.holes import BY_HOLES
 from evaluation.trust.origins import ADVICE
+from pooling.models import Pool
 from workflows.advice.picking import FOLLOW_ADVICE
 from workflows.holes.picking import HOLES
 from workflows.model_check import drawing
@@ -20,3 +21,8 @@ STRATEGIES: dict[str, Strategy] = {
     BY_HOLES: HOLES,
     ADVICE: FOLLOW_ADVICE,
 }
+
+
+def is_planned(pool: Pool) -> bool:
+    """On the form. Others were made for one question, such as a comparison of two runs."""
+    return not pool.by_hand and STRATEGIES[pool.choice.get("strategy", BY_DEPTH)].offered

@@ -7,10 +7,10 @@ from markupsafe import Markup
 
 from evaluation.comparison import HeadToHead
 from evaluation.holes import BY_HOLES, pool_comparing
-from evaluation.holes_report import HolesReport, holes_shown, stands_apart
+from evaluation.holes_report import HolesReport, holes_shown
 from evaluation.inputs import UNTIL, ComparisonInput
 from evaluation.pages.frame import Frame
-from judging.releases import standing_releases
+from judging.releases import standing_releases, stands_apart
 from projects import jobs
 from projects.web.pages import show
 from projects.web.templating import signed

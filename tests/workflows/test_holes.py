@@ -236,10 +236,12 @@ def test_the_range_is_of_the_mean_over_a_topics_wordings(rivals):
 
 def test_holes_are_split_into_chunks_as_the_latest_pool_was(rivals):
     rivals.do("pools/", runs=["third"], topics=["t00"], chunks=True, chunk_size=300)
+    rivals.do("label-drift/", size=1)  # Of whole documents, as the uploaded grades are.
 
     rivals.do(ROUTE, **ASKED)
 
-    assert set(Project.objects.get().items.values_list("chunk_size", flat=True)) == {300}
+    entries = Project.objects.get().pools.get(number=3).entries
+    assert set(entries.values_list("item__chunk_size", flat=True)) == {300}
 
 
 def test_a_mistake_in_the_form_is_told_on_the_comparison(rivals):
@@ -265,3 +267,16 @@ def test_in_a_large_project_a_job_works_out_the_range(rivals, monkeypatch):
     part = compare(rivals, headers=waiting).text
     assert "Pool 1" in part
     assert "<html" not in part
+
+
+@pytest.mark.parametrize("is_base", [True, False])
+def test_large_uploaded_qrels_are_left_to_a_job_though_they_have_no_items(
+    rivals, monkeypatch, is_base
+):
+    Project.objects.get().releases.update(is_base=is_base)
+    monkeypatch.setattr(kept_figures, "LARGE", 4)
+
+    assert "being worked out" in holes_in(rivals)
+    run_jobs()
+
+    assert holes_in(rivals)["range"] == [-0.25, 0.5]

@@ -8,16 +8,16 @@ from rest_framework import serializers
 from evaluation import inputs
 from evaluation.boards import Board, boards_of
 from evaluation.holes import BY_HOLES, require_weighable
-from evaluation.holes_report import present_topics, stands_apart
+from evaluation.holes_report import present_topics
 from evaluation.significance import require_affordable
 from judging.models import Release
+from judging.releases import require_extended
 from pooling.coverage import expected_topics
 from pooling.models import PoolState, Run
 from pooling.runs import find_run
 from projects.access import Member
 from projects.consequences import Consequences
-from projects.errors import Conflict, Refusal
-from projects.kept_figures import is_large
+from projects.errors import Refusal
 from projects.models import Job, Project
 from qrelsmith.measures import parse_measure
 from qrelsmith.wording import count_of
@@ -26,8 +26,9 @@ from workflows.inputs import MOST_JUDGMENTS
 from workflows.pool_choice import MOST_BUDGET, PoolChoice
 from workflows.pool_jobs import request_pool
 from workflows.pool_picking import Picking
-from workflows.pool_plan import contributors_to, plan_pool
+from workflows.pool_plan import contributors_to, plan_pool, refuse_if_quickly_known
 from workflows.pool_preview import preview_of
+from workflows.pool_strategies import is_planned
 
 _CHUNKING = ("chunks", "chunk_size", "roll_up")
 
@@ -54,8 +55,7 @@ def choice_for(member: Member, release: Release, asked: dict[str, Any]) -> PoolC
     """Its runs are the baseline, and then the run."""
     project, measure = member.project, parse_measure(asked["measure"])
     require_weighable(project, measure)
-    if stands_apart(release):
-        raise Conflict(f"Later releases do not extend {release.name}, so its holes would stay.")
+    require_extended(release)
     [board] = boards_of(inputs.asked_scope(member, release, asked), [measure])
     run = find_run(member, asked["run"])
     baseline = find_run(member, asked["baseline"]) if "baseline" in asked else _best(board, run)
@@ -86,9 +86,7 @@ def choice_for(member: Member, release: Release, asked: dict[str, Any]) -> PoolC
 
 
 def request_holes(by: Member, choice: PoolChoice) -> Job:
-    """Refuse at once what the job would refuse, unless finding that out takes long."""
-    if not is_large(by.project):
-        plan_pool(by.project, choice)
+    refuse_if_quickly_known(by.project, choice)
     return request_pool(by, choice)
 
 
@@ -104,7 +102,7 @@ def consequences_of(project: Project, choice: PoolChoice) -> Consequences:
             f"{' and '.join(choice.runs or [])}. Its first batch takes "
             f"{count_of(first.judgments, 'judgment')}.",
             f"{stops}{budget}.",
-            choice.chunks and "Documents are split into chunks, as in the latest pool.",
+            choice.chunks and "Documents are split into chunks, as in the latest planned pool.",
             *first.warnings,
         ],
         [
@@ -124,5 +122,6 @@ def _best(board: Board, but: Run) -> Run:
 def _chunking(project: Project) -> dict[str, Any]:
     """Grades that are rolled up from chunks are not like those of whole documents."""
     pools = project.pools.exclude(state=PoolState.CANCELLED).order_by("-number")
-    latest: dict[str, Any] = next((pool.choice for pool in pools if not pool.by_hand), {})
+    planned = (pool.choice for pool in pools if is_planned(pool))
+    latest: dict[str, Any] = next(planned, {})
     return {name: latest[name] for name in _CHUNKING if name in latest}

@@ -19,7 +19,7 @@ from projects.models import Project
 from projects.other_ids import other_ids
 from projects.rubrics import current_rubric, require_open
 from workflows.pool_choice import PoolChoice, left_out_by_default
-from workflows.pool_strategies import STRATEGIES
+from workflows.pool_strategies import is_planned
 
 
 @dataclass(frozen=True)
@@ -33,11 +33,6 @@ class Repool:
     caution: str = ""
 
 
-def _can_be_repeated(pool: Pool) -> bool:
-    """Others were made for one question, such as a comparison of two runs."""
-    return not pool.by_hand and STRATEGIES[_choice_of(pool).strategy].offered
-
-
 def repool_of(project: Project, *, id: int | None = None, name: str = "") -> Repool:
     """From the pool with this number, or else from the release with this name."""
     if id is None:
@@ -46,7 +41,7 @@ def repool_of(project: Project, *, id: int | None = None, name: str = "") -> Rep
 
 
 def _from_pool(pool: Pool) -> Repool:
-    if not _can_be_repeated(pool):
+    if not is_planned(pool):
         raise Conflict(f"Pool {pool.number} was not planned from runs, so it cannot be repeated.")
     return _repool(pool.project, pool, _choice_of(pool), [pool])
 
@@ -55,7 +50,7 @@ def _from_release(release: Release) -> Repool:
     """With the runs of all its pools, and the settings of the last that has every topic."""
     project = release.project
     behind = project.pools.filter(number__in=list(pooled_for(release).runs)).order_by("number")
-    if pools := [pool for pool in behind if _can_be_repeated(pool)]:
+    if pools := [pool for pool in behind if is_planned(pool)]:
         model = max(pools, key=lambda pool: (_choice_of(pool).topics is None, pool.number))
         return _repool(project, model, _choice_of(model), pools)
     found = _repool(project, None, PoolChoice(topics=topics_of(release).ids, seed=0), [])

@@ -2,10 +2,9 @@ from typing import Any
 
 from rest_framework import serializers
 
-from judging.assistant import pairs
+from judging.assistant.pairs import DEFAULT_DEPTH, FAILURES, HOLES, POOL, TOP
 from judging.assistant.setting_up import LONGEST_NAME
 from judging.models.assistant import Kind
-from pooling.coverage import DEFAULT_DEPTH
 from pooling.endpoints.inputs import ApiKey, Text
 from projects.hint_inputs import HintsInput
 from projects.web.api import Shape
@@ -13,10 +12,10 @@ from projects.web.fields import Number, Prose, UploadedFile
 
 ASKED_KINDS = Kind.choices[:2]
 PAIR_CHOICES = [
-    (pairs.TOP, "The top of the runs, judged or not, so that it can be checked against people"),
-    (pairs.HOLES, "Only the holes in the top of the runs"),
-    (pairs.POOL, "A pool"),
-    (pairs.FAILURES, "The pairs on which it has failed"),
+    (TOP, "The top of the runs, judged or not, so that it can be checked against people"),
+    (HOLES, "Only the holes in the top of the runs"),
+    (POOL, "A pool"),
+    (FAILURES, "The pairs on which it has failed"),
 ]
 _MOST_CALLS = 10_000_000
 
@@ -87,7 +86,7 @@ class LabellerInput(LabellerSettings):
 
 
 class PairsInput(Shape):
-    pairs = serializers.ChoiceField(PAIR_CHOICES, default=pairs.TOP, label="What to label")
+    pairs = serializers.ChoiceField(PAIR_CHOICES, default=TOP, label="What to label")
     depth = serializers.IntegerField(default=DEFAULT_DEPTH, min_value=1, max_value=10_000)
     runs = serializers.ListField(
         child=serializers.CharField(max_length=255),

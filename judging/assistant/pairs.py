@@ -9,7 +9,6 @@ from django.db.models import Q, QuerySet
 from judging.assistant.labels import on_the_scale, stale_among
 from judging.models.assistant import Kind, Labeller, Labelling
 from judging.releases import base_grades, bases_of
-from pooling.coverage import DEFAULT_DEPTH
 from pooling.items import items_of_pairs
 from pooling.models import KNOWN_ANSWER_ROUND, ItemStatus
 from pooling.runs import ranking_if_kept, runs_of
@@ -23,7 +22,7 @@ from qrelsmith.wording import some_of
 from qrelsmith.wordings import under_topics
 
 TOP, HOLES, POOL, FAILURES = "top", "holes", "pool", "failures"
-MOST_PAIRS = 100_000
+DEFAULT_DEPTH, MOST_PAIRS = 10, 100_000
 Pair = tuple[str, str]
 _RANKED = {"topic": pl.String, "doc": pl.String, "rank": pl.Int64}
 

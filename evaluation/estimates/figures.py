@@ -111,8 +111,10 @@ def _from_sample(
     powered = estimate_from_sample(candidates, sample, goal, predicted)
     rank = candidates.best_rank
     counts_in_score = (rank > 0) & (rank <= (goal.measure.cutoff or DEPTH))
+    has_label, checks = (predicted != UNKNOWN)[counts_in_score], is_drawn[counts_in_score]
     return powered, facts | {
-        "labelled": float((predicted != UNKNOWN)[counts_in_score].mean()),
+        "labelled": float(has_label.mean()),
+        "unchecked": bool(has_label[checks].sum() < has_label.mean() * checks.sum() / 2),
         "labels_saved": labels_saved(candidates, sample, goal, alone, powered),
     }
 

@@ -49,7 +49,7 @@ def told_to(member: Member, question: Row, shown: Shown) -> Row:
     }
     if "runs" not in content:
         return told | {"notes": [content["lacking"]] if content else []}
-    return told | {"notes": _notes(member, told, content["ungraded_topics"])}
+    return told | {"notes": _notes(member, told, content)}
 
 
 def download(member: Member, told: Row) -> HttpResponse:
@@ -72,7 +72,7 @@ def _rows(member: Member, question: Row, kept: list[Row]) -> list[Row]:
     return sorted(rows, key=lambda row: (sign * row["estimate"], row["run"]))
 
 
-def _notes(member: Member, told: Row, ungraded_topics: int) -> list[str]:
+def _notes(member: Member, told: Row, content: Row) -> list[str]:
     sample, rows, depth = told["sample"], told["results"], told["depth"]
     apart = some_of([row["run"] for row in rows if row["pooled"] is False])
     outside = some_of([row["run"] for row in rows if row["outside_frame"]])
@@ -83,7 +83,7 @@ def _notes(member: Member, told: Row, ungraded_topics: int) -> list[str]:
             "have no grade. The part that is judged first need not be like the rest, so the "
             "intervals may not hold until it is."
         )
-    if ungraded_topics:
+    if ungraded_topics := content["ungraded_topics"]:
         notes.append(
             f"Nothing has a grade in {count_of(ungraded_topics, 'topic')} of {told['topics']:,}. "
             "Scores there are guessed from the others."
@@ -100,7 +100,12 @@ def _notes(member: Member, told: Row, ungraded_topics: int) -> list[str]:
             f"These runs reach outside the sample's frame, to documents that could not be drawn: "
             f"{outside}. Their intervals allow any grade there. Pool them to narrow that."
         )
-    if told["labelled"] is not None and told["labelled"] < _NEARLY_ALL:
+    if content.get("unchecked"):
+        notes.append(
+            "The model has labelled few of the drawn pairs, so its other labels cannot be checked "
+            "and are mostly ignored. Have it label the top of the runs, judged or not."
+        )
+    elif told["labelled"] is not None and told["labelled"] < _NEARLY_ALL:
         notes.append(
             f"The model has labelled {percent(told['labelled'])} of the pairs in the runs' top "
             f"{depth:,}. It can help only with those."

@@ -30,7 +30,9 @@ class Design:
         stratum = found["stratum"].cast(pl.Int64).fill_null(0).to_numpy()
         probability = found["probability"].cast(pl.Float64).fill_null(0).to_numpy()
         drawn = found["drawn"].fill_null(False).to_numpy()
-        is_graded, is_random = candidates.grades != UNKNOWN, (probability > 0) & (probability < 1)
+        is_graded = candidates.grades != UNKNOWN
+        # Of a run that is gone only the graded pairs are here, and they stand for no others.
+        is_random = (probability > 0) & (probability < 1) & (candidates.best_rank > 0)
         others = np.divide(1, probability, out=np.ones(len(drawn)), where=is_random) - 1
         # While draws await their grade, those of the same stratum that have one stand in.
         covered = np.bincount(stratum, others * (drawn & is_graded))
@@ -40,14 +42,15 @@ class Design:
         return cls(stratum, drawn, is_given, np.where(is_random, others * scale[stratum], np.nan))
 
     def evened(self, predicted: Integers, rng: np.random.Generator) -> Integers:
-        """A model's grades, thinned until drawn pairs have one no more often than the rest.
+        """A model's grades, thinned until drawn pairs have one as often as the rest.
 
-        Otherwise a model that was asked only about the sample would make every guess look good.
+        Otherwise a model that was asked only about the sample would make every guess look good,
+        and one that was asked only about the holes would be relied on without any check.
         """
         drawn, rest = (
             (np.bincount(self.stratum, (predicted >= 0) & part) + 1e-9)
             / (np.bincount(self.stratum, part) + 1e-9)
             for part in (self.drawn, ~self.drawn)
         )
-        is_kept = ~self.drawn | (rng.random(len(predicted)) < (rest / drawn)[self.stratum])
-        return np.where(is_kept, predicted, UNKNOWN)
+        kept = np.where(self.drawn, (rest / drawn)[self.stratum], (drawn / rest)[self.stratum])
+        return np.where(rng.random(len(predicted)) < kept, predicted, UNKNOWN)

@@ -122,9 +122,19 @@ def test_a_model_that_is_right_saves_labels(sampled):
     widths = [sum(row["high"] - row["low"] for row in each["results"]) for each in (alone, powered)]
     assert widths[1] < widths[0]
     assert (powered["method"], powered["model_name"]) == ("prediction_powered", "oracle")
-    assert (powered["labelled"], alone["labels_saved"]) == (1, None)
+    assert (powered["labelled"], powered["notes"], alone["labels_saved"]) == (1, [], None)
     assert 0 < powered["labels_saved"] <= len(LISTED) - 36
     assert f"About <strong>{powered['labels_saved']}<" in visit(sampled, model=model.public_id).text
+
+
+def test_a_model_that_labelled_only_the_holes_is_said_to_be_unchecked(sampled):
+    model = add_model(
+        sampled, {pair: TRUTH[pair] for pair in LISTED - sampling.pairs_in(sampled, 1)}
+    )
+
+    [note] = estimates(sampled, model=model.public_id)["notes"]
+
+    assert "cannot be checked" in note
 
 
 @pytest.mark.parametrize("method", ["sampled", "model_based"])

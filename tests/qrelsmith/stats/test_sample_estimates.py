@@ -10,6 +10,7 @@ from qrelsmith.selection.candidates import UNKNOWN, candidates_of
 from qrelsmith.selection.goal import Estimates, Goal
 from qrelsmith.selection.sampled import draw_sample
 from qrelsmith.stats.labels_saved import labels_saved
+from qrelsmith.stats.sample_design import Design
 from qrelsmith.stats.sample_estimates import estimate_from_sample, why_no_interval
 from tests.qrelsmith.selection.made_up import listing
 
@@ -92,6 +93,25 @@ def test_a_model_that_labelled_only_the_sample_does_not_narrow_the_intervals():
     powered = estimate_from_sample(candidates, sample, goal, candidates.grades)
 
     assert width(powered) > 0.9 * width(estimate_from_sample(candidates, sample, goal))
+
+
+def test_a_model_that_labelled_only_the_holes_does_not_widen_the_intervals():
+    candidates, sample, goal = replay(200)
+    labels = np.where(candidates.grades == UNKNOWN, TRACK.labels["good"], UNKNOWN)
+
+    powered = estimate_from_sample(candidates, sample, goal, labels)
+
+    plain = estimate_from_sample(candidates, sample, goal)
+    assert width(powered) == pytest.approx(width(plain), rel=0.1)
+
+
+def test_the_draws_of_a_run_that_is_gone_take_no_weight_from_the_others():
+    runs = [listing(t="abcd"), listing(t="wxyz")]
+    drawn = pl.col("doc").is_in(["a", "w"])
+    sample = candidates_of(runs).pairs.with_columns(stratum=2, probability=0.25, drawn=drawn)
+    left = candidates_of(runs[:1], known=sample.filter("drawn").with_columns(grade=1))
+
+    assert Design.of(left, sample).stands_for[0] == 3, "a stands for b, c and d."
 
 
 def test_a_model_that_flatters_one_run_does_not_raise_its_estimate():

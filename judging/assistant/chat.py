@@ -38,7 +38,8 @@ def address_from(url: str) -> str:
     """People have a host, a base URL as clients take it, or the whole address."""
     hosts.origin_of(url)
     given = httpx.URL(url)
-    path = given.path.rstrip("/").removesuffix(_PATH) if given.path != "/" else "/v1"
+    path = given.raw_path.decode().partition("?")[0]  # `path` would undo its escapes.
+    path = path.rstrip("/").removesuffix(_PATH) if path != "/" else "/v1"
     return str(given.copy_with(path=path + _PATH, fragment=None))
 
 
@@ -145,4 +146,6 @@ class ChatJudge:
 
     def _storable(self, text: str, most: int) -> str:
         text = self._key.hide_in_data(text) if self._key else text
-        return UNSTORABLE.sub("\N{REPLACEMENT CHARACTER}", text[:most])
+        if len(text) > most:  # The grade comes last, after any thinking.
+            text = f"{text[: most // 2]}…{text[1 - most // 2 :]}"
+        return UNSTORABLE.sub("\N{REPLACEMENT CHARACTER}", text)

@@ -23,7 +23,7 @@ from projects.job_execution import RunningJob
 from projects.models import Exclusion, Job, JobState, Lane, Unit
 from projects.rubrics import current_rubric
 from qrelsmith.errors import InputError
-from qrelsmith.wording import count_of
+from qrelsmith.wording import count_of, some_of
 
 FAILURES_IN_A_ROW = 5
 # A pass can take hours, and every project's calls wait in the same lane.
@@ -55,9 +55,12 @@ def label_pairs(job: RunningJob) -> None:
         summary += f" It stopped at its cap, with {count_of(left, 'pair')} left."
     # Its own labels and failures are in the summary.
     left_out = work.left_out - Counter(labelled=work.own["labelled"], failed=work.own["failed"])
+    notes = notes_on(left_out)
+    if gone := some_of(work.runs_gone):
+        notes.append(f"Left out, as they have been removed or renamed since it began: {gone}.")
     with job.finishing() as result:
         audit.record(job.project, job.user, "model finished", model=labelling.labeller.name)
-        result.update(counts, left=left, summary=summary, notes=notes_on(left_out))
+        result.update(counts, left=left, summary=summary, notes=notes)
 
 
 class _Pass:
@@ -73,7 +76,7 @@ class _Pass:
         texts = current_versions(job.project, {doc for _, doc in plan.to_ask})
         self.pairs = [pair for pair in plan.to_ask if pair[1] in texts]
         self.left_out = plan.left_out + Counter(without_text=len(plan.to_ask) - len(self.pairs))
-        self.own, self.done = _so_far(labelling)[0], 0
+        self.own, self.done, self.runs_gone = _so_far(labelling)[0], 0, plan.runs_gone
 
     def take_a_turn(self) -> bool:
         """False if it makes way for another job."""

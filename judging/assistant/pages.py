@@ -122,7 +122,10 @@ def new_labelling(request: HttpRequest, member: Member, labeller: UUID) -> HttpR
                 labellings.start(member, found, **form.values)
                 return go_to("labeller", member, labeller)
     runs = runs_of(member.project).values_list("name", flat=True)
-    return _about(request, member, found, "labelling", form=form, estimate=estimate, runs=runs)
+    # Enter estimates again, and must not put the default in place of a cap that was typed.
+    cap = request.POST.get("max_calls")
+    context = {"runs": runs, "own_cap": cap != request.POST.get("offered_cap") and cap}
+    return _about(request, member, found, "labelling", form=form, estimate=estimate, **context)
 
 
 @project_page(get=_OWNERS, post=_OWNERS)

@@ -48,6 +48,8 @@ class Plan:
     """A topic's row and a document's id, the best ranks first. Some may have no text."""
     left_out: Counter[str]
     """By why: labelled, failed, excluded, sealed or without_query."""
+    runs_gone: list[str]
+    """Those that the project no longer has under the name that was chosen."""
 
 
 def plan_for(labeller: Labeller, choice: Choice, labelling: Labelling | None = None) -> Plan:
@@ -63,7 +65,10 @@ def plan_for(labeller: Labeller, choice: Choice, labelling: Labelling | None = N
         is_retried = choice.pairs == FAILURES and not (labelling and by == labelling.pk)
         if pk not in stale and not (grade is None and is_retried):
             said[topic_id, doc] = "failed" if grade is None else "labelled"
-    plan = Plan([], Counter())
+    gone = sorted(set(choice.runs or []) - set(runs_of(project).values_list("name", flat=True)))
+    if gone and labelling is None:
+        raise Refusal(f"These are not among the project's runs: {some_of(gone)}.", field="runs")
+    plan = Plan([], Counter(), gone)
     for topic, doc in _chosen(labeller, choice):
         if topic not in topics or topic in blank:
             plan.left_out["without_query"] += 1
@@ -106,13 +111,11 @@ def _chosen(labeller: Labeller, choice: Choice) -> list[Pair]:
 
 def _tops(project: Project, choice: Choice) -> list[Pair]:
     runs = {run.name: run for run in runs_of(project)}
-    if unknown := sorted(set(choice.runs or []) - runs.keys()):
-        raise Refusal(f"These are not among the project's runs: {some_of(unknown)}.", field="runs")
     if not runs:
         raise Refusal("The project has no runs yet. Upload one first.", field="runs")
     tops, wordings = pl.DataFrame(schema=_RANKED), wording_ids(project)
     asked = {*topic_ids(project), *wordings}
-    for name in choice.runs or runs:
+    for name in runs.keys() & (choice.runs or runs):
         if (ranking := ranking_if_kept(runs[name], depth=choice.depth)) is not None:
             top = ranking.select(*_RANKED).cast(pl.Schema(_RANKED))
             top = under_topics(top.filter(pl.col("topic").is_in(asked)), wordings)

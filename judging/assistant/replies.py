@@ -10,7 +10,10 @@ from judging.assistant.judges import Answer
 from judging.assistant.recipes import Usage
 
 _MOST_TOKENS = 2**30
-_THOUGHT = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
+# Some chat templates open the thought themselves, so the reply has only its end, on a new line.
+_THOUGHT = re.compile(r"\A(?:\s*<think>.*?|.*?\n)</think>", re.DOTALL)
+_OUT_OF_TOKENS = ("length", "model_length", "max_tokens")
+_BROKEN_OFF = ("error", "abort", "aborted", "insufficient_system_resource")
 _FENCED = re.compile(r"```(?:json)?(.*)```", re.DOTALL | re.IGNORECASE)
 # The whole reply must match, or a grade that the model only quotes from the document would count.
 _BARE = re.compile(r"[#*\s]*+(?:grade[*\s]*+:[*\s]*+)?(-?[0-9]{1,9})[.*\s]*", re.IGNORECASE)
@@ -42,14 +45,15 @@ def answer_in(completion: Any, scale: list[int]) -> Answer | None:
     choice = jmespath.search("choices[0]", completion)
     if not (isinstance(choice, dict) and isinstance(message := choice.get("message"), dict)):
         return None
-    reply, ended, model = _text_of(message), choice.get("finish_reason"), completion.get("model")
+    reply, model = _text_of(message), completion.get("model")
+    ended = str(choice.get("finish_reason")).lower()
     found = Answer(None, "", reply, model if isinstance(model, str) else "", usage_in(completion))
     if message.get("refusal") or ended == "content_filter":
         reply = reply or str(message.get("refusal") or "")
         return found._replace(failure="The model refused to answer.", reply=reply)
-    if ended in ("length", "model_length"):
+    if ended in _OUT_OF_TOKENS:
         return found._replace(failure="The reply was cut short. Allow it more tokens.")
-    if ended in ("error", "abort"):
+    if ended in _BROKEN_OFF:
         return found._replace(failure="The model broke off its reply.")
     if not reply.strip():
         return found._replace(failure="The reply is empty.")

@@ -22,7 +22,7 @@ def consequences_of_editing(
 ) -> Consequences:
     """No change to tell of, unless it is renamed, goes to others, or is reworded once judged."""
     changes = topic_writing.changes_to(topic, **sent)
-    parts = [_of_rewording(topic, changes)]
+    parts = [_of_rewording(topic, changes), _for_models(topic, changes)]
     if moving := _move(by, topic, changes):
         parts.append(_of_moving(topic, moving))
     if "id" in changes:
@@ -50,8 +50,12 @@ def edit_topic(by: Member, key: str, *, keep_matching: bool = False, **sent: Any
 
 def judgments_reworded(topic: Topic, changes: dict[str, Any]) -> int:
     """Those that were made under a wording that the changes replace."""
+    return uses.judgments_in(topic) if _replaces_wording(topic, changes) else 0
+
+
+def _replaces_wording(topic: Topic, changes: dict[str, Any]) -> bool:
     # Labels on a topic with no query were made elsewhere, for the one that it now gets.
-    return uses.judgments_in(topic) if topic.query and changes.keys() & topics.WORDING else 0
+    return bool(topic.query and changes.keys() & topics.WORDING)
 
 
 def _move(by: Member, topic: Topic, changes: dict[str, Any]) -> Change | None:
@@ -96,3 +100,13 @@ def _of_rewording(topic: Topic, changes: dict[str, Any]) -> Consequences:
             "The present wording, on the audit trail and in the manifests made so far.",
         ],
     )
+
+
+def _for_models(topic: Topic, changes: dict[str, Any]) -> Consequences:
+    if not (labels := _replaces_wording(topic, changes) and uses.model_labels_in(topic)):
+        return Consequences([], [])
+    told = (
+        f"The topic has {count_of(labels, 'model label')} given under the present wording. If the "
+        "need itself has changed, add the model again and have it label afresh."
+    )
+    return Consequences([told], ["Models' labels go on counting."])

@@ -39,6 +39,7 @@ def consequences_of_removing(by: Member, topic: Topic) -> Consequences:
     counts = {
         "item": topic.items.filter(known=None).count(),
         "known answer": topic.items.exclude(known=None).count() * by.can(Permission.OVERSEE),
+        "model label": uses.model_labels_in(topic),
         "wording": topic.wordings.count(),
         "question": topic.questions.count(),
     }

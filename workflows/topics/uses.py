@@ -8,6 +8,7 @@ from evaluation.models import ReleaseTopics
 from evaluation.scores import topics_of
 from judging.judgments import GRADED
 from judging.models import Assignment, Release
+from judging.models.assistant import ModelLabel
 from pooling.items import count_by_status
 from pooling.models import ItemStatus
 from pooling.runs import visible_runs
@@ -24,6 +25,10 @@ def assignments_in(topic: Topic) -> QuerySet[Assignment]:
 
 def judgments_in(topic: Topic) -> int:
     return assignments_in(topic).filter(state__in=GRADED).count()
+
+
+def model_labels_in(topic: Topic) -> int:
+    return ModelLabel.objects.filter(topic=topic, grade__isnull=False).count()
 
 
 def counts_for(member: Member, topic: Topic) -> dict[str, int] | None:

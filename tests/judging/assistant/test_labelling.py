@@ -243,3 +243,20 @@ def test_a_vote_is_not_blind_once_its_maker_has_seen_the_label(campaign, model):
 
     votes = Assignment.objects.values_list("item__topic__key", "judgments__blind")
     assert dict(votes) == {"1": False, "2": True}
+
+
+def test_the_record_of_a_long_reply_has_the_grade_at_its_end(model):
+    model.engine.answer = completion(f"<think>{'Hm. ' * 9000}</think>Grade: 2")
+
+    model.label(depth=1)
+
+    reply = model.rows()["1", "a"]["reply"]
+    assert (reply[:10], reply[-8:], len(reply)) == ("<think>Hm.", "Grade: 2", 20_000)
+
+
+def test_whoever_rewords_or_deletes_a_topic_is_told_of_its_labels(campaign, model):
+    model.label()
+    path = f"{campaign.path}topics/1/?preview=true"
+
+    assert "With it go: 3 model labels." in campaign.owner.send("DELETE", path).text
+    assert "3 model labels" in campaign.owner.send("PATCH", path, query="another need").text

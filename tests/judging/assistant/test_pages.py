@@ -60,3 +60,11 @@ def test_a_deleted_project_takes_its_models_along(campaign, model):
     run_jobs()
 
     assert not any(each.objects.exists() for each in (Project, Labeller))
+
+
+def test_estimating_again_keeps_a_cap_that_was_typed_and_renews_one_that_was_offered(model):
+    browser, page = model.campaign.owner.browser(), f"/{model.campaign.path}{model.path}label/"
+    sent = {"action": "estimate", "pairs": "top", "depth": "1", "offered_cap": "10"}
+
+    assert 'value="3" required' in browser.post(page, sent | {"max_calls": "3"}).text
+    assert 'value="7" required' in browser.post(page, sent | {"max_calls": "10"}).text

@@ -14,6 +14,8 @@ SCALE = [0, 1, 2, 4]
         ('{"reason": "It says \\"grade\\": 4.", "grade": 1}', 1),
         ('```json\n{"Grade": "2"}\n```', 2),
         ('<think>Is it {"grade": 4}? No.</think>\n{"grade": 1.0}', 1),
+        ("It could be 4, or 0.\n</think>\n\n2", 2),
+        ('{"reason": "It ends in </think> 4", "grade": 1}', 1),
         (" 4\n", 4),
         ("**Grade:** 2.", 2),
         ([{"type": "thinking", "text": "4"}, {"type": "text", "text": "2"}], 2),
@@ -41,6 +43,7 @@ def test_one_plain_grade_is_read(content, grade):
                 '{"grade": null}',
                 '[["grade", 1]]',
                 "<think>1",
+                "The document ends in </think> 4",
                 "٢",
                 "[" * 50_000,
             )
@@ -49,7 +52,8 @@ def test_one_plain_grade_is_read(content, grade):
             (completion(each), "not on the scale")
             for each in ("3", "-1", '{"grade": 1.5}', '{"grade": NaN}', '{"grade": 1e999}')
         ),
-        (completion("1", ended="length"), "cut short"),
+        *((completion("1", ended=each), "cut short") for each in ("length", "MAX_TOKENS")),
+        (completion("1", ended="insufficient_system_resource"), "broke off"),
         (completion("0", ended="content_filter"), "refused"),
         (completion(None, refusal="I cannot help."), "refused"),
     ],
@@ -79,3 +83,10 @@ def test_usage_includes_hidden_thinking_and_nonsense_is_not_believed(counts, usa
 @pytest.mark.parametrize("end", ["", "/", "/v1", "/v1/", "/v1/chat/completions"])
 def test_an_address_can_be_given_as_any_client_takes_it(end):
     assert address_from(f"http://llm.test:8080{end}") == "http://llm.test:8080/v1/chat/completions"
+
+
+@pytest.mark.parametrize("path", ["/team%2Fa/v1", "/a%3Fb", "/%00"])
+def test_an_address_keeps_its_escapes_and_its_parameters(path):
+    host = "http://llm.test"
+
+    assert address_from(f"{host}{path}?version=1") == f"{host}{path}/chat/completions?version=1"

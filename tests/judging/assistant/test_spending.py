@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from judging.assistant import chat, labelling_job
 from projects.models import Job, JobState
-from tests.campaign import run_jobs, upload
+from tests.campaign import run_jobs, run_text, upload
 from tests.judging.assistant.steps import KEY, PAIRS, Model, by_document, completion
 
 
@@ -182,3 +182,15 @@ def test_long_passes_take_turns_and_keep_their_jobs_id(campaign, model, monkeypa
     assert model.label()["result"]["labelled"] == 5
     models = [request.json["model"] for request in model.engine.requests]
     assert models == ["small", "tiny", "small", *["tiny"] * 4]
+
+
+def test_a_pass_goes_on_without_a_run_that_was_removed_and_takes_in_no_other(campaign, model):
+    campaign.do("runs/", file=upload(run_text("other", {"1": ["a", "b", "c", "d"]})))
+    model.label(max_calls=2)
+    campaign.owner.send("DELETE", f"{campaign.path}runs/other/")
+    campaign.do("runs/", file=upload(run_text("later", {"2": ["a"]})))
+
+    notes = model.resume(max_calls=50)["result"]["notes"]
+
+    assert model.asked == PAIRS
+    assert notes == ["Left out, as they have been removed or renamed since it began: other."]

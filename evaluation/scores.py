@@ -47,8 +47,11 @@ def read_measures(names: Sequence[str]) -> list[tuple[str, Measure]]:
 
 
 def usual_for(release: Release) -> list[Measure]:
-    """The pages start with the first."""
-    return [*ESTIMATES, *USUAL_MEASURES[:2]] if release.is_sampled else USUAL_MEASURES
+    """The pages start with the first. The estimates would hide what a model has filled in."""
+    if not release.is_sampled:
+        return USUAL_MEASURES
+    plain = USUAL_MEASURES[:2]
+    return [*plain, *ESTIMATES] if release.is_filled else [*ESTIMATES, *plain]
 
 
 def shown_measures(

@@ -110,9 +110,13 @@ class Release(models.Model):
             return None
         note = (
             f"Sampled: {sample['judged']:,} of {count_of(sample['pairs'], 'pooled pair')} are "
-            "judged, and xinfAP and infNDCG are estimates from those alone. Other measures count "
-            "what has no grade as not relevant, and so understate what the runs found."
+            "judged, and xinfAP and infNDCG are estimates from those alone."
         )
+        if not self.is_filled:
+            note += (
+                " Other measures count what has no grade as not relevant, and so understate what "
+                "the runs found."
+            )
         if lacking := sample["drawn"] - sample["judged"]:
             note += (
                 f" The estimates treat {count_of(lacking, 'drawn pair')} without a grade as never "
@@ -125,10 +129,12 @@ class Release(models.Model):
     def _adaptive_note(self) -> str | None:
         if not self.counts.get("adaptive_pools"):
             return None
+        note = "Pooled adaptively: such a pool judges only what best tells its runs apart."
+        if self.is_sampled:
+            return f"{note} That can be unfair to a run that was not pooled."
         return (
-            "Pooled adaptively: such a pool judges only what best tells its runs apart. Plain "
-            "measures count what has no grade as not relevant, and so can understate what the runs "
-            "found, most of all for a run that was not pooled."
+            f"{note} Plain measures count what has no grade as not relevant, and so can understate "
+            "what the runs found, most of all for a run that was not pooled."
         )
 
     def _stale_note(self) -> str | None:

@@ -256,6 +256,11 @@ def test_a_sample_holds_no_model_label(campaign):
         for name in ("given", "v1")
     )
     assert after == before | {"by_model": 0}
+    browser = campaign.owner.browser()
+    for name, first in (("given", "infNDCG@10"), ("v1", "nDCG@10")):
+        board = browser.get(steps.page(campaign, f"scores/?release={name}")).text
+        assert f'name="measure" value="{first}"' in board
+        assert ("understate" in board) == (name == "given")
 
 
 def test_a_provisional_release_counts_the_open_items_that_have_another_grade(campaign):

@@ -27,6 +27,11 @@ def drift_pools(project: Project) -> QuerySet[Pool]:
     return project.pools.filter(choice__strategy=LABEL_DRIFT).order_by("-number")
 
 
+def is_a_draw(job: Job) -> bool:
+    """Whether the pool that it builds measures drift."""
+    return bool(job.arguments.get("strategy") == LABEL_DRIFT)
+
+
 def find_drift_pool(project: Project, number: int) -> Pool:
     if (pool := drift_pools(project).filter(number=number).first()) is None:
         raise Http404(f"There is no pool {number} that measures drift.")

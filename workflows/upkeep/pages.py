@@ -100,7 +100,8 @@ def drift_samples(request: HttpRequest, member: Member) -> HttpResponse:
             told = drift_asking.consequences_of_sample(member, choice)
             question = "Have this sample judged again?"
             return ask_first(request, member, question, told, button="Queue it", back=here)
-    context = {"pools": drift_asking.drift_pools(project), "jobs": jobs.recent(member, BUILD_POOL)}
+    drawing = [job for job in jobs.recent(member, BUILD_POOL) if drift_asking.is_a_draw(job)]
+    context = {"pools": drift_asking.drift_pools(project), "jobs": drawing}
     return show(request, member, "workflows/upkeep/drift_samples.html", form=form, **context)
 
 

@@ -185,6 +185,17 @@ def test_chunks_are_judged_again_as_the_same_chunks(campaign):
     assert (figures["items"], figures["own"]["gap"]["value"]) == (3, 0)
 
 
+def test_the_page_tells_of_its_own_pools_only(graded):
+    graded.do("label-drift/", size=3, judgments_per_item=1)
+    graded.do("runs/", file=upload("t0 Q0 a 1 1 later\n"))
+    graded.do("pools/", depth=1)
+
+    pools, page = (graded.owner.browser().get(p).text for p in ("/projects/trial/pools/", PAGE))
+
+    assert ("Pool 1 has" in page, "Pool 2 has" in page) == (True, False)
+    assert "Pool 2 has" in pools
+
+
 def test_the_page_asks_first_and_a_double_click_makes_one_pool(graded):
     browser, sent = graded.owner.browser(), {"size": 3, "judgments_per_item": 1, "seed": 5}
 

@@ -86,7 +86,8 @@ def _notes(member: Member, told: Row, content: Row) -> list[str]:
     if ungraded_topics := content["ungraded_topics"]:
         notes.append(
             f"Nothing has a grade in {count_of(ungraded_topics, 'topic')} of {told['topics']:,}. "
-            "Scores there are guessed from the others."
+            "Estimates there are guessed from the others. Plain scores there are 0, so they are "
+            "lower here than on a leaderboard, which leaves such topics out."
         )
     if apart and sample:
         notes.append(f"These runs had no part in the draw: {apart}.")

@@ -18,7 +18,9 @@ def test_an_owner_adds_tries_estimates_starts_resumes_and_removes(campaign, mode
     model.engine.in_turn(completion("<b>Eh?</b>"), completion("2"))
     browser.post(f"{page}label/", choice | {"action": "start", "max_calls": "3"})
     run_jobs()
-    assert "stopped at its cap, with 1 pair left" in browser.get(page).text
+    capped = browser.get(page).text
+    assert "stopped at its cap, with 1 pair left" in capped
+    assert "at least 4 calls in all" in capped
     stopped = Labeller.objects.get(name="small").labellings.get().public_id
     browser.post(page, {"action": "resume", "id": stopped, "max_calls": "4"})
     run_jobs()

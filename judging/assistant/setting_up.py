@@ -9,7 +9,7 @@ from django.db import transaction
 from judging.assistant import chat, cross_encoder
 from judging.assistant.judges import Judge
 from judging.assistant.labels import find_labeller
-from judging.assistant.recipes import SHAPING, Recipe, recipe_of
+from judging.assistant.recipes import SHAPING, Recipe, Usage, recipe_of
 from judging.models.assistant import Kind, Labeller
 from pooling.endpoints.endpoints import certificates_in
 from projects import audit, jobs
@@ -57,6 +57,10 @@ def change_labeller(by: Member, public_id: UUID, **asked: Any) -> Labeller:
         raise Conflict(why, field=changed[0])
     labeller.model = asked.pop("model", "") or labeller.model
     _store(by, labeller, **asked)
+    # Or a cap that is set on resuming would leave out the calls from before there were prices.
+    for unpriced in labeller.labellings.filter(cost=0):
+        unpriced.cost = recipe_of(labeller).cost_of(Usage(unpriced.used_in, unpriced.used_out))
+        unpriced.save(update_fields=["cost"])
     audit.record(by.project, by.user, "model changed", model=labeller.name)
     return labeller
 

@@ -194,3 +194,12 @@ def test_a_pass_goes_on_without_a_run_that_was_removed_and_takes_in_no_other(cam
 
     assert model.asked == PAIRS
     assert notes == ["Left out, as they have been removed or renamed since it began: other."]
+
+
+def test_calls_from_before_the_prices_were_given_count_towards_a_cap(model):
+    model.change(price_in=None, price_out=None)
+    model.label(max_calls=3)
+
+    model.change(price_in=1000, price_out=10_000)
+
+    assert model.latest["cost"] == pytest.approx(3 * 0.2)

@@ -98,6 +98,9 @@ def _spend_a_budget(campaign: Campaign, shape: Shape) -> None:
     campaign.owner.post(f"{campaign.path}models/", url=own_engine().origin, model="asked")
     _send(campaign, "models/import/", labels, model="imported")
     campaign.do("releases/", name="v0", source="model", file=upload("\n".join(labels)))
+    # All that the other runs found is in the first pool, which leaves nothing to draw.
+    late = (f"{topic} Q0 d{n} 1 {-n} late" for topic in range(shape.topics) for n in range(10))
+    _send(campaign, "runs/", late, team="Lab")
     campaign.do("pools/", strategy="sampled", budget=500, seed=1)
     model = campaign.get("models/")["results"][-1]["id"]
     campaign.do(f"models/{model}/agreement/sample/", seed=1)

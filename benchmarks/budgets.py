@@ -20,11 +20,13 @@ from qrelsmith.measures import parse_measure
 from qrelsmith.selection.candidates import PAIR
 from qrelsmith.selection.depth import depth_pool
 from qrelsmith.selection.replay import Collection
+from qrelsmith.selection.sensitivity import depth_of
 from qrelsmith.selection.strategies import STRATEGIES
 
 DATA = Path(__file__).parents[2] / "shared" / "data"
 BUDGETS = (100, 200, 300, 463, 700, 1000, 1370)
 SHARE_OF_POOL = 0.1
+SETS_OF_RUNS = 8
 _Case = tuple[str, pl.DataFrame, list[pl.DataFrame], str]
 
 
@@ -59,12 +61,19 @@ def _compare(case: _Case, seeds: int) -> None:
     measure, pool = parse_measure(spelling), depth_pool(runs, depth=10)
     collection, budget = Collection(qrels, runs, measure), round(pool.height * SHARE_OF_POOL)
     taus = [f"{_mean_tau(collection, strategy, budget, seeds):.3f}" for strategy in STRATEGIES]
-    # The adaptive intervals are for the score under a pool as deep as the measure.
-    pooled = depth_pool(runs, depth=measure.cutoff or 100).join(qrels, on=PAIR, how="left")
-    truth = Collection(pooled.fill_null(0), runs, measure).full
-    found = collection.replay("adaptive", budget=budget, seed=0).estimates
-    held = np.mean((found.low <= truth) & (truth <= found.high))
+    held = np.mean([_held(case, budget, seed) for seed in range(SETS_OF_RUNS)])
     print(f"{name}, {spelling}", budget, *taus, f"{held:.0%}", sep="\t", flush=True)
+
+
+def _held(case: _Case, budget: int, seed: int) -> float:
+    """The share of adaptive intervals that hold. Seeds only part ties, so the runs are drawn."""
+    _, qrels, runs, spelling = case
+    drawn = np.random.default_rng(seed).permutation(len(runs))[: len(runs) * 4 // 5]
+    runs, measure = [runs[each] for each in drawn], parse_measure(spelling)
+    pooled = depth_pool(runs, depth=depth_of(measure)).join(qrels, on=PAIR, how="left")
+    collection = Collection(pooled.fill_null(0), runs, measure)
+    found = collection.replay("adaptive", budget=budget, seed=seed).estimates
+    return float(np.mean((found.low <= collection.full) & (collection.full <= found.high)))
 
 
 def _other_cases(qrels: pl.DataFrame, runs: list[pl.DataFrame]) -> Iterator[_Case]:

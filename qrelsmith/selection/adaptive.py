@@ -64,15 +64,15 @@ class _Linear:
 
 
 def _linearised(forecast: Forecast) -> _Linear:
-    topic, topics, weights = forecast.topic, forecast.candidates.topics, forecast.model.weights
-    gains, unknown = gains_of(forecast.measure, forecast.scale), forecast.level == UNKNOWN
+    topic, topics, weights = forecast.topic, forecast.candidates.topics, forecast.weights
+    gains = gains_of(forecast.measure, forecast.scale)
     mean = forecast.at_least @ np.diff(gains)
     variance = (forecast.at_least @ np.diff(gains**2) - mean**2).clip(0)
-    slope = density(forecast.distance_above) @ np.diff(gains) / np.sqrt(forecast.merit[1] + 1)
-    loading = forecast.features * (slope * unknown)[:, None]
-    noise = (variance - slope**2 * unknown * forecast.merit[1]).clip(0)
-    share = _shares(forecast)
+    loading, share = forecast.loading(gains), _shares(forecast)
     own, shared = by_topic(loading, topic, weights.own), by_topic(loading, topic, weights.pull)
+    explained = (own * loading + shared @ weights.shared_spread * shared).sum(axis=1)
+    variance = np.maximum(variance, explained)
+    noise = variance - explained
     with_scores = by_topic(own, topic, crossed(loading, share, topic, topics))
     with_scores += shared @ (weights.shared_spread @ (shared.T @ share)) + share * noise[:, None]
     return _Linear(

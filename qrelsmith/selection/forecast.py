@@ -10,7 +10,15 @@ from qrelsmith.measures import Measure
 from qrelsmith.measures.lists import GradedLists, Integers
 from qrelsmith.selection.candidates import UNKNOWN, Candidates
 from qrelsmith.selection.goal import LEVEL, Estimates
-from qrelsmith.selection.grade_model import GradeModel, by_topic, features_of, fit
+from qrelsmith.selection.grade_model import (
+    TINY,
+    Weights,
+    at_step,
+    by_topic,
+    density,
+    features_of,
+    fit,
+)
 from qrelsmith.selection.sensitivity import depth_of, ideal_lists, lowest_rewarded
 from qrelsmith.stats.pairs import Floats
 
@@ -60,28 +68,33 @@ class Forecast:
         return features_of(self.candidates, self.places)
 
     @cached_property
-    def model(self) -> GradeModel:
+    def weights(self) -> Weights:
         # A pair that no run lists was judged for reasons that the model cannot see.
         seen = (self.level != UNKNOWN) & (self.candidates.best_rank[self.places] > 0)
         taught = self.features[seen], self.topic[seen], self.level[seen]
         return fit(*taught, self.candidates.topics, len(self.scale))
 
     @cached_property
-    def merit(self) -> tuple[Floats, Floats]:
-        return self.model.weights.merit(self.features, self.topic)
-
-    @cached_property
-    def distance_above(self) -> Floats:
-        """How far each row is expected above each cut, in standard deviations."""
-        mean, variance = self.merit
-        distance: Floats = (mean[:, None] - self.model.cuts) / np.sqrt(variance + 1)[:, None]
-        return distance
-
-    @cached_property
     def at_least(self) -> Floats:
         """Each row's chance of each level from 1 up, or of a higher one."""
         known = self.level[:, None] >= np.arange(1, len(self.scale))
-        return np.where(self.level[:, None] == UNKNOWN, ndtr(self.distance_above), known)
+        return np.where(self.level[:, None] == UNKNOWN, self._steps[0].cumprod(axis=1), known)
+
+    def loading(self, gains: Floats) -> Floats:
+        """How each row's expected gain follows the weights of its topic."""
+        chance, slope = self._steps
+        from_here_up = (self.at_least * np.diff(gains))[:, ::-1].cumsum(axis=1)[:, ::-1]
+        by_step = from_here_up * slope / chance * (self.level == UNKNOWN)[:, None]
+        return np.column_stack([self.features * by_step.sum(axis=1, keepdims=True), by_step])
+
+    @cached_property
+    def _steps(self) -> tuple[Floats, Floats]:
+        """By row and step: the chance of climbing it, and how that grows with the merit."""
+        levels = len(self.scale)
+        steps = (at_step(self.features, step, levels) for step in range(levels - 1))
+        mean, variance = np.stack([self.weights.merit(each, self.topic) for each in steps], axis=2)
+        width = np.sqrt(variance + 1)
+        return ndtr(mean / width).clip(TINY), density(mean / width) / width
 
     def estimates(self, seed: int) -> Estimates:
         generator = np.random.default_rng(seed)
@@ -94,8 +107,12 @@ class Forecast:
 
     def _drawn_levels(self, generator: np.random.Generator, draws: int) -> Integers:
         """By draw and row."""
-        merit = by_topic(self.features, self.topic, self.model.weights.drawn(generator, draws))
-        drawn = np.searchsorted(self.model.cuts, merit + generator.standard_normal(merit.shape))
+        own, of_steps = np.split(self.weights.drawn(generator, draws), [self.features.shape[1]], 1)
+        merit = by_topic(self.features, self.topic, own)
+        drawn = np.zeros(merit.shape, np.int64)
+        for step in range(len(self.scale) - 1):
+            noise = generator.standard_normal(merit.shape)
+            drawn += (drawn == step) & (merit + of_steps[self.topic, step] + noise > 0)
         return np.where(self.level == UNKNOWN, drawn.T, self.level)
 
     def _scores(self, levels: Integers) -> Floats:

@@ -1,15 +1,15 @@
 """What the grades so far say of the others, from where the runs put each pair.
 
-A hierarchical ordered probit. A pair's hidden merit is linear in its features, with weights that
-all topics share and weights of its own topic, plus noise. Cuts turn merit into a level. Expectation
-propagation fits it, and the spreads of the weights and the cuts are learnt from the same grades.
+A pair climbs the scale a step at a time, and a probit gives its chance at each. That is linear in
+the pair's features and the step, with weights that all topics share and weights of its own topic.
+Expectation propagation fits it, and the spreads of the weights are learnt from the same grades.
 """
 
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import ndtr, ndtri
+from scipy.special import log_ndtr
 
 from qrelsmith.measures.lists import Integers
 from qrelsmith.selection.candidates import DEPTH, Candidates
@@ -18,8 +18,9 @@ from qrelsmith.stats.pairs import Floats
 _MOST_DIRECTIONS = 40
 _SWEEPS = 25
 _DAMPING = 0.7
-# The columns of a pair's features: 1, two of the runs' consensus, and how the runs depart from it.
-_GROUPS = (slice(0, 1), slice(1, 3), slice(3, None))
+# The features: 1, two of the runs' consensus, how the runs depart from it, and which step it is.
+_GROUPS = 4
+_CONSENSUS_ENDS = 3
 _FIRST_SPREAD = 0.5
 """Before any grade, each group of weights adds this variance to the noise's 1."""
 _FIRST_SPREAD_WORTH = 2
@@ -77,38 +78,36 @@ class Weights:
         return drawn
 
 
-@dataclass(frozen=True, eq=False)
-class GradeModel:
-    weights: Weights
-    cuts: Floats
-    """Merit and noise above the first cut give at least level 1, and so on."""
-
-
-def fit(features: Floats, topic: Integers, level: Integers, topics: int, levels: int) -> GradeModel:
-    """From the graded pairs, which are in order of topic."""
-    width = features.shape[1]
-    sizes = np.array([len(range(width)[group]) for group in _GROUPS])
-    group = np.repeat(np.arange(len(_GROUPS)), sizes)
-    shared = own = np.full(len(_GROUPS), _FIRST_SPREAD)
-    # Each grade stands in as a Gaussian observation of its pair's merit.
-    precision, shift = np.zeros(len(level)), np.zeros(len(level))
-    at_most = (np.bincount(level, minlength=levels) + 0.5).cumsum()
-    share_at_most = at_most[:-1] / at_most[-1]
-    cuts = ndtri(share_at_most) * np.sqrt(1 + shared.sum() + own.sum())
+def fit(features: Floats, topic: Integers, level: Integers, topics: int, levels: int) -> Weights:
+    """From the graded pairs, in order of topic. The last weights are those of the steps."""
+    row, step = np.nonzero(np.arange(levels - 1) <= level[:, None])
+    climbed, topic = np.where(level[row] > step, 1, -1), topic[row]
+    group = np.searchsorted(
+        [1, _CONSENSUS_ENDS, features.shape[1]], np.arange(features.shape[1] + levels - 1), "right"
+    )
+    features = at_step(features[row], step, levels)
+    shared = own = np.full(_GROUPS, _FIRST_SPREAD)
+    # Each step stands in as a Gaussian observation of its merit.
+    precision, shift = np.zeros(len(row)), np.zeros(len(row))
     weights = _weights(features, topic, topics, precision, shift, shared[group], own[group])
-    for _ in range(_SWEEPS if len(level) else 0):
+    for _ in range(_SWEEPS if len(row) else 0):
         mean, variance = weights.merit(features, topic)
-        # What the other grades alone say of each pair.
+        # What the other steps alone say of each.
         apart = 1 / (1 / variance - precision).clip(TINY)
-        centre, width_of = apart * (mean / variance - shift), np.sqrt(apart + 1)
-        cuts = _better_cuts(cuts, centre, width_of, share_at_most)
-        moved, narrowed = _truncated(cuts, level, centre, width_of)
+        centre = apart * (mean / variance - shift)
+        moved, narrowed = _slope_and_bend(climbed, centre, np.sqrt(apart + 1))
         wanted = narrowed / (1 - apart * narrowed)
         precision += _DAMPING * (wanted - precision)
         shift += _DAMPING * (wanted * (centre + apart * moved) + moved - shift)
         weights = _weights(features, topic, topics, precision, shift, shared[group], own[group])
         shared, own = _better_spreads(weights, shared, own, group)
-    return GradeModel(weights, cuts)
+    return weights
+
+
+def at_step(features: Floats, step: Integers | int, levels: int) -> Floats:
+    """The features, with those that say which step is to be climbed."""
+    which = np.broadcast_to(np.eye(levels - 1)[step], (len(features), levels - 1))
+    return np.column_stack([features, which])
 
 
 def by_topic(rows: Floats, topic: Integers, matrices: Floats) -> Floats:
@@ -154,24 +153,11 @@ def _weights(
     return Weights(shared_spread @ (offset.sum(axis=0) / own), shared_spread, pull, offset, spread)
 
 
-def _truncated(
-    cuts: Floats, level: Integers, centre: Floats, width: Floats
-) -> tuple[Floats, Floats]:
-    """The slope and the bend of the log chance of each level, as its merit's mean moves."""
-    edges = np.concatenate([[-np.inf], cuts, [np.inf]])
-    low, high = (((edges[level + side] - centre) / width).clip(-7, 7) for side in (0, 1))
-    low, high = np.minimum(low, 6), np.maximum(high, -6)
-    chance = (ndtr(high) - ndtr(low)).clip(TINY)
-    slope = (density(low) - density(high)) / chance
-    bend = slope**2 + (high * density(high) - low * density(low)) / chance
-    return slope / width, bend.clip(0, 1) / width**2
-
-
-def _better_cuts(cuts: Floats, centre: Floats, width: Floats, share_at_most: Floats) -> Floats:
-    """A step towards the cuts at which the model expects each level as often as it was given."""
-    z = (cuts[:, None] - centre) / width
-    step = (share_at_most - ndtr(z).mean(axis=1)) / ((density(z) / width).mean(axis=1) + TINY)
-    return np.sort(cuts + _DAMPING * step.clip(-1, 1))
+def _slope_and_bend(climbed: Integers, centre: Floats, width: Floats) -> tuple[Floats, Floats]:
+    """Of the log chance of each outcome, as its merit's mean moves."""
+    z = climbed * centre / width
+    ratio = np.exp(-(z**2) / 2 - log_ndtr(z)) / np.sqrt(2 * np.pi)
+    return climbed * ratio / width, (ratio * (z + ratio)).clip(0, 1) / width**2
 
 
 def _better_spreads(
@@ -181,7 +167,7 @@ def _better_spreads(
 
     def updated(before: Floats, squares: Floats, variances: Floats) -> Floats:
         pinned = (1 - variances / before[group]).sum(axis=0)
-        total, count = (np.bincount(group, each, len(_GROUPS)) for each in (squares, pinned))
+        total, count = (np.bincount(group, each, _GROUPS) for each in (squares, pinned))
         after: Floats = (total + _FIRST_SPREAD_WORTH * _FIRST_SPREAD) / (
             count + _FIRST_SPREAD_WORTH
         )

@@ -1,6 +1,7 @@
 """Asking for background work. The job table is the source of truth; a wake-up only saves time."""
 
 import threading
+import uuid
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
@@ -65,6 +66,12 @@ def request(
 def request_import(kind: JobKind, by: Member, *, file: "File[Any]", **arguments: Any) -> Job:
     """For what an upload form gives: a file, perhaps `hints`, and the import's own options."""
     return request(kind, by, file=file, arguments=arguments)
+
+
+def hand_over(finishing: Job, heir: Job, *, progress: float = 0) -> None:
+    """The heir takes the job's id, so whoever follows that sees it end only with the whole work."""
+    Job.objects.filter(pk=finishing.pk).update(public_id=uuid.uuid4())
+    Job.objects.filter(pk=heir.pk).update(public_id=finishing.public_id, progress=progress)
 
 
 def announce(project: Project, event: str) -> None:

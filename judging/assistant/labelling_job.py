@@ -4,7 +4,6 @@ import hashlib
 import time
 from collections import Counter
 from collections.abc import Callable
-from uuid import uuid4
 
 from judging.assistant import labellings
 from judging.assistant.estimating import notes_on
@@ -142,10 +141,10 @@ def _so_far(labelling: Labelling) -> tuple[dict[str, int], str]:
 
 
 def _hand_over(job: RunningJob, labelling: Labelling, summary: str) -> None:
-    """To a job at the end of the queue. It takes over the id, so whoever follows that goes on."""
+    """To a job at the end of the queue."""
     with job.finishing() as result:
         result["summary"] = summary
-        Job.objects.filter(pk=job.row.pk).update(public_id=uuid4())
-        same = {name: getattr(job.row, name) for name in ("public_id", "arguments", "created_by")}
+        same = {name: getattr(job.row, name) for name in ("arguments", "created_by")}
         heir = jobs.queue(LABEL, job.project, f"{LABEL.title}: {labelling.labeller.name}", **same)
+        jobs.hand_over(job.row, heir)
         Labelling.objects.filter(pk=labelling.pk).update(job=heir)

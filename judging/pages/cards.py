@@ -19,7 +19,7 @@ from judging.pages.reading import rubric_context
 from judging.quality import trials
 from judging.questions import asking
 from judging.rendering import reading_of
-from pooling.batches import pools_going_on
+from pooling.batches import more_is_coming
 from projects.access import Member
 from projects.display import display_of
 from projects.models import RubricVersion, Topic
@@ -129,7 +129,7 @@ class Cards:
             progress=queue.progress_in_project(self.member),
             held_by_others=queue.held_by_others(self.member),
             questions=asking.waiting_for(self.member),
-            more_is_coming=pools_going_on(self.member.project).exists(),
+            more_is_coming=more_is_coming(self.member.project),
             on_laptop=bool(settings.LAPTOP),
         )
 

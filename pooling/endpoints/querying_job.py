@@ -1,6 +1,5 @@
 """The job that sends every query, and hands the answers to the imports of documents and runs."""
 
-import uuid
 from collections.abc import Mapping
 from functools import partial
 from tempfile import TemporaryFile
@@ -170,7 +169,7 @@ def _hand_over(
             asked = {"name": name, "new_team": "", "details": {"latency": answers.latency}}
             importing = _queue(IMPORT_RUN, by, with_run, receipt=receipt.pk, **asked)
             receipts.hand_to_job(receipt, importing)
-            _pass_on_id(job.row, importing)
+            jobs.hand_over(job.row, importing, progress=0.99)
             endpoints.drop_kept_answers(endpoint.queryings.all())
             querying.report = report
             querying.save(update_fields=["report", "receipt", "texts"])
@@ -192,9 +191,3 @@ def _queue(kind: JobKind, by: Member, upload: Upload, **arguments: Any) -> Job:
     return jobs.queue(
         kind, by.project, title, upload=upload, arguments=arguments, created_by=by.user
     )
-
-
-def _pass_on_id(querying: Job, importing: Job) -> None:
-    """So whoever follows the job sees it end only once the run and its texts are there."""
-    Job.objects.filter(pk=querying.pk).update(public_id=uuid.uuid4())
-    Job.objects.filter(pk=importing.pk).update(public_id=querying.public_id, progress=0.99)

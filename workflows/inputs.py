@@ -11,6 +11,7 @@ from qrelsmith.chunks import DEFAULT_SIZE, HIGHEST
 from workflows.budget_inputs import BudgetInput, budget_problem
 
 MOST_JUDGMENTS = 50
+MOST_DEPTH = 1_000_000
 
 
 def _names(**options: Any) -> serializers.ListField:
@@ -76,7 +77,7 @@ class _DepthInput(Shape):
     depth = serializers.IntegerField(
         default=DEFAULT_DEPTH,
         min_value=1,
-        max_value=1_000_000,
+        max_value=MOST_DEPTH,
         help_text="How many of each run's top results to take, for each topic. "
         "A budget is spent among them.",
     )

@@ -142,12 +142,12 @@ class Repool(ProjectView):
     @extend_schema(
         summary="Pool again as before, with the runs that have come since",
         description="Every judgment is reused, unless it is stale.",
-        request=None,
+        request=inputs.RepoolInput,
         parameters=[PREVIEW],
         responses={200: shapes.RepoolPreview, 202: Accepted},
     )
     def post(self, request: Request, slug: str, **source: Any) -> Response:
-        repool = repooling.repool_of(self.project, **source)
+        repool = repooling.repool_of(self.project, **source, **self.read(inputs.RepoolInput))
         if self.is_preview:
             counts, told = reuse.preview_repool(repool)
             return Response(asdict(counts) | asdict(told))

@@ -6,7 +6,8 @@ from evaluation.inputs import MeasureInput, ScopeInput
 from projects.web.api import Shape
 from projects.web.fields import Seed
 from qrelsmith.qrels_diff import DIFFERENCES
-from workflows.inputs import MOST_JUDGMENTS
+from qrelsmith.trust.study import USUAL_DEPTH
+from workflows.inputs import MOST_DEPTH, MOST_JUDGMENTS
 
 USUAL_SAMPLE, LARGEST_SAMPLE = 200, 5000
 
@@ -37,6 +38,17 @@ class DiffLinesInput(DiffInput):
 
 class DiffPageInput(DiffLinesInput, DiffScoresInput):
     pass
+
+
+class RepoolInput(Shape):
+    depth = serializers.IntegerField(
+        default=None,
+        allow_null=True,
+        min_value=1,
+        max_value=MOST_DEPTH,
+        help_text="How many of each run's top results to take. By default as many as before, or "
+        f"{USUAL_DEPTH} where no pool is on record.",
+    )
 
 
 class DriftSampleInput(Shape):

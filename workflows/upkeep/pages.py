@@ -120,10 +120,18 @@ def drift_sample(request: HttpRequest, member: Member, id: int) -> HttpResponse:
 
 @project_page(post=Permission.POOL)
 def repool(request: HttpRequest, member: Member, **source: Any) -> HttpResponse:
-    found = repooling.repool_of(member.project, **source)
-    if is_confirmed(request):
-        request_pool_once(member, reuse.plan_of(found).choice)
-        return go_to("pools", member)
-    _, told = reuse.preview_repool(found)
+    form, told = Form(inputs.RepoolInput, request), None
+    is_valid = form.is_valid()
+    found = repooling.repool_of(member.project, **source, **form.values)
+    # Where this depth has nothing to add, another may.
+    with form.showing_refusals():
+        if is_valid and is_confirmed(request):
+            request_pool_once(member, reuse.plan_of(found).choice)
+            return go_to("pools", member)
+        if is_valid:
+            _, told = reuse.preview_repool(found)
+    depth = form["depth"]
+    depth.value = depth.value or found.choice.depth
     back = address_of("pool" if "id" in source else "release", member, *source.values())
-    return ask_first(request, member, "Pool again?", told, button="Create the pool", back=back)
+    context = {"form": form, "depth": depth, "consequences": told, "back": back}
+    return show(request, member, "workflows/upkeep/repool.html", **context)

@@ -18,6 +18,7 @@ from projects.errors import Conflict
 from projects.models import Project
 from projects.other_ids import other_ids
 from projects.rubrics import current_rubric, require_open
+from qrelsmith.trust.study import USUAL_DEPTH
 from workflows.pool_choice import PoolChoice, left_out_by_default
 from workflows.pool_strategies import is_planned
 
@@ -29,15 +30,19 @@ class Repool:
     """Whose settings it takes. None for the usual ones."""
     choice: PoolChoice
     came_since: list[Run]
-    """Those too that a limit or the choice of teams leaves out."""
+    """Those too that a limit or the choice of teams leaves out. Without a model, all runs."""
     caution: str = ""
 
 
-def repool_of(project: Project, *, id: int | None = None, name: str = "") -> Repool:
+def repool_of(
+    project: Project, *, id: int | None = None, name: str = "", depth: int | None = None
+) -> Repool:
     """From the pool with this number, or else from the release with this name."""
     if id is None:
-        return _from_release(find_release(project, name))
-    return _from_pool(find_pool(project, id))
+        found = _from_release(find_release(project, name))
+    else:
+        found = _from_pool(find_pool(project, id))
+    return replace(found, choice=replace(found.choice, depth=depth or found.choice.depth))
 
 
 def _from_pool(pool: Pool) -> Repool:
@@ -53,7 +58,8 @@ def _from_release(release: Release) -> Repool:
     if pools := [pool for pool in behind if is_planned(pool)]:
         model = max(pools, key=lambda pool: (_choice_of(pool).topics is None, pool.number))
         return _repool(project, model, _choice_of(model), pools)
-    found = _repool(project, None, PoolChoice(topics=topics_of(release).ids, seed=0), [])
+    usual = PoolChoice(depth=USUAL_DEPTH, topics=topics_of(release).ids, seed=0)
+    found = _repool(project, None, usual, [])
     if stands_apart(release):
         caution = f"Later releases do not extend {release.name}, so its grades are not reused."
         return replace(found, caution=caution)

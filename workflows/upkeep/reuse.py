@@ -19,6 +19,8 @@ from workflows.pool_preview import Preview, preview_of
 from workflows.pool_strategies import STRATEGIES
 from workflows.upkeep.repooling import Repool
 
+_NO_RECORD = "No planned pool is behind these qrels, so it is not known which runs are new to them."
+
 
 @dataclass(frozen=True)
 class Reuse:
@@ -54,7 +56,7 @@ def preview_repool(repool: Repool) -> tuple[Reuse, Consequences]:
     renewed = asked.join(stale, on=PAIR).height
     reuse = Reuse(
         settings_of=str(repool.model.number) if repool.model else None,
-        new_runs=[run.name for run in repool.came_since if run in plan.runs],
+        new_runs=[run.name for run in repool.came_since if repool.model and run in plan.runs],
         runs_left_out=[run.name for run in repool.came_since if run not in plan.runs],
         reused_judgments=_votes_on(project, reach.items.join(stale, on=PAIR, how="anti")),
         reused_uploaded_grades=reach.already_graded,
@@ -80,6 +82,7 @@ def _votes_on(project: Project, planned: pl.DataFrame) -> int:
 def _in_words(repool: Repool, reuse: Reuse, preview: Preview) -> Consequences:
     choice, new, left_out = repool.choice, reuse.new_runs, reuse.runs_left_out
     whose = f"the settings of pool {reuse.settings_of}" if repool.model else "the usual settings"
+    which = f"New runs: {some_of(new)}." if new else "It has no new run."
     settings = [
         choice.strategy != BY_DEPTH and STRATEGIES[choice.strategy].label.lower(),
         f"depth {choice.depth:,}",
@@ -91,7 +94,7 @@ def _in_words(repool: Repool, reuse: Reuse, preview: Preview) -> Consequences:
         [
             f"A new pool takes {count_of(len(preview.runs), 'run')}, with {whose}: "
             f"{', '.join(str(each) for each in settings if each)}.",
-            f"New runs: {some_of(new)}." if new else "It has no new run.",
+            which if repool.model else _NO_RECORD,
             left_out and f"Left out by a limit on runs, or by its teams: {some_of(left_out)}.",
             f"New pairs to judge: {reuse.new_pairs:,}.",
             f"Stale pairs, asked again since their text has changed: {reuse.stale_pairs:,}.",

@@ -139,3 +139,30 @@ def test_a_second_sample_does_not_reuse_the_random_numbers_of_the_first(campaign
     campaign.do("pools/1/repool/")
 
     assert campaign.get("pools/2/")["choice"]["seed"] != 7
+
+
+def test_uploaded_qrels_are_pooled_to_depth_ten_unless_another_is_chosen(campaign):
+    campaign.stock({"t": "abcdefghijkl"})
+    campaign.do("releases/", name="theirs", file=upload("t 0 a 1\n"))
+
+    usual = preview(campaign, "releases/theirs")
+    chosen = campaign.change("releases/theirs/repool/?preview=true", "POST", depth=3)
+    campaign.do("releases/theirs/repool/", depth=3)
+
+    assert (usual["new_pairs"], usual["new_runs"], chosen["new_pairs"]) == (9, [], 2)
+    assert "not known which runs are new" in " ".join(usual["changes"])
+    assert campaign.get("pools/1/")["choice"]["depth"] == 3
+
+
+def test_the_page_offers_another_depth_where_the_old_one_adds_nothing(judged):
+    browser, address = judged.owner.browser(), "/projects/trial/pools/1/repool/"
+
+    nothing, deeper = browser.post(address).text, browser.post(address, {"depth": 5}).text
+    wrong = browser.post(address, {"depth": 0, "confirmed": "yes"})
+    browser.post(address, {"depth": 5, "confirmed": "yes"})
+    run_jobs()
+
+    assert "nothing to pool again" in nothing
+    assert ('value="3"' in nothing, "Create the pool" in nothing) == (True, False)
+    assert "New pairs to judge: 2." in deeper
+    assert (wrong.status_code, judged.get("pools/2/")["choice"]["depth"]) == (400, 5)

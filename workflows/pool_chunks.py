@@ -4,13 +4,15 @@ from collections import defaultdict
 from typing import Any, NamedTuple
 
 import polars as pl
-from django.db.models import F
+from django.db.models import Count, F, Q
 
+from judging.releases import bases_of
 from pooling.chunking import Pin, cut_documents
 from pooling.items import items_in_force
 from pooling.models import ItemStatus
 from projects.database import batches
 from projects.models import Project
+from workflows.pool_choice import PoolChoice
 
 _COLUMNS = {
     "topic": pl.String,
@@ -27,6 +29,32 @@ class _Chunk(NamedTuple):
     start: int
     end: int
     pin: Pin
+
+
+def usual_chunking(project: Project) -> dict[str, Any]:
+    """What a choice must say for documents to be judged as most of the graded ones were.
+
+    Grades that are rolled up from chunks are not like those of whole documents.
+    """
+    if not project.pools.filter(choice__chunks=True).exists():
+        return {}
+    live = items_in_force(project).filter(chunk_number__lte=1).exclude(status=ItemStatus.DROPPED)
+    counted = live.values_list("chunk_size", "roll_up").annotate(
+        settled=Count("pk", filter=Q(status=ItemStatus.SETTLED)), queued=Count("pk")
+    )
+    uploaded = sum(base.counts["lines"] for base in bases_of(project))
+    # What is only queued breaks a tie, as when nothing is settled yet.
+    ways = [
+        (settled + uploaded * (not size), queued, size, rule)
+        for size, rule, settled, queued in counted.order_by()
+    ]
+    *_, size, rule = max([(uploaded, 0, 0, ""), *ways])
+    return {"chunks": True, "chunk_size": size, "roll_up": rule} if size else {}
+
+
+def about_usual_chunks(choice: PoolChoice) -> str:
+    how = f"in chunks of about {choice.chunk_size:,} characters"
+    return f"Like most of the project, they are judged {how}." if choice.chunks else ""
 
 
 def chunks_of_pairs(project: Project, pairs: pl.DataFrame, *, size: int, rule: str) -> pl.DataFrame:

@@ -234,14 +234,21 @@ def test_the_range_is_of_the_mean_over_a_topics_wordings(rivals):
     assert found["holes"]["difference"] == pytest.approx(found["difference"])
 
 
-def test_holes_are_split_into_chunks_as_the_latest_pool_was(rivals):
-    rivals.do("pools/", runs=["third"], topics=["t00"], chunks=True, chunk_size=300)
-    rivals.do("label-drift/", size=1)  # Of whole documents, as the uploaded grades are.
+@pytest.mark.parametrize(("uploaded", "size"), [("a", 300), ("abc", 0)])
+def test_holes_advice_and_drift_are_all_judged_as_most_documents_were(campaign, uploaded, size):
+    campaign.stock({"t": "dexabc"})
+    campaign.do("runs/", file=upload(run_text("new", {"t": "x"})))
+    campaign.do("releases/", name="base", file=upload("".join(f"t 0 {d} 1\n" for d in uploaded)))
+    campaign.do("pools/", runs=["system"], depth=2, chunks=True, chunk_size=300)
+    campaign.judge_all(campaign.owner, lambda *_: 1)
+    campaign.do("releases/", name="v1")
 
-    rivals.do(ROUTE, **ASKED)
+    campaign.do(ROUTE, run="new", until="all")
+    campaign.do("releases/v1/trust/pool/")
+    campaign.do("label-drift/", size=1)
 
-    entries = Project.objects.get().pools.get(number=3).entries
-    assert set(entries.values_list("item__chunk_size", flat=True)) == {300}
+    choices = [campaign.get(f"pools/{number}/")["choice"] for number in (2, 3, 4)]
+    assert [each["chunks"] * each["chunk_size"] for each in choices] == [size] * 3
 
 
 def test_a_mistake_in_the_form_is_told_on_the_comparison(rivals):

@@ -1,6 +1,6 @@
 """From a report's question to a pool, and what that pool would queue."""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Any
 
 import polars as pl
@@ -21,6 +21,7 @@ from projects.topics import topic_ids
 from qrelsmith.trust.wanted import FIRST_VOTES, HOLES, POOLABLE, SECOND_VOTES
 from qrelsmith.wording import count_of
 from workflows.pool_choice import PoolChoice
+from workflows.pool_chunks import about_usual_chunks, usual_chunking
 from workflows.pool_plan import plan_pool
 from workflows.pool_preview import preview_of
 
@@ -46,7 +47,7 @@ def choice_for(member: Member, release: Release, asked: dict[str, Any]) -> PoolC
     study = question.study(history, [] if HOLES in advice else runs)
     contributors = runs if HOLES in advice else study.pooled_runs
     chosen = set(scope.ids).difference(question.without)
-    choice = PoolChoice(
+    return PoolChoice(
         depth=study.hole_depth,
         runs=[run.name for run in contributors],
         topics=_present(member.project, chosen),
@@ -55,12 +56,9 @@ def choice_for(member: Member, release: Release, asked: dict[str, Any]) -> PoolC
         strategy=ADVICE,
         measure=question.measure,
         options={"question": asdict(question), "advice": advice},
+        # Second votes are advised only for whole documents.
+        **({} if SECOND_VOTES in advice else usual_chunking(member.project)),
     )
-    chunked = [pool for pool in history.pools if pool.get("chunks")]
-    if chunked and SECOND_VOTES not in advice:
-        last = chunked[-1]
-        return replace(choice, chunks=True, chunk_size=last["chunk_size"], roll_up=last["roll_up"])
-    return choice
 
 
 def consequences_of(project: Project, choice: PoolChoice) -> Consequences:
@@ -75,6 +73,7 @@ def consequences_of(project: Project, choice: PoolChoice) -> Consequences:
             f"{count_of(work.height, 'item')} in {count_of(work['topic'].n_unique(), 'topic')}.",
             f"That is about {preview.hours:,.1f} hours at {preview.seconds_per_judgment:,.0f} "
             f"seconds a judgment, {pace}.",
+            about_usual_chunks(choice),
             preview.items_without_text
             and f"Waiting until their document's text is uploaded: "
             f"{count_of(preview.items_without_text, 'item')}.",

@@ -13,7 +13,7 @@ from evaluation.significance import require_affordable
 from judging.models import Release
 from judging.releases import require_extended
 from pooling.coverage import expected_topics
-from pooling.models import PoolState, Run
+from pooling.models import Run
 from pooling.runs import find_run
 from projects.access import Member
 from projects.consequences import Consequences
@@ -24,13 +24,11 @@ from qrelsmith.wording import count_of
 from workflows.holes.picking import holes_for
 from workflows.inputs import MOST_JUDGMENTS
 from workflows.pool_choice import MOST_BUDGET, PoolChoice
+from workflows.pool_chunks import about_usual_chunks, usual_chunking
 from workflows.pool_jobs import request_pool
 from workflows.pool_picking import Picking
 from workflows.pool_plan import contributors_to, plan_pool, refuse_if_quickly_known
 from workflows.pool_preview import preview_of
-from workflows.pool_strategies import is_planned
-
-_CHUNKING = ("chunks", "chunk_size", "roll_up")
 
 
 class HolesInput(inputs.ComparisonInput):
@@ -81,7 +79,7 @@ def choice_for(member: Member, release: Release, asked: dict[str, Any]) -> PoolC
             "scope": {name: asked[name] for name in inputs.SCOPE_FIELDS},
             "other_topics": [topic for topic in topics if topic not in own],
         },
-        **_chunking(project),
+        **usual_chunking(project),
     )
 
 
@@ -102,7 +100,7 @@ def consequences_of(project: Project, choice: PoolChoice) -> Consequences:
             f"{' and '.join(choice.runs or [])}. Its first batch takes "
             f"{count_of(first.judgments, 'judgment')}.",
             f"{stops}{budget}.",
-            choice.chunks and "Documents are split into chunks, as in the latest planned pool.",
+            about_usual_chunks(choice),
             *first.warnings,
         ],
         [
@@ -117,11 +115,3 @@ def _best(board: Board, but: Run) -> Run:
     if not others:
         raise Refusal("There is no other run to compare it with.", field="baseline")
     return others[0]
-
-
-def _chunking(project: Project) -> dict[str, Any]:
-    """Grades that are rolled up from chunks are not like those of whole documents."""
-    pools = project.pools.exclude(state=PoolState.CANCELLED).order_by("-number")
-    planned = (pool.choice for pool in pools if is_planned(pool))
-    latest: dict[str, Any] = next(planned, {})
-    return {name: latest[name] for name in _CHUNKING if name in latest}

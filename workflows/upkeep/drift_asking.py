@@ -16,10 +16,11 @@ from projects.rubrics import current_rubric, require_open
 from projects.topics import topic_ids
 from qrelsmith.wording import count_of
 from workflows.pool_choice import PoolChoice
+from workflows.pool_chunks import about_usual_chunks, usual_chunking
 from workflows.pool_jobs import request_pool_once
 from workflows.pool_plan import Plan, plan_pool, refuse_if_quickly_known
 from workflows.pool_preview import preview_of
-from workflows.upkeep.drift_sample import LABEL_DRIFT, usual_chunking
+from workflows.upkeep.drift_sample import LABEL_DRIFT
 
 
 def drift_pools(project: Project) -> QuerySet[Pool]:
@@ -81,9 +82,8 @@ def consequences_of_sample(by: Member, choice: PoolChoice) -> Consequences:
             f"{count_of(pairs, 'pair')} in {count_of(preview.topics, 'topic')}: about "
             f"{preview.hours:,.1f} hours.",
             pairs < choice.options["size"] and "That is all that can be drawn.",
-            choice.chunks
-            and "Like most of the project, they are judged in chunks of about "
-            f"{choice.chunk_size:,} characters. Pairs that were judged otherwise are not drawn.",
+            about_usual_chunks(choice),
+            choice.chunks and "Pairs that were judged otherwise are not drawn.",
             "The new grades replace the old ones in later releases. They are settled like any "
             "others, disputes included, and a final release waits for them.",
             firmer

@@ -1,11 +1,10 @@
 """The strategy that draws graded pairs at random, to be judged again."""
 
 from datetime import UTC, datetime
-from typing import Any
 
 import numpy as np
 import polars as pl
-from django.db.models import Count, Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q
 
 from judging.models import Judgment
 from judging.releases import base_grades, bases_of
@@ -24,17 +23,6 @@ from workflows.pool_picking import Picked, Picking, Strategy
 LABEL_DRIFT = "label_drift"
 _ROUND = {"topic": pl.String, "doc": pl.String, "round": pl.Int64}
 _TRIED_AT_ONCE = 5000
-
-
-def usual_chunking(project: Project) -> dict[str, Any]:
-    """What a choice must say for most graded documents to be judged as they were before."""
-    settled = items_in_force(project).filter(status=ItemStatus.SETTLED, chunk_number__lte=1)
-    counted = settled.values_list("chunk_size", "roll_up").annotate(Count("pk")).order_by()
-    documents = {(size, rule): count for size, rule, count in counted}
-    uploaded = sum(base.counts["lines"] for base in bases_of(project))
-    documents[0, ""] = documents.get((0, ""), 0) + uploaded
-    size, rule = max(sorted(documents), key=documents.__getitem__)
-    return {"chunks": True, "chunk_size": size, "roll_up": rule} if size else {}
 
 
 def _draw(picking: Picking) -> Picked:

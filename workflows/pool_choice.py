@@ -21,7 +21,7 @@ from qrelsmith.chunks import DEFAULT_SIZE, HIGHEST
 from qrelsmith.selection.makeup import draw_topics
 from qrelsmith.wording import some_of
 
-BY_DEPTH = "depth"
+BY_DEPTH, ADAPTIVE = "depth", "adaptive"
 DEFAULT_MEASURE = "nDCG@10"
 MOST_BUDGET = 10_000_000
 

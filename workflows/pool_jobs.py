@@ -14,6 +14,7 @@ from projects.jobs import JobKind
 from projects.models import Job, Lane
 from projects.rubrics import current_rubric, require_open
 from qrelsmith.wording import count_of
+from workflows.pool_by_library import require_guiding_measure
 from workflows.pool_choice import PoolChoice, with_topics_drawn
 from workflows.pool_filling import close_batch, draft_batch, fetch_text, fill
 from workflows.pool_plan import Plan, contributors_to, plan_pool, plan_resumed
@@ -25,6 +26,7 @@ BUILD_POOL = JobKind("workflows.build_pool", "Build a pool", Permission.POOL)
 
 def request_pool(by: Member, choice: PoolChoice) -> Job:
     require_open(current_rubric(by.project).rubric)
+    require_guiding_measure(by.project, choice)
     # While uploads are still queued, the runs that the choice names may be among them.
     if not jobs.pending(by.project).filter(lane=Lane.CHANGES).exists():
         contributors_to(by.project, with_topics_drawn(by.project, choice))

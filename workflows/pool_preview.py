@@ -14,12 +14,26 @@ from projects.errors import Refusal
 from projects.members import holders_of
 from projects.models import OnTie, Project, Role
 from qrelsmith.wording import count_of, some_of
-from workflows.pool_choice import MOST_BUDGET, PoolChoice, left_out_by_default, runs_on_offer
+from workflows.pool_choice import (
+    ADAPTIVE,
+    MOST_BUDGET,
+    PoolChoice,
+    left_out_by_default,
+    runs_on_offer,
+)
 from workflows.pool_plan import SPENT, Plan
 from workflows.pool_strategies import STRATEGIES
 
 LONG_HOURS_EACH = 80
 MOST_LISTED = 1000
+NO_PURPOSE = (
+    "The project does not yet state its users, their task and what relevance means. "
+    "Assessors need that before they start."
+)
+_MAY_SKIP_TOPICS = (
+    "An adaptive pool may pass over whole topics, above all with few judgments for each. A topic "
+    "that gets no grade is not in the release. To keep them all, pool to depth 1 first."
+)
 
 
 @dataclass(frozen=True)
@@ -130,6 +144,8 @@ def _budget_warnings(project: Project, plan: Plan) -> list[str]:
             f"Of the budget, {count_of(choice.budget - plan.judgments, 'judgment')} would be left "
             f"over: the runs have no more to judge in their top {choice.depth:,}."
         )
+    if choice.strategy == ADAPTIVE:
+        warnings.append(_MAY_SKIP_TOPICS)
     if project.on_tie == OnTie.EXTRA_VOTE and (plan.items["asks"] > 1).any():
         warnings.append("The extra votes that break ties come on top of the budget.")
     return warnings
@@ -176,8 +192,5 @@ def _warnings(project: Project, work: pl.DataFrame, assessors: int, hours: float
     if most > 1 and not holders_of(project, Role.ADJUDICATOR):
         warnings.append("Nobody is an adjudicator, so disputes would stay open.")
     if not project.states_purpose:
-        warnings.append(
-            "The project does not yet state its users, their task and what relevance means. "
-            "Assessors need that before they start."
-        )
+        warnings.append(NO_PURPOSE)
     return warnings

@@ -7,7 +7,7 @@ from workflows.advice.picking import FOLLOW_ADVICE
 from workflows.holes.picking import HOLES
 from workflows.model_check import drawing
 from workflows.pool_by_library import by_the_library
-from workflows.pool_choice import BY_DEPTH
+from workflows.pool_choice import ADAPTIVE, BY_DEPTH
 from workflows.pool_picking import Strategy
 from workflows.upkeep import drift_sample
 
@@ -15,7 +15,7 @@ STRATEGIES: dict[str, Strategy] = {
     BY_DEPTH: Strategy("Depth", by_the_library, offered=True),
     "fused": Strategy("Fused rank", by_the_library, offered=True),
     "sampled": Strategy("Random sample", by_the_library, offered=True),
-    "adaptive": Strategy("Adaptive", by_the_library, in_batches=True, offered=True),
+    ADAPTIVE: Strategy("Adaptive", by_the_library, in_batches=True, offered=True),
     drawing.MODEL_CHECK: drawing.STRATEGY,
     drift_sample.LABEL_DRIFT: drift_sample.STRATEGY,
     BY_HOLES: HOLES,

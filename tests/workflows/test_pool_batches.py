@@ -278,3 +278,29 @@ def test_a_change_of_scale_within_a_batch_does_not_hold_the_next_one_up(paced):
     paced.do("rubric/scale/", levels=levels(0, 1), mapping=BINARY)
 
     assert [len((judge(paced), run_jobs())[0]) for _ in range(4)] == [1, 2, 1, 0]
+
+
+def test_only_an_adaptive_pools_preview_says_that_topics_may_be_left_out(paced):
+    for strategy in ("adaptive", "fused"):
+        told = paced.change("pools/preview/", "POST", strategy=strategy, budget=5)
+
+        assert ("pass over whole topics" in str(told["warnings"])) == (strategy == "adaptive")
+
+
+def test_a_measure_that_cannot_guide_an_adaptive_pool_is_refused_at_once(campaign):
+    campaign.change("rubric/", "PUT", levels=levels(0, 1, 5, 10))
+    campaign.stock({"1": "abc"})
+    unfit = {
+        "ERR@10": "ERR(max_rel=10)",
+        "P(rel=11)@10": "rewards none",
+        "Judged@10": "does not depend on grades",
+        "nDCG(gains={10:0})@10": "does not depend on grades",
+    }
+
+    for route in ("pools/", "pools/preview/"):
+        for measure, why in unfit.items():
+            asked = {"strategy": "adaptive", "budget": 2, "measure": measure}
+            refused = campaign.owner.post(f"{campaign.path}{route}", **asked)
+            assert (refused.status_code, why in refused.text) == (400, True), measure
+    begin(campaign, measure="ERR(max_rel=10)@10")
+    assert docs() == "abc"

@@ -18,7 +18,7 @@ from workflows.pool_by_library import require_guiding_measure
 from workflows.pool_choice import PoolChoice, with_topics_drawn
 from workflows.pool_filling import close_batch, draft_batch, fetch_text, fill
 from workflows.pool_plan import Plan, contributors_to, plan_pool, plan_resumed
-from workflows.pool_preview import preview_of
+from workflows.pool_preview import NO_PURPOSE, preview_of
 from workflows.pool_strategies import STRATEGIES
 
 BUILD_POOL = JobKind("workflows.build_pool", "Build a pool", Permission.POOL)
@@ -51,7 +51,9 @@ def build_pool(job: RunningJob) -> None:
     preview = preview_of(project, plan, has_fetched=True)
     pool = begun or _start(job, plan)
     fill(job, pool, plan)
-    notes = [*preview.warnings, *about_text]
+    # Every preview says it, and the jobs of all pools are listed together.
+    notes = [each for each in preview.warnings if each != NO_PURPOSE or pool.number == 1]
+    notes += about_text
     if fetched.count:
         notes.append(f"Fetched from the corpus {fetched.corpus}: {fetched.count:,}.")
     if plan.already_graded:

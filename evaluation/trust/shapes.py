@@ -22,7 +22,7 @@ class TrustCheck(Shape):
 class AdvisedWork(Shape):
     pairs = IntegerField(help_text="`export=advice` lists them.")
     judgments = IntegerField()
-    hours = FloatField()
+    hours = FloatField(help_text="Also for the pairs whose document has no text yet.")
 
 
 class TrustAdvice(AdvisedWork):

@@ -304,3 +304,9 @@ def test_a_measure_that_cannot_guide_an_adaptive_pool_is_refused_at_once(campaig
             assert (refused.status_code, why in refused.text) == (400, True), measure
     begin(campaign, measure="ERR(max_rel=10)@10")
     assert docs() == "abc"
+
+
+def test_only_the_first_pools_job_asks_for_the_projects_purpose(paced):
+    notes = [paced.do("pools/", depth=depth)["notes"] for depth in (1, 2)]
+
+    assert ["does not yet state" in str(each) for each in notes] == [True, False]

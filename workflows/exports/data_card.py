@@ -193,7 +193,8 @@ def _pool(pool: dict[str, Any]) -> str:
     how = f"depth {pool['depth']:,}"
     if strategy := pool.get("strategy"):
         budget = f", for at most {count_of(pool['budget'], 'judgment')}" if pool["budget"] else ""
-        how = f"by the strategy “{in_words(strategy)}” within {how}{budget}"
+        within = f" within {how}" if pool["runs"] else ""
+        how = f"by the strategy “{in_words(strategy)}”{within}{budget}"
     return f"Pool {pool['id']}: {how}, {votes} an item{chunks}{cancelled}"
 
 

@@ -37,6 +37,10 @@ def holders_of(project: Project, role: Role) -> set[int]:
     return set(project.memberships.filter(role=role).values_list("user_id", flat=True))
 
 
+def has_second_assessor(project: Project) -> bool:
+    return len(holders_of(project, Role.ASSESSOR)) > 1
+
+
 def as_member(project: Project, user: User) -> Member:
     """With no roles, if they have left."""
     held = project.memberships.filter(user=user).values_list("role", flat=True)

@@ -23,8 +23,9 @@ class Switch(serializers.BooleanField):
 
 
 class Seed(serializers.IntegerField):
-    def __init__(self) -> None:
-        help_text = "By default a random one; it is recorded either way."
+    def __init__(
+        self, help_text: str = "By default a random one; it is recorded either way."
+    ) -> None:
         super().__init__(
             required=False,
             allow_null=True,

@@ -14,10 +14,11 @@ from projects import jobs
 from projects.access import Member
 from projects.consequences import Consequences
 from projects.errors import Conflict
-from projects.models import Job, Project, Role
+from projects.members import has_second_assessor
+from projects.models import Job, Project
 from projects.models.projects import new_seed
 from projects.web.api import Shape
-from projects.web.fields import Number
+from projects.web.fields import Number, Seed
 from projects.web.templating import percent
 from qrelsmith.wording import count_of
 from workflows.model_check.drawing import MODEL_CHECK, NO_LABELS
@@ -44,14 +45,7 @@ class ModelSampleInput(Shape):
         label="Share that two people judge",
         help_text="From 0 to 1. By default half, or none if the project has only one assessor.",
     )
-    seed = serializers.IntegerField(
-        required=False,
-        allow_null=True,
-        min_value=0,
-        max_value=2**53,
-        label="Seed (optional)",
-        help_text="By default that of this model's last sample, or else a random one.",
-    )
+    seed = Seed("By default that of this model's last sample, or else a random one.")
 
 
 class BudgetInput(Shape):
@@ -72,7 +66,7 @@ def being_drawn(project: Project, strategy: str) -> list[Job]:
 
 def usual_overlap(project: Project) -> float:
     """With nobody to give it, a second vote would keep the pool open for ever."""
-    return USUAL_OVERLAP if project.memberships.filter(role=Role.ASSESSOR).count() > 1 else 0
+    return USUAL_OVERLAP if has_second_assessor(project) else 0
 
 
 def choice_for(labeller: Labeller, asked: dict[str, Any]) -> PoolChoice:

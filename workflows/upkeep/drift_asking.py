@@ -9,7 +9,7 @@ from pooling.items import items_of_pairs
 from pooling.models import Pool
 from projects.access import Member
 from projects.consequences import Consequences
-from projects.members import holders_of
+from projects.members import has_second_assessor
 from projects.models import Job, Project, Role
 from projects.models.projects import new_seed
 from projects.rubrics import current_rubric, require_open
@@ -41,7 +41,7 @@ def find_drift_pool(project: Project, number: int) -> Pool:
 
 def usual_judgments(project: Project) -> int:
     """Two measure normal disagreement on the very same pairs."""
-    return 2 if len(holders_of(project, Role.ASSESSOR)) > 1 else 1
+    return 2 if has_second_assessor(project) else 1
 
 
 def choice_of_sample(

@@ -11,6 +11,7 @@ from projects import kept_figures
 from tests.campaign import run_jobs, upload
 from tests.judging import steps
 from tests.remembering import remembered
+from tests.workflows.exports.conftest import bundle_of
 from tests.workflows.test_scale_change import levels
 
 TOPICS = [f"t{number}" for number in range(6)]
@@ -209,3 +210,12 @@ def test_the_page_asks_first_and_a_double_click_makes_one_pool(graded):
     for page in (PAGE, "/projects/trial/pools/"):
         assert f"{PAGE}1/" in browser.get(page).text
     assert graded.owner.post(f"{graded.path}pools/1/repool/").status_code == 409
+
+
+def test_the_data_card_gives_no_depth_for_a_pool_that_uses_no_runs(graded):
+    graded.do("label-drift/", size=3, judgments_per_item=1)
+    graded.do("releases/", name="later", provisional=True)
+
+    card = bundle_of(graded.owner, "later")["data-card.md"]
+
+    assert "by the strategy “label drift”, 1 vote an item" in card

@@ -165,4 +165,5 @@ def test_the_page_offers_another_depth_where_the_old_one_adds_nothing(judged):
     assert "nothing to pool again" in nothing
     assert ('value="3"' in nothing, "Create the pool" in nothing) == (True, False)
     assert "New pairs to judge: 2." in deeper
-    assert (wrong.status_code, judged.get("pools/2/")["choice"]["depth"]) == (400, 5)
+    assert 'aria-invalid="true"' in wrong.text
+    assert judged.get("pools/2/")["choice"]["depth"] == 5

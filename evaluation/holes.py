@@ -9,13 +9,14 @@ import polars as pl
 
 from evaluation.candidates import queued_pairs
 from evaluation.standing_grades import grades_now
+from judging.models import Release
 from pooling.batches import pools_going_on
 from pooling.models import Pool, Run
 from pooling.runs import ranking_if_kept, runs_of
 from projects.corpora.attached import out_of_reach
 from projects.errors import Refusal
 from projects.exclusions import excluded_in
-from projects.models import Project
+from projects.models import Project, Rubric
 from projects.other_ids import wording_ids
 from projects.rubrics import current_rubric
 from qrelsmith.measures import Measure
@@ -51,8 +52,15 @@ class PairHoles:
         return int((~self.unreadable & ~self.queued).sum())
 
 
-def require_weighable(project: Project, measure: Measure) -> None:
-    Yardstick.for_holes(measure, sorted(current_rubric(project).rubric.scale))
+def earlier_rubric(release: Release) -> Rubric | None:
+    """The one that it was made under, if the scale has changed since and left it behind."""
+    project = release.project
+    then = project.rubrics.filter(versions__created__lte=release.created).order_by("pk").last()
+    return None if release.is_base or then == current_rubric(project).rubric else then
+
+
+def require_weighable(project: Project, measure: Measure, rubric: Rubric | None = None) -> None:
+    Yardstick.for_holes(measure, sorted((rubric or current_rubric(project).rubric).scale))
 
 
 def find_holes(
@@ -63,17 +71,18 @@ def find_holes(
     topics: Collection[str],
     seed: int = 0,
     grades: pl.DataFrame | None = None,
+    rubric: Rubric | None = None,
 ) -> PairHoles:
     """A grade that is not settled may still change, so its pair is a hole.
 
-    `grades` stand in for the project's, and may have a scale of their own.
+    `grades` and `rubric` stand in for the project's. The grades may go beyond its scale.
     """
     excluded, wordings = excluded_in(project), wording_ids(project)
     covered = pl.col("topic").is_in([topic for topic in topics if topic not in excluded.topics])
     # Before the grades, so that an item which is settled meanwhile is in one or the other.
     waiting = queued_pairs(project)
     known = (grades_now(project, settled_only=True) if grades is None else grades).filter(covered)
-    scale = {*current_rubric(project).rubric.scale, *known["grade"].clip(0).unique()}
+    scale = {*(rubric or current_rubric(project).rubric).scale, *known["grade"].clip(0).unique()}
     tops = (under_topics(_top(run, measure), wordings).filter(covered) for run in runs)
     candidates = candidates_of(tops, known=known)
     goal = Goal(measure, tuple(sorted(scale)), seed)

@@ -7,7 +7,7 @@ import polars as pl
 
 from evaluation.boards import Board
 from evaluation.comparison import HeadToHead
-from evaluation.holes import REMOVED, find_holes, require_weighable
+from evaluation.holes import REMOVED, earlier_rubric, find_holes, require_weighable
 from evaluation.standing_grades import has_many_grades
 from judging.releases import stands_apart, without_model_labels
 from projects.access import Permission
@@ -58,7 +58,7 @@ def holes_shown(found: HeadToHead, *, renew: bool = True) -> HolesShown:
     board, runs = found.board, (found.baseline.run, found.run.run)
     project = board.scope.member.project
     try:
-        require_weighable(project, board.measure)
+        require_weighable(project, board.measure, earlier_rubric(board.scope.release))
         figures = replace(HOLES, always_kept=has_many_grades(project, board.scope.release))
         shown = figures.shown(
             project,
@@ -98,12 +98,14 @@ def _work_out(
     compared = project.releases.get(name=release)
     released = under_present_ids(project, without_model_labels(compared))
     released = released.filter(pl.col("grade") >= 0).unique(PAIR, keep="last")
+    earlier = earlier_rubric(compared)
     found = find_holes(
         project,
         [kept[digest] for digest in digests],
         parse_measure(measure),
         topics=topics,
-        grades=released if stands_apart(compared) else None,
+        grades=released if earlier or stands_apart(compared) else None,
+        rubric=earlier,
     )
     holes, candidates = found.holes, found.holes.candidates
     is_new = (candidates.grades != UNKNOWN) & (candidates.grades != candidates.grades_in(released))

@@ -6,6 +6,7 @@ from copy import copy
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
+from pooling.batches import announce_due
 from pooling.changed_text import follow_minor_changes
 from pooling.chunking import Cut, cut_documents
 from pooling.items import ask_for_text
@@ -27,6 +28,7 @@ def attach_text(job: RunningJob) -> None:
     attached += follow_minor_changes(job)
     with job.finishing() as result:
         ask_for_text(job.project)  # An undo may have taken some away.
+        announce_due(job.project)  # A batch does not wait for a few items without text.
         result["summary"] = f"{count_of(attached, 'item')} got new text."
 
 

@@ -6,7 +6,7 @@ from django.http import HttpResponse
 from markupsafe import Markup
 
 from evaluation.comparison import HeadToHead
-from evaluation.holes import BY_HOLES, pool_comparing
+from evaluation.holes import BY_HOLES, earlier_rubric, pool_comparing
 from evaluation.holes_report import HolesReport, holes_shown
 from evaluation.inputs import UNTIL, ComparisonInput
 from evaluation.pages.frame import Frame
@@ -42,7 +42,8 @@ def _context(frame: Frame, found: HeadToHead, *, renew: bool) -> dict[str, Any]:
     if (report := told.report) is None:
         return context | {"is_needed": min(found.baseline.judged, found.run.judged) < 1}
     verdict, newest = report.verdict, standing_releases(project).first()
-    is_apart, is_going_on = stands_apart(frame.release), is_starting or pool is not None
+    is_rescaled, is_going_on = bool(earlier_rubric(frame.release)), is_starting or pool is not None
+    is_apart = is_rescaled or stands_apart(frame.release)
     is_offered = frame.member.may["pool"] and report.to_ask > 0 and not (is_apart or is_going_on)
     return context | {
         "report": report,
@@ -52,6 +53,7 @@ def _context(frame: Frame, found: HeadToHead, *, renew: bool) -> dict[str, Any]:
         "pool": pool,
         "is_starting": is_starting,
         "is_apart": is_apart,
+        "is_rescaled": is_rescaled,
         "is_offered": is_offered,
         # Never over a form, or what was typed would be lost.
         "follows": is_going_on or (report.queued > 0 and not is_offered),

@@ -10,6 +10,8 @@ from projects.models import Project
 from tests.campaign import body_of, run_jobs, run_text, upload
 from tests.judging.steps import change, labels_file, page, vote
 from tests.remembering import remembered
+from tests.workflows.test_scale_change import BINARY
+from tests.workflows.test_setting_up import levels
 
 TOPICS = [f"t{number:02}" for number in range(12)]
 # The old run finds 2 of 4, all judged. The new one shares "both", and has three holes a topic.
@@ -287,3 +289,21 @@ def test_large_uploaded_qrels_are_left_to_a_job_though_they_have_no_items(
     run_jobs()
 
     assert holes_in(rivals)["range"] == [-0.25, 0.5]
+
+
+def test_a_release_from_before_a_change_of_scale_keeps_its_range(campaign):
+    campaign.stock({"t": "a", "u": "a"}, tag="old")
+    campaign.do("pools/")
+    campaign.judge_all(campaign.owner, lambda *_: 2)
+    campaign.do("releases/", name="v1")
+    campaign.do("runs/", file=upload(run_text("new", {"t": "b", "u": "a"})))
+    campaign.do("rubric/scale/", levels=levels(0, 1), mapping=BINARY)
+    campaign.do("releases/", name="v2")
+
+    before, after = (holes_in(campaign, name, measure="nDCG@1") for name in ("v1", "v2"))
+
+    # The hole can beat a grade of 2 on the old scale, but only equal a 1 on the new.
+    assert (before["range"], before["graded_since"]) == (pytest.approx([-1 / 2, 1 / 6]), 0)
+    assert after["range"] == pytest.approx([-1 / 2, 0])
+    assert "The scale has changed since v1" in text_of(compare(campaign, release="v1"))
+    assert "The scale has changed" not in text_of(compare(campaign, release="v2"))

@@ -15,9 +15,11 @@ from qrelsmith import read_qrels, read_run
 from qrelsmith.measures import parse_measure
 from qrelsmith.selection.replay import Collection
 from tests.campaign import run_jobs, run_text, upload
+from tests.judging.steps import labels_file
 from tests.workflows.moving.projects_to_move import moved
 from tests.workflows.test_scale_change import BINARY
 from tests.workflows.test_setting_up import levels
+from tests.workflows.undoing.steps import imported, undo
 from workflows import pool_filling
 from workflows.pool_picking import Picked
 from workflows.pool_strategies import STRATEGIES
@@ -310,3 +312,15 @@ def test_only_the_first_pools_job_asks_for_the_projects_purpose(paced):
     notes = [paced.do("pools/", depth=depth)["notes"] for depth in (1, 2)]
 
     assert ["does not yet state" in str(each) for each in notes] == [True, False]
+
+
+def test_the_next_batch_comes_when_an_undo_takes_the_text_of_the_last_open_item(paced):
+    paced.do("runs/", file=upload(run_text("other", {"1": ["a1"]})))
+    text = imported(paced, "documents", "a1\tits text\n")
+    begin(paced)
+    paced.do("labels/", file=labels_file([("1", "a", "voter", 1)]))
+    assert budget(paced, "batch", "waits_for") == [1, "judgments"]
+
+    undo(paced, text)
+
+    assert docs() == "aa1bc"

@@ -89,8 +89,10 @@ class HeadToHead:
             self.result.topics, self.result.spread, alpha=self.method.alpha
         )
 
-    def topics_needed(self, difference: float) -> int | None:
-        require_possible(difference, self.board.measure)
+    def topics_needed(self, wanted: float | None) -> int | None:
+        """To find the wanted difference, or else the one that was measured."""
+        require_possible(wanted, self.board.measure)
+        difference = self.result.difference if wanted is None else wanted
         return topics_needed(difference, self.result.spread, alpha=self.method.alpha)
 
 

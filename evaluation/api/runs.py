@@ -101,7 +101,7 @@ class Comparison(ResultsView):
             "run_score": figure_of(found.run),
             **{name: getattr(found.result, name) for name in _RESULT},
             "detectable": found.detectable,
-            "topics_needed": found.topics_needed(asked.get("wanted", found.result.difference)),
+            "topics_needed": found.topics_needed(asked.get("wanted")),
             "cautions": found.cautions,
             "other_measures": [_difference(aside) for aside in found.other_measures],
             "segments": [_difference(aside) for aside in found.segments],

@@ -141,7 +141,7 @@ def compare(frame: Frame) -> HttpResponse | None:
             higher_is_better=measure.higher_is_better,
         ),
         wanted=abs(wanted),
-        needed=found.topics_needed(wanted),
+        needed=found.topics_needed(asked.get("wanted") or None),
         other_measures=pictures.with_difference_bars(found.other_measures),
         by_segment=pictures.with_difference_bars(found.segments),
         page=page_of(frame.request, rows),

@@ -70,6 +70,14 @@ def test_it_says_how_many_topics_a_wanted_difference_needs(contest):
     assert needed == np.ceil(TTestPower().solve_power(effect, alpha=0.05, power=0.8))
 
 
+def test_a_difference_as_large_as_the_measure_allows_is_not_refused(campaign):
+    for name, docs in (("weak", ["x"]), ("close", ["a"])):
+        campaign.do("runs/", file=upload(run_text(name, {"1": docs, "2": docs})))
+    campaign.do("releases/", name="v1", file=upload("1 0 a 1\n2 0 a 1\n"))
+
+    assert compared(campaign)["difference"] == 1
+
+
 def test_segments_come_worst_first_with_small_ones_marked(contest):
     segments = compared(contest)["segments"]
 

@@ -51,6 +51,8 @@ def _context(frame: Frame, found: HeadToHead, *, renew: bool) -> dict[str, Any]:
         "on_lead": verdict.on_lead(run.name, baseline.name),
         "bar": _bar(report, found.result.difference),
         "pool": pool,
+        # Someone who has only brought qrels and runs lacks nothing.
+        "only_scores": report.unreadable and not project.topics.exclude(query="").exists(),
         "is_starting": is_starting,
         "is_apart": is_apart,
         "is_rescaled": is_rescaled,

@@ -70,7 +70,7 @@ services:
       <<: *checks
       test:
         - CMD-SHELL
-        - for lane in changes consensus figures calls; do find "$$QRELSMITH_PULSE_DIR/$$lane" -newermt '30 seconds ago' | grep -q . || exit 1; done
+        - for lane in changes consensus figures calls watch; do find "$$QRELSMITH_PULSE_DIR/$$lane" -newermt '30 seconds ago' | grep -q . || exit 1; done
 
   beat:
     <<: *qrelsmith

@@ -31,6 +31,8 @@ class Permission(StrEnum):
     OVERSEE = "oversee"
     RELEASE = "release"
     SEE_RESULTS = "see_results"
+    MONITOR = "monitor"
+    SET_UP_MONITORING = "set_up_monitoring"
 
 
 HELD_BY: dict[Permission, set[Role]] = {
@@ -53,6 +55,9 @@ HELD_BY: dict[Permission, set[Role]] = {
     Permission.OVERSEE: {Role.OWNER},
     Permission.RELEASE: {Role.OWNER},
     Permission.SEE_RESULTS: {Role.OWNER, Role.RESEARCHER},
+    # To see a live system's figures, report to it and answer its alerts.
+    Permission.MONITOR: {Role.OWNER, Role.RESEARCHER},
+    Permission.SET_UP_MONITORING: {Role.OWNER},
 }
 
 JUDGING_ROLES = {Role.ASSESSOR, Role.ADJUDICATOR}
@@ -65,6 +70,8 @@ HIDDEN_FROM_STRICT_JUDGES = {
     Permission.OVERSEE,
     Permission.RELEASE,
     Permission.SEE_RESULTS,
+    Permission.MONITOR,
+    Permission.SET_UP_MONITORING,
 }
 
 
@@ -172,6 +179,10 @@ class Member:
             )
         if permission == Permission.SEE_AGREEMENT and self.judges_only_dev:
             return "Agreement draws on the test split, which is sealed to researchers."
+        if permission == Permission.MONITOR and self.is_under_seal:
+            return "Monitoring scores the test split too, which is sealed to researchers."
+        if permission == Permission.MONITOR and not self.sees_all_runs:
+            return "Where teams do not see each other's runs, only owners see monitoring."
         return ""
 
 

@@ -22,7 +22,7 @@ logger = logging.getLogger(__name__)
 POLL_SECONDS = 1.0
 # Jobs and requests share one interpreter, so a burst of judgments gathers into one job: it starts
 # after a lull of this many seconds, or when the burst has gone on for too long.
-LULL_SECONDS = {Lane.CHANGES: 0.0, Lane.CONSENSUS: 0.1, Lane.FIGURES: 0.1, Lane.CALLS: 0.0}
+LULL_SECONDS = dict.fromkeys(Lane, 0.0) | {Lane.CONSENSUS: 0.1, Lane.FIGURES: 0.1}
 LONGEST_BURST_SECONDS = 4.0
 # By then a sweep has sent a newer one.
 MESSAGE_SECONDS = 60

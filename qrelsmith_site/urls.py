@@ -6,6 +6,7 @@ from drf_spectacular.views import SpectacularSwaggerSplitView
 
 import evaluation.urls
 import judging.urls
+import monitoring.urls
 import pooling.urls
 import projects.urls
 import workflows.urls
@@ -14,7 +15,7 @@ from projects.web.server_faults import server_error
 from qrelsmith_site.observing.metrics import metrics
 from qrelsmith_site.schema import SchemaView
 
-APPS = [projects.urls, pooling.urls, judging.urls, evaluation.urls, workflows.urls]
+APPS = [projects.urls, pooling.urls, judging.urls, evaluation.urls, monitoring.urls, workflows.urls]
 
 
 @login_not_required

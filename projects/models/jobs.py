@@ -24,6 +24,7 @@ class Lane(models.TextChoices):
     CONSENSUS = "consensus"
     FIGURES = "figures"
     CALLS = "calls"  # What waits for other hosts.
+    WATCH = "watch"  # Monitoring, which must keep time however long the others take.
 
 
 class Job(models.Model):

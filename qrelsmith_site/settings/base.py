@@ -27,6 +27,7 @@ INSTALLED_APPS = [
     "pooling",
     "judging",
     "evaluation",
+    "monitoring",
     "workflows",
 ]
 MIDDLEWARE = [

@@ -47,7 +47,8 @@ def test_every_kind_of_job_is_a_celery_task_and_no_other_is():
     modules = [
         import_module(module.name)
         for config in apps.get_app_configs()
-        if config.name in ("projects", "pooling", "judging", "evaluation", "workflows")
+        if config.name
+        in ("projects", "pooling", "judging", "evaluation", "monitoring", "workflows")
         for module in walk_packages([config.path], f"{config.name}.")
     ]
     values = [value for module in modules for value in vars(module).values()]

@@ -1,0 +1,1 @@
+"""After launch: scheduled checks, the query log, SLOs, drift and alerts."""

@@ -1,0 +1,1 @@
+"""The figures of a live system, as a page and for Prometheus."""

@@ -1,0 +1,1 @@
+"""Watching the query log and the labels for change."""

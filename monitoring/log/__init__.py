@@ -1,0 +1,1 @@
+"""The queries that a live system was asked, and how they went."""

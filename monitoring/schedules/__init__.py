@@ -1,0 +1,1 @@
+"""Checking a live system against the golden set."""

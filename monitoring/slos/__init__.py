@@ -1,0 +1,1 @@
+"""Objectives, their error budgets, and the release gate."""

@@ -1,0 +1,12 @@
+"""Whether a project is monitored, and the events that monitoring announces."""
+
+from monitoring.models.watch import Watch
+from projects.models import Project
+
+TICK = "monitoring.tick"
+"""Every five minutes, for each project that is watched."""
+CHECKED = "monitoring.checked"
+
+
+def start_watching(project: Project) -> Watch:
+    return Watch.objects.get_or_create(project=project)[0]

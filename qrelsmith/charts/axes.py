@@ -23,21 +23,28 @@ class Axis:
     high: float
     step: float
     is_percent: bool = False
+    height: int = HEIGHT
 
     @classmethod
     def around(
-        cls, values: Iterable[float], *, is_percent: bool = False, whole: bool = False
+        cls,
+        values: Iterable[float],
+        *,
+        is_percent: bool = False,
+        whole: bool = False,
+        height: int = HEIGHT,
     ) -> "Axis":
         """The range with round ends that holds all the values."""
         finite = [float(value) for value in values if math.isfinite(value)] or [0.0]
         low, high = min(finite), max(finite)
         if math.isclose(low, high, rel_tol=1e-6, abs_tol=1e-9):
             low, high = (min(low, 0), max(high, 0)) if abs(high) > 1e-9 else (0, 1)
-        least = max((high - low) / _STEPS, 1 if whole else 0) * (1 - 1e-9)
+        steps = max(_STEPS * height // HEIGHT, 3)
+        least = max((high - low) / steps, 1 if whole else 0) * (1 - 1e-9)
         power = 10.0 ** math.floor(math.log10(least))
         step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least)
         first, last = math.floor(low / step + 1e-9), math.ceil(high / step - 1e-9)
-        return cls(first * step, last * step, step, is_percent)
+        return cls(first * step, last * step, step, is_percent, height)
 
     def share(self, value: float) -> float:
         """How far along the axis the value lies, from 0 to 1."""
@@ -47,7 +54,7 @@ class Axis:
         return percent(self.share(value))
 
     def down(self, value: float) -> float:
-        return HEIGHT * (1 - self.share(value))
+        return self.height * (1 - self.share(value))
 
     def ticks(self) -> list[tuple[float, str]]:
         first, last = round(self.low / self.step), round(self.high / self.step)
@@ -64,14 +71,18 @@ class Axis:
 
 def frame(x: Axis | None, y: Axis, *, x_label: str, y_label: str) -> Markup:
     parts = [element("text", shortened(y_label, _LONGEST_TITLE), class_="axis-title", x=-44, y=-16)]
-    for value, text in y.ticks():
-        level = y.down(value)
-        parts.append(element("line", class_="grid-line", x1=0, x2="100%", y1=level, y2=level))
-        parts.append(element("text", text, class_="at-end", x=-7, y=level + 4))
+    parts.extend(grid(y))
     parts.extend(_ticks_below(x) if x else [])
     title, level = shortened(x_label, _LONGEST_TITLE), HEIGHT + (38 if x else 22)
     parts.append(element("text", title, class_="axis-title at-middle", x="50%", y=level))
     return element("g", *parts, aria_hidden="true")
+
+
+def grid(y: Axis) -> Iterator[Markup]:
+    for value, text in y.ticks():
+        level = y.down(value)
+        yield element("line", class_="grid-line", x1=0, x2="100%", y1=level, y2=level)
+        yield element("text", text, class_="at-end", x=-7, y=level + 4)
 
 
 def chart(

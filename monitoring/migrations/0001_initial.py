@@ -1,5 +1,7 @@
 import django.db.models.deletion
 import monitoring.clock
+import uuid
+from django.conf import settings
 from django.db import migrations, models
 
 
@@ -9,9 +11,101 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ('projects', '0007_watch_lane'),
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
+        migrations.CreateModel(
+            name='Alert',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('public_id', models.UUIDField(default=uuid.uuid4, unique=True)),
+                ('key', models.TextField()),
+                ('drill', models.BooleanField(default=False)),
+                ('pattern', models.CharField(choices=[('recall_only', 'Recall down, MRR steady'), ('both_with_drift', 'Recall and MRR down, with representation drift'), ('both_down', 'Recall and MRR down'), ('coverage', 'Some topics below their floor'), ('judged_share', 'Judged share down'), ('latency_alone', 'Latency up alone'), ('latency', 'Latency up, with other trouble'), ('outage', 'Errors or an outage'), ('satisfaction', 'Satisfaction down'), ('drift', 'Queries have drifted'), ('concept_drift', 'What counts as relevant has drifted')], max_length=20)),
+                ('severity', models.CharField(choices=[('warning', 'Warning'), ('critical', 'Critical')], max_length=10)),
+                ('size', models.FloatField(default=0)),
+                ('title', models.TextField()),
+                ('summary', models.TextField()),
+                ('examples', models.JSONField(default=list)),
+                ('quotes_since', models.DateTimeField(null=True)),
+                ('latest', models.TextField()),
+                ('opened', models.DateTimeField(default=monitoring.clock.now)),
+                ('acknowledged', models.DateTimeField(null=True)),
+                ('resolved', models.DateTimeField(null=True)),
+                ('quiet_until', models.DateTimeField(null=True)),
+                ('first_step_taken', models.BooleanField(default=False)),
+                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='alerts', to='projects.project')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='AlertEvent',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('at', models.DateTimeField(default=monitoring.clock.now)),
+                ('kind', models.CharField(choices=[('opened', 'Opened'), ('escalated', 'Became critical'), ('sharpened', 'Pattern changed'), ('first_step', 'First step'), ('acknowledged', 'Acknowledged'), ('resolved', 'Resolved')], max_length=20)),
+                ('text', models.TextField(blank=True)),
+                ('note', models.TextField(blank=True)),
+                ('alert', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='timeline', to='monitoring.alert')),
+                ('by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+            options={
+                'ordering': ['pk'],
+            },
+        ),
+        migrations.CreateModel(
+            name='AlertSettings',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('retention_days', models.PositiveSmallIntegerField(default=400)),
+                ('project', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='projects.project')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Channel',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('public_id', models.UUIDField(default=uuid.uuid4, unique=True)),
+                ('name', models.CharField(max_length=100)),
+                ('kind', models.CharField(choices=[('webhook', 'Signed webhook'), ('slack', 'Slack-compatible'), ('mail', 'Mail')], max_length=10)),
+                ('least_severity', models.CharField(choices=[('warning', 'Every alert'), ('critical', 'Critical alerts'), ('none', 'No alerts')], default='warning', max_length=10)),
+                ('origin', models.TextField(blank=True)),
+                ('sealed', models.TextField(blank=True)),
+                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='channels', to='projects.project')),
+                ('recipient', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Delivery',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('public_id', models.UUIDField(default=uuid.uuid4, unique=True)),
+                ('event', models.CharField(choices=[('opened', 'Opened'), ('escalated', 'Became critical'), ('sharpened', 'Pattern changed'), ('first_step', 'First step'), ('acknowledged', 'Acknowledged'), ('resolved', 'Resolved')], max_length=20)),
+                ('severity', models.CharField(choices=[('warning', 'Warning'), ('critical', 'Critical')], max_length=10)),
+                ('pattern', models.CharField(choices=[('recall_only', 'Recall down, MRR steady'), ('both_with_drift', 'Recall and MRR down, with representation drift'), ('both_down', 'Recall and MRR down'), ('coverage', 'Some topics below their floor'), ('judged_share', 'Judged share down'), ('latency_alone', 'Latency up alone'), ('latency', 'Latency up, with other trouble'), ('outage', 'Errors or an outage'), ('satisfaction', 'Satisfaction down'), ('drift', 'Queries have drifted'), ('concept_drift', 'What counts as relevant has drifted')], max_length=20)),
+                ('title', models.TextField()),
+                ('summary', models.TextField()),
+                ('created', models.DateTimeField(default=monitoring.clock.now)),
+                ('state', models.CharField(choices=[('waiting', 'Waiting'), ('sent', 'Sent'), ('failed', 'Failed')], default='waiting', max_length=10)),
+                ('due', models.DateTimeField(default=monitoring.clock.now)),
+                ('tries', models.PositiveSmallIntegerField(default=0)),
+                ('tried', models.DateTimeField(null=True)),
+                ('error', models.TextField(blank=True)),
+                ('alert', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='deliveries', to='monitoring.alert')),
+                ('channel', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='deliveries', to='monitoring.channel')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Runbook',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('pattern', models.CharField(choices=[('recall_only', 'Recall down, MRR steady'), ('both_with_drift', 'Recall and MRR down, with representation drift'), ('both_down', 'Recall and MRR down'), ('coverage', 'Some topics below their floor'), ('judged_share', 'Judged share down'), ('latency_alone', 'Latency up alone'), ('latency', 'Latency up, with other trouble'), ('outage', 'Errors or an outage'), ('satisfaction', 'Satisfaction down'), ('drift', 'Queries have drifted'), ('concept_drift', 'What counts as relevant has drifted')], max_length=20)),
+                ('text', models.TextField(blank=True)),
+                ('first_step', models.CharField(choices=[('none', 'None'), ('queue_holes', 'Queue the holes for judging'), ('webhook', 'Call a webhook')], default='none', max_length=20)),
+                ('channel', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='monitoring.channel')),
+                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='runbooks', to='projects.project')),
+            ],
+        ),
         migrations.CreateModel(
             name='Watch',
             fields=[
@@ -20,5 +114,29 @@ class Migration(migrations.Migration):
                 ('simulated', models.BooleanField(default=False)),
                 ('project', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='watch', to='projects.project')),
             ],
+        ),
+        migrations.AddIndex(
+            model_name='alert',
+            index=models.Index(fields=['project', 'resolved'], name='alert_by_end'),
+        ),
+        migrations.AddConstraint(
+            model_name='alert',
+            constraint=models.UniqueConstraint(condition=models.Q(('resolved', None)), fields=('project', 'key'), name='one_unresolved_alert'),
+        ),
+        migrations.AddConstraint(
+            model_name='channel',
+            constraint=models.UniqueConstraint(fields=('project', 'name'), name='channel_name'),
+        ),
+        migrations.AddIndex(
+            model_name='delivery',
+            index=models.Index(fields=['channel', 'state'], name='delivery_by_state'),
+        ),
+        migrations.AddConstraint(
+            model_name='delivery',
+            constraint=models.UniqueConstraint(fields=('alert', 'channel', 'event'), name='told_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='runbook',
+            constraint=models.UniqueConstraint(fields=('project', 'pattern'), name='one_runbook'),
         ),
     ]

@@ -10,6 +10,7 @@ from django.apps import apps
 from django.db.models import CASCADE, Model, QuerySet
 
 from judging.models.assistant import Labeller
+from monitoring.models.alerts import Channel
 from pooling.models.endpoints import Endpoint, Querying
 from projects.models import AccessLink, Job, Project, User
 from projects.models.accounts import FormerUsername
@@ -31,6 +32,7 @@ WITHHELD: dict[Table, set[str]] = {
     User: set(columns_of(User)) - {"id", "username", "is_active"},
     Endpoint: {"sealed"},
     Labeller: {"sealed"},
+    Channel: {"sealed", "recipient_id"},  # A copy of a project must not write to anyone.
     Querying: {"answers"},  # Kept only to resume a pass that failed.
 }
 """Columns that are written with their default."""

@@ -35,7 +35,9 @@ from projects.versions import ignored_fields
 from qrelsmith.wording import count_of, some_of
 
 PURPOSE = ("users", "task", "relevance")
-POLICY = ("consensus", "disagreement_threshold", "on_tie", "min_agreement", "strict")
+POLICY = (
+    "consensus", "disagreement_threshold", "on_tie", "min_agreement", "agreement_metric", "strict",
+)  # fmt: skip
 _OF_A_STRATEGY = ("strategy", "budget", "hours", "measure", "options")
 _IF_SET = ("renew_stale", "topic_count")
 _NO_SAMPLE = (

@@ -30,7 +30,7 @@ _ACTIONS = {
         "deadline extended", "extension removed", "pay rate set", "display changed",
         "order of disputes changed", "overlap changed", "rubric changed", "scale changed",
         "test split sealed", "test split opened", "counted fields changed", "corpus attached",
-        "corpus detached",
+        "corpus detached", "pool defaults changed", "experiment defaults changed",
     ),
     Kind.ROLE: (
         "roles changed", "team changed", "invitation made", "invitation mailed",

@@ -4,6 +4,7 @@ from rest_framework import serializers
 
 from projects.hint_inputs import HintsInput
 from projects.models import Consensus, OnTie, Role
+from projects.models.projects import AgreementMetric
 from projects.web.api import Shape
 from projects.web.fields import Number, Password, Prose, Seed, Switch, TeamName, UploadedFile
 
@@ -161,7 +162,10 @@ class PolicyInput(Shape):
         min_value=-1,
         max_value=1,
         label="Warn when agreement is under",
-        help_text="Compared with Krippendorff's ordinal alpha. It warns, and never blocks.",
+        help_text="It warns, and never blocks.",
+    )
+    agreement_metric = serializers.ChoiceField(
+        AgreementMetric.choices, required=False, label="Agreement is measured by"
     )
     strict = serializers.BooleanField(
         required=False,

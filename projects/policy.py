@@ -8,6 +8,7 @@ from projects import audit, jobs
 from projects.access import Member
 
 CONSENSUS_RULE_CHANGED = "projects.consensus_rule_changed"
+AGREEMENT_METRIC_CHANGED = "projects.agreement_metric_changed"
 
 
 @transaction.atomic
@@ -22,3 +23,5 @@ def update_project(by: Member, **values: Any) -> None:
     project.save(update_fields=list(changes))
     if changes.keys() & {"disagreement_threshold", "on_tie", "consensus"}:
         jobs.announce(project, CONSENSUS_RULE_CHANGED)
+    if "agreement_metric" in changes:
+        jobs.announce(project, AGREEMENT_METRIC_CHANGED)

@@ -3,7 +3,6 @@ from typing import Any
 
 from rest_framework import serializers
 
-from pooling.coverage import DEFAULT_DEPTH
 from projects.inputs import SettingsInput
 from projects.web.api import Shape
 from projects.web.fields import Number
@@ -75,12 +74,16 @@ class OverlapInput(Shape):
 class _DepthInput(Shape):
     # Apart, so that it is listed before the overlap's fields.
     depth = serializers.IntegerField(
-        default=DEFAULT_DEPTH,
+        required=False,
         min_value=1,
         max_value=MOST_DEPTH,
         help_text="How many of each run's top results to take, for each topic. "
         "A budget is spent among them.",
     )
+
+
+class PoolDefaultsInput(_DepthInput):
+    contributors = _names()
 
 
 class PoolInput(_DepthInput, OverlapInput, BudgetInput):

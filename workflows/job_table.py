@@ -16,7 +16,7 @@ from projects.documents import IMPORT_DOCUMENTS
 from projects.jobs import JobKind
 from projects.members import ROLES_CHANGED
 from projects.named_topics import TOPICS_ADOPTED
-from projects.policy import CONSENSUS_RULE_CHANGED
+from projects.policy import AGREEMENT_METRIC_CHANGED, CONSENSUS_RULE_CHANGED
 from projects.topic_import import IMPORT_TOPICS
 from projects.traits import IMPORT_TRAITS
 from projects.wordings import WORDINGS_CHANGED
@@ -46,6 +46,7 @@ FOLLOWERS: dict[str, tuple[JobKind, ...]] = {
     IMPORT_LABELS.name: (SETTLE, RECHECK_RUNS),
     ITEMS_CHANGED: (SETTLE,),
     CONSENSUS_RULE_CHANGED: (APPLY_RULE,),
+    AGREEMENT_METRIC_CHANGED: (MEASURE,),
     ROLES_CHANGED: (APPLY_ROLES,),
     SETTLE.name: (MEASURE,),
     APPLY_RULE.name: (MEASURE,),

@@ -21,6 +21,7 @@ from workflows.pool_choice import (
     left_out_by_default,
     runs_on_offer,
 )
+from workflows.pool_defaults import defaults_of
 from workflows.pool_plan import SPENT, Plan
 from workflows.pool_strategies import STRATEGIES
 
@@ -61,6 +62,7 @@ class Preview:
 
 def choice_from(project: Project, asked: dict[str, Any]) -> PoolChoice:
     """Hours become judgments at the project's pace today, which the pool does not follow."""
+    asked = {"depth": defaults_of(project).depth, **asked}
     if (hours := asked.get("hours")) is None:
         return PoolChoice(**asked)
     seconds = typical_seconds(project) or ASSUMED_SECONDS

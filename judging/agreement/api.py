@@ -28,7 +28,7 @@ class Agreement(ProjectView):
         assessors = people.assessors_of(self.member, measured, paces)
         findings = report.findings_of(project, measured)
         findings += rushing(people.in_a_rush(project, paces))
-        warning = report.warning_of(project, measured.overall["alpha"]["ordinal"])
+        warning = report.warning_of(project, report.marked_of(project, measured).value)
         added = {"assessors": assessors, "findings": findings, "warning": warning}
         return Response(
             measured.everything | added | {"verdict": report.verdict_of(project, measured)[0]}

@@ -43,7 +43,7 @@ def agreement_page(request: HttpRequest, member: Member) -> HttpResponse:
         return csv_download("agreement.csv", ["first", "second", *PAIR_FIGURES], rows)
     figures, paces = measured.overall, figures_for(request, member, people.PACES)
     in_a_rush = people.in_a_rush(project, paces.content or {})
-    alpha = figures["alpha"]["ordinal"]
+    marked = report.marked_of(project, measured)
     return upload_page(
         request,
         member,
@@ -53,8 +53,8 @@ def agreement_page(request: HttpRequest, member: Member) -> HttpResponse:
         catching_up=catching_up,
         figures=figures,
         verdict=report.verdict_of(project, measured),
-        warning=report.warning_of(project, alpha),
-        alpha=pictures.estimate(alpha, figures["intervals"]["alpha"]["ordinal"], mark=mark),
+        warning=report.warning_of(project, marked.value),
+        marked=pictures.estimate(marked.value, marked.interval, mark=mark),
         findings=report.findings_of(project, measured) + rushing(in_a_rush),
         shown=paces,
         has_enough=figures["items"] >= FEWEST_ITEMS,
@@ -96,7 +96,7 @@ def topics_page(request: HttpRequest, member: Member) -> HttpResponse:
     page = _short_page(request, list(measured.topic_gaps))
     queries = dict(project.topics.filter(key__in=list(page)).values_list("key", "query"))
     rows = [
-        pictures.group(measured.topic(key), project.min_agreement)
+        pictures.group(measured.topic(key), report.mark_for_alpha(project))
         | {"name": key, "query": queries[key]}
         for key in page
     ]
@@ -136,7 +136,7 @@ def time_page(request: HttpRequest, member: Member) -> HttpResponse:
             "periods", ["start", "length", "items", "percent", "alpha"], measured.periods
         )
     undated = sum(measured.patterns.values()) - sum(each["items"] for each in measured.periods)
-    drawn = pictures.over_time(measured.periods, member.project.min_agreement)
+    drawn = pictures.over_time(measured.periods, report.mark_for_alpha(member.project))
     return show(request, member, "judging/agreement_time.html", undated=undated, **drawn)
 
 

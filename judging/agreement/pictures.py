@@ -102,7 +102,7 @@ def matrix(
     return rows
 
 
-def over_time(periods: Sequence[Row], mark: float) -> dict[str, Any]:
+def over_time(periods: Sequence[Row], mark: float | None) -> dict[str, Any]:
     rows: list[Row] = [
         {"name": _PERIOD_NAMES[each["length"]].format(datetime.fromisoformat(each["start"]))}
         | group(each, mark)
@@ -120,7 +120,7 @@ def over_time(periods: Sequence[Row], mark: float) -> dict[str, Any]:
     }
 
 
-def group(row: Row, mark: float) -> Row:
+def group(row: Row, mark: float | None) -> Row:
     return row | {
         "percent": estimate_in(row, "percent"),
         "alpha": estimate_in(row, "alpha", mark=mark),

@@ -10,7 +10,7 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
-        ('projects', '0007_watch_lane'),
+        ('projects', '0008_agreement_metric'),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
@@ -93,6 +93,17 @@ class Migration(migrations.Migration):
                 ('error', models.TextField(blank=True)),
                 ('alert', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='deliveries', to='monitoring.alert')),
                 ('channel', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='deliveries', to='monitoring.channel')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='ExperimentDefaults',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('min_sample_size', models.PositiveIntegerField(default=10000)),
+                ('power', models.FloatField(default=0.8)),
+                ('alpha', models.FloatField(default=0.05)),
+                ('min_clicks', models.PositiveIntegerField(default=500)),
+                ('project', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='projects.project')),
             ],
         ),
         migrations.CreateModel(

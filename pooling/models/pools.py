@@ -174,3 +174,12 @@ class PoolItem(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["pool", "item"], name="pooled_once")]
+
+
+class PoolDefaults(models.Model):
+    """What a new pool begins with."""
+
+    project = models.OneToOneField(Project, models.CASCADE, related_name="+")
+    depth = models.PositiveIntegerField()
+    # Names of runs and releases, which need not exist yet. With none, all runs contribute.
+    contributors = models.JSONField(default=list)

@@ -20,6 +20,12 @@ class Consensus(models.TextChoices):
     DAWID_SKENE = "dawid_skene", "Dawid-Skene: by how each assessor tends to err"
 
 
+class AgreementMetric(models.TextChoices):
+    ALPHA = "krippendorffs_alpha", "Ordinal alpha"
+    COHEN = "cohens_kappa", "Cohen's kappa"
+    WEIGHTED = "weighted_kappa", "Quadratic weighted kappa"
+
+
 class Project(models.Model):
     slug = models.SlugField(unique=True)
     name = models.CharField(max_length=200)
@@ -30,6 +36,9 @@ class Project(models.Model):
     consensus = models.CharField(max_length=20, choices=Consensus, default=Consensus.MAJORITY)
     on_tie = models.CharField(max_length=20, choices=OnTie, default=OnTie.ADJUDICATE)
     min_agreement = models.FloatField(default=0.75)
+    agreement_metric = models.CharField(
+        max_length=20, choices=AgreementMetric, default=AgreementMetric.ALPHA
+    )
     strict = models.BooleanField(default=False)
     teams_see_each_other = models.BooleanField(default=True)
     test_sealed = models.BooleanField(default=False)

@@ -15,12 +15,14 @@ class Period(NamedTuple):
     interval: Sequence[float] | None
 
 
-def period_plot(periods: Sequence[Period], *, label: str, y_label: str, mark: float) -> Markup:
+def period_plot(
+    periods: Sequence[Period], *, label: str, y_label: str, mark: float | None
+) -> Markup:
     """Evenly spaced, with a dashed line at `mark`. The first and the last are named."""
     ends = [end for each in periods for end in each.interval or [each.value]]
-    axis = Axis.around([0, 1, mark, *ends])
-    level = axis.down(mark)
-    parts = [element("line", class_="limit-line", x1=0, x2="100%", y1=level, y2=level)]
+    axis = Axis.around([0, 1, mark or 0, *ends])
+    levels = [] if mark is None else [axis.down(mark)]
+    parts = [element("line", class_="limit-line", x1=0, x2="100%", y1=y, y2=y) for y in levels]
     for place, each in enumerate(periods):
         x = percent((place + 0.5) / len(periods))
         if each.interval:

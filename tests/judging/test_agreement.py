@@ -1,4 +1,5 @@
 import random
+from html import unescape
 
 import krippendorff
 import numpy as np
@@ -72,4 +73,29 @@ def test_low_agreement_warns_and_never_blocks(campaign):
     assert "under this project's mark of 0.75" in campaign.get("agreement/")["warning"]
     assert len(released(campaign)) == 2
     change(campaign, min_agreement=-1)
+    assert campaign.get("agreement/")["warning"] is None
+
+
+@pytest.mark.parametrize(
+    ("metric", "name", "weights"),
+    [
+        ("cohens_kappa", "Cohen's kappa", None),
+        ("weighted_kappa", "Quadratic weighted kappa", "quadratic"),
+    ],
+)
+def test_the_mark_applies_to_the_statistic_that_the_project_names(campaign, metric, name, weights):
+    votes = [[0, 0], [0, 1], [1, 1], [2, 3], [3, 3], [2, 1], [3, 2], [0, 0]]
+    import_votes(campaign, **{f"d{number}": pair for number, pair in enumerate(votes)})
+    kappa = cohen_kappa_score(*zip(*votes, strict=True), weights=weights)
+
+    change(campaign, agreement_metric=metric, min_agreement=0.9)
+    run_jobs()
+
+    told = f"{name} is {kappa:.3f}, under this project's mark of 0.9."
+    assert campaign.get("agreement/")["warning"] == told
+    browser = campaign.owner.browser()
+    for page in ("", "agreement/"):
+        assert told in unescape(browser.get(f"/projects/trial/{page}").text)
+    assert "limit-line" not in browser.get("/projects/trial/agreement/topics/").text
+    change(campaign, min_agreement=kappa - 0.001)
     assert campaign.get("agreement/")["warning"] is None

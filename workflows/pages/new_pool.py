@@ -13,6 +13,7 @@ from qrelsmith.selection.likeness import NEAR, TOP
 from workflows import pool_jobs
 from workflows.inputs import PoolPageInput
 from workflows.pool_choice import BY_DEPTH, left_out_by_default, runs_on_offer
+from workflows.pool_defaults import defaults_of, usual_contributors
 from workflows.pool_makeup import ASSUMED_SPREAD, Makeup, makeup_of
 from workflows.pool_plan import plan_pool
 from workflows.pool_preview import choice_from, preview_of
@@ -23,7 +24,9 @@ def new_pool(request: HttpRequest, member: Member) -> HttpResponse:
     project, runs = member.project, runs_on_offer(member.project)
     left_out, large = left_out_by_default(project, runs), is_large(project)
     ticked = [run.name for run in runs if run.name not in left_out]
-    initial: dict[str, Any] = {"runs": ticked, "seed": new_seed()}
+    usual = usual_contributors(project)
+    initial: dict[str, Any] = {"runs": ticked, "depth": defaults_of(project).depth}
+    initial |= {"seed": new_seed(), **usual.found}
     request.POST = _with_advice_taken(request.POST)  # type: ignore[assignment]
     suggested = request.GET.get("strategy", BY_DEPTH)
     needs_budget = request.method == "GET" and suggested != BY_DEPTH
@@ -47,6 +50,7 @@ def new_pool(request: HttpRequest, member: Member) -> HttpResponse:
                 context |= _makeup_shown(makeup_of(project, choice, plan), choice.chunks)
     context |= {"releases": project.releases.all(), "text_has_changed": changes_so_far(project)}
     context |= {"left_out": left_out, "is_large": large, "needs_budget": needs_budget}
+    context["usual"] = usual
     return show(request, member, "workflows/new_pool.html", **context)
 
 

@@ -1,3 +1,4 @@
+import datetime
 import django.db.models.deletion
 import monitoring.clock
 import uuid
@@ -62,6 +63,16 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='CachedEmbedding',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('digest', models.CharField(max_length=32)),
+                ('vector', models.BinaryField()),
+                ('asked', models.DateTimeField()),
+                ('project', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='projects.project')),
+            ],
+        ),
+        migrations.CreateModel(
             name='Channel',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -96,6 +107,43 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='DriftReport',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('public_id', models.UUIDField(default=uuid.uuid4, unique=True)),
+                ('kind', models.CharField(choices=[('covariate', 'Covariate'), ('representation', 'Representation'), ('concept', 'Concept')], max_length=20)),
+                ('at', models.DateTimeField(default=monitoring.clock.now)),
+                ('since', models.DateTimeField()),
+                ('state', models.CharField(choices=[('steady', 'Steady'), ('possible', 'Possible drift'), ('drift', 'Drift'), ('accepted', 'Accepted as normal'), ('too_little_data', 'Too little data')], max_length=20)),
+                ('online', models.BooleanField(default=False)),
+                ('drill', models.BooleanField(default=False)),
+                ('summary', models.TextField()),
+                ('account', models.JSONField(default=dict)),
+                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='drift_reports', to='projects.project')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='DriftSettings',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('kind', models.CharField(choices=[('covariate', 'Covariate'), ('representation', 'Representation'), ('concept', 'Concept')], max_length=20)),
+                ('enabled', models.BooleanField(default=True)),
+                ('alert_on_drift', models.BooleanField(default=True)),
+                ('threshold', models.FloatField(default=0.01)),
+                ('reference_window', models.DurationField(default=datetime.timedelta(days=30))),
+                ('window', models.DurationField(default=datetime.timedelta(days=1))),
+                ('calibration', models.CharField(choices=[('fixed', 'Fixed'), ('bootstrap', 'Calibrated by bootstrap')], default='fixed', max_length=10)),
+                ('online', models.BooleanField(default=True)),
+                ('expected_run_time', models.DurationField(default=datetime.timedelta(days=30))),
+                ('features', models.JSONField(default=list)),
+                ('local_model', models.CharField(blank=True, max_length=200)),
+                ('retrain_interval', models.DurationField(default=datetime.timedelta(days=14))),
+                ('due', models.DateTimeField(null=True)),
+                ('normal_since', models.DateTimeField(null=True)),
+                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='drift_settings', to='projects.project')),
+            ],
+        ),
+        migrations.CreateModel(
             name='ExperimentDefaults',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -104,6 +152,22 @@ class Migration(migrations.Migration):
                 ('alpha', models.FloatField(default=0.05)),
                 ('min_clicks', models.PositiveIntegerField(default=500)),
                 ('project', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='projects.project')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='OnlineDetector',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('kind', models.CharField(choices=[('covariate', 'Covariate'), ('representation', 'Representation'), ('concept', 'Concept')], max_length=20)),
+                ('calibrated', models.DateTimeField()),
+                ('seed', models.BigIntegerField()),
+                ('detector', models.BinaryField()),
+                ('progress', models.BinaryField()),
+                ('source', models.JSONField()),
+                ('fed_until', models.DateTimeField()),
+                ('steps', models.PositiveIntegerField(default=0)),
+                ('alarmed', models.BooleanField(default=False)),
+                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='projects.project')),
             ],
         ),
         migrations.CreateModel(
@@ -134,6 +198,14 @@ class Migration(migrations.Migration):
             model_name='alert',
             constraint=models.UniqueConstraint(condition=models.Q(('resolved', None)), fields=('project', 'key'), name='one_unresolved_alert'),
         ),
+        migrations.AddIndex(
+            model_name='cachedembedding',
+            index=models.Index(fields=['project', 'asked'], name='embedding_by_time'),
+        ),
+        migrations.AddConstraint(
+            model_name='cachedembedding',
+            constraint=models.UniqueConstraint(fields=('project', 'digest'), name='embedded_once'),
+        ),
         migrations.AddConstraint(
             model_name='channel',
             constraint=models.UniqueConstraint(fields=('project', 'name'), name='channel_name'),
@@ -145,6 +217,18 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='delivery',
             constraint=models.UniqueConstraint(fields=('alert', 'channel', 'event'), name='told_once'),
+        ),
+        migrations.AddIndex(
+            model_name='driftreport',
+            index=models.Index(fields=['project', 'kind', 'at'], name='drift_report_by_time'),
+        ),
+        migrations.AddConstraint(
+            model_name='driftsettings',
+            constraint=models.UniqueConstraint(fields=('project', 'kind'), name='drift_kind_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='onlinedetector',
+            constraint=models.UniqueConstraint(fields=('project', 'kind'), name='detector_once'),
         ),
         migrations.AddConstraint(
             model_name='runbook',

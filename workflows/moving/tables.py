@@ -11,6 +11,7 @@ from django.db.models import CASCADE, Model, QuerySet
 
 from judging.models.assistant import Labeller
 from monitoring.models.alerts import Channel
+from monitoring.models.drift import CachedEmbedding, OnlineDetector
 from pooling.models.endpoints import Endpoint, Querying
 from projects.models import AccessLink, Job, Project, User
 from projects.models.accounts import FormerUsername
@@ -24,6 +25,8 @@ Table = type[Model]
 STAYING: tuple[Table, ...] = (
     AccessLink,  # It would let someone in.
     Attachment,  # Its corpus is the installation's.
+    CachedEmbedding,  # It and the detector are worked out again from the log.
+    OnlineDetector,
     KeptFigures,  # Its text is full of row ids, and a job works it out again.
 )
 """Whatever cannot outlive these stays too, as with the rows of the installation."""

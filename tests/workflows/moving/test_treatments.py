@@ -12,6 +12,7 @@ from workflows.moving import mentions, tables
 ADVICE = "See “For developers” in docs/moving.md, then list it here."
 TRAVELLING = """
     Alert AlertEvent AlertSettings Channel Delivery Runbook
+    DriftReport DriftSettings
     AgreementReport Allocation AsideVote Assessor Assignment AuditEvent Consent CorrectedPair
     Correction Decision Display Dispute EarlierId Endpoint Exclusion Exemplar Extension Footprint
     FormerName FormerUsername GapCount IgnoredField Item Job Judgment KnownAnswer Membership
@@ -22,11 +23,13 @@ TRAVELLING = """
     Labeller Labelling ModelLabel Prompt
 """
 STAYING = """
+    CachedEmbedding OnlineDetector
     AccessLink AllowedHost ApiToken Attachment Corpus Corpus_projects Identity KeptFigures
     UnconfirmedAddress User_groups User_user_permissions
 """
 HOLDING_NO_ROW_ID = """
     Alert.examples
+    DriftReport.account DriftSettings.features
     AgreementReport.figures Allocation.segment Assessor.highlight_terms AuditEvent.detail
     Decision.criteria Display.extra_fields Endpoint.settings Job.question Job.result
     Judgment.evidence NamedTopics.keys Pool.choice Project.folds_origin Project.split_origin

@@ -63,6 +63,17 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='BurnPolicy',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('burn_rate_alert', models.FloatField(default=2.0)),
+                ('critical_burn_rate', models.FloatField(default=5.0)),
+                ('short_window', models.DurationField(default=datetime.timedelta(seconds=3600))),
+                ('long_window', models.DurationField(default=datetime.timedelta(seconds=21600))),
+                ('project', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='burn_policy', to='projects.project')),
+            ],
+        ),
+        migrations.CreateModel(
             name='CachedEmbedding',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -155,6 +166,31 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='GateOverride',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('reason', models.TextField()),
+                ('since', models.DateTimeField(default=monitoring.clock.now)),
+                ('until', models.DateTimeField()),
+                ('project', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='gate_override', to='projects.project')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Objective',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('kind', models.CharField(choices=[('availability', 'Availability'), ('topk_coverage', 'Coverage'), ('latency', 'Latency'), ('satisfaction', 'Satisfaction')], max_length=20)),
+                ('enabled', models.BooleanField(default=True)),
+                ('target', models.FloatField()),
+                ('window', models.DurationField()),
+                ('k', models.PositiveSmallIntegerField(default=10)),
+                ('baseline_share', models.FloatField(default=0.9)),
+                ('min_recall', models.FloatField(null=True)),
+                ('target_p95', models.PositiveIntegerField(default=1000)),
+                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='objectives', to='projects.project')),
+            ],
+        ),
+        migrations.CreateModel(
             name='OnlineDetector',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -225,6 +261,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='driftsettings',
             constraint=models.UniqueConstraint(fields=('project', 'kind'), name='drift_kind_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='objective',
+            constraint=models.UniqueConstraint(fields=('project', 'kind'), name='one_objective'),
         ),
         migrations.AddConstraint(
             model_name='onlinedetector',

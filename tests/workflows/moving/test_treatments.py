@@ -21,6 +21,7 @@ TRAVELLING = """
     RubricVersion Ruling Run Score Sighting Standing StoredFit SubmissionRules TalliedVotes Team
     Team_people Topic TopicChoice Undoing Unit Upload User Verdict VoterCount Wording
     Labeller Labelling ModelLabel Prompt
+    BurnPolicy GateOverride Objective
 """
 STAYING = """
     CachedEmbedding OnlineDetector

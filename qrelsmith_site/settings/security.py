@@ -16,6 +16,10 @@ def _variable(name: str) -> str:
     return os.environ.get(f"QRELSMITH_{name}", "").strip()
 
 
+def _listed(name: str) -> list[str]:
+    return [each.strip() for each in _variable(name).split(",") if each.strip()]
+
+
 SECRET_KEY = _variable("SECRET_KEY") or secret_key(DATA_DIR)
 if _variable("SECRET_KEY") and (len(SECRET_KEY) < 50 or len(set(SECRET_KEY)) < 5):
     raise InputError(
@@ -23,7 +27,8 @@ if _variable("SECRET_KEY") and (len(SECRET_KEY) < 50 or len(set(SECRET_KEY)) < 5
     )
 
 # Loading a model downloads and reads files, so no project may name its own.
-CROSS_ENCODERS = [each.strip() for each in _variable("CROSS_ENCODERS").split(",") if each.strip()]
+CROSS_ENCODERS = _listed("CROSS_ENCODERS")
+EMBEDDING_MODELS = _listed("EMBEDDING_MODELS")
 
 INSTALLED_APPS = [*base.INSTALLED_APPS, "axes", "csp"]
 MIDDLEWARE = [

@@ -34,7 +34,7 @@ def library(campaign, settings, monkeypatch):
     module = SimpleNamespace(CrossEncoder=CrossEncoder, __spec__=ModuleSpec("stand_in", None))
     monkeypatch.setitem(sys.modules, "sentence_transformers", module)
     yield
-    cross_encoder._loaded.cache_clear()
+    cross_encoder.MODELS.unload()
 
 
 def test_recorded_thresholds_turn_scores_into_grades(campaign, engine):

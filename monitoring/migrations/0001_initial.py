@@ -155,6 +155,16 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='EarlyRating',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('key', models.CharField(max_length=255)),
+                ('rating', models.SmallIntegerField()),
+                ('at', models.DateTimeField()),
+                ('project', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='projects.project')),
+            ],
+        ),
+        migrations.CreateModel(
             name='ExperimentDefaults',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -173,6 +183,55 @@ class Migration(migrations.Migration):
                 ('since', models.DateTimeField(default=monitoring.clock.now)),
                 ('until', models.DateTimeField()),
                 ('project', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='gate_override', to='projects.project')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='LogSource',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('is_file', models.BooleanField(default=False)),
+                ('published', models.BooleanField(default=False)),
+                ('job', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='projects.job')),
+                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='log_sources', to='projects.project')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='LoggedQuery',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('key', models.CharField(max_length=255)),
+                ('at', models.DateTimeField()),
+                ('lot', models.PositiveSmallIntegerField()),
+                ('erased', models.BooleanField(default=False)),
+                ('latency_ms', models.FloatField(null=True)),
+                ('error', models.BooleanField(default=False)),
+                ('rating', models.SmallIntegerField(default=0)),
+                ('rated', models.DateTimeField(null=True)),
+                ('user_hash', models.CharField(max_length=32, null=True)),
+                ('session_hash', models.CharField(max_length=32, null=True)),
+                ('segment_lines', models.TextField(blank=True)),
+                ('query', models.TextField(blank=True)),
+                ('features', models.JSONField(null=True)),
+                ('embedding', models.BinaryField(null=True)),
+                ('project', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='projects.project')),
+                ('source', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='queries', to='monitoring.logsource')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='LogCount',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('segment', models.CharField(blank=True, max_length=255)),
+                ('grain', models.PositiveIntegerField()),
+                ('start', models.BigIntegerField()),
+                ('queries', models.BigIntegerField()),
+                ('errors', models.BigIntegerField()),
+                ('timed', models.BigIntegerField()),
+                ('up', models.BigIntegerField()),
+                ('down', models.BigIntegerField()),
+                ('latencies', models.BinaryField()),
+                ('project', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='projects.project')),
+                ('source', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='counts', to='monitoring.logsource')),
             ],
         ),
         migrations.CreateModel(
@@ -204,6 +263,20 @@ class Migration(migrations.Migration):
                 ('steps', models.PositiveIntegerField(default=0)),
                 ('alarmed', models.BooleanField(default=False)),
                 ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='projects.project')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='QueryLog',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('keep_days', models.PositiveSmallIntegerField(default=90)),
+                ('embedding_length', models.PositiveSmallIntegerField(null=True)),
+                ('segments', models.JSONField(default=list)),
+                ('salt', models.CharField(default='', max_length=32)),
+                ('key_check', models.CharField(default='', max_length=32)),
+                ('key_changed', models.DateTimeField(null=True)),
+                ('closed_before', models.DateTimeField(null=True)),
+                ('project', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='query_log', to='projects.project')),
             ],
         ),
         migrations.CreateModel(
@@ -261,6 +334,42 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='driftsettings',
             constraint=models.UniqueConstraint(fields=('project', 'kind'), name='drift_kind_once'),
+        ),
+        migrations.AddIndex(
+            model_name='earlyrating',
+            index=models.Index(fields=['project', 'at'], name='early_by_time'),
+        ),
+        migrations.AddConstraint(
+            model_name='earlyrating',
+            constraint=models.UniqueConstraint(fields=('project', 'key'), name='early_id_once'),
+        ),
+        migrations.AddIndex(
+            model_name='loggedquery',
+            index=models.Index(fields=['project', 'at'], name='logged_by_time'),
+        ),
+        migrations.AddIndex(
+            model_name='loggedquery',
+            index=models.Index(fields=['project', 'lot', 'at'], name='logged_by_lot'),
+        ),
+        migrations.AddIndex(
+            model_name='loggedquery',
+            index=models.Index(condition=models.Q(('user_hash__isnull', False)), fields=['project', 'user_hash'], name='logged_by_user'),
+        ),
+        migrations.AddIndex(
+            model_name='loggedquery',
+            index=models.Index(condition=models.Q(('rating', -1)), fields=['project', 'at'], name='logged_down'),
+        ),
+        migrations.AddIndex(
+            model_name='loggedquery',
+            index=models.Index(condition=models.Q(('error', True)), fields=['project', 'at'], name='logged_errors'),
+        ),
+        migrations.AddConstraint(
+            model_name='loggedquery',
+            constraint=models.UniqueConstraint(fields=('project', 'key'), name='logged_id_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='logcount',
+            constraint=models.UniqueConstraint(fields=('project', 'segment', 'grain', 'start', 'source'), name='log_count_once'),
         ),
         migrations.AddConstraint(
             model_name='objective',

@@ -1,0 +1,52 @@
+"""Taking a batch of events. It is stored whole, or not at all."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from monitoring.log import logs
+from monitoring.log.events import Checker
+from monitoring.log.storing import MOST_OF_A_KIND, MOST_SEGMENTS_COUNTED, Clash, Outcome, Writer
+from monitoring.log.values import Fault
+from monitoring.models.log import LogSource
+from projects.access import Member
+from projects.errors import Conflict, Refusal
+from projects.topic_turns import beside_judging
+from qrelsmith.wording import count_of
+
+MOST_EVENTS = 5000
+
+
+def ingest(by: Member, events: Sequence[Any]) -> Outcome:
+    """Each event is a dict of `events.FIELDS`."""
+    if len(events) > MOST_EVENTS:
+        raise Refusal(f"A batch may have {MOST_EVENTS:,} events. Send them in several.")
+    checker, checked = Checker(logs.hasher_of(logs.opened(by.project))), []
+    for number, sent in enumerate(events, 1):
+        try:
+            checked.append(checker.event(sent, number))
+        except Fault as fault:
+            raise Refusal(_about(number, str(fault)), event=number) from None
+    try:
+        with beside_judging():
+            live = {"project": by.project, "is_file": False, "published": True}
+            writer = Writer(by.project, LogSource.objects.get_or_create(**live)[0])
+            writer.write(checked)
+    except Clash as clash:
+        raise Conflict(_about(clash.place, clash.cause), event=clash.place) from None
+    return writer.outcome
+
+
+def notes_on(outcome: Outcome) -> list[str]:
+    notes = [
+        outcome.too_old
+        and f"Left out {count_of(outcome.too_old, 'event')} from before the time for which the "
+        "log keeps queries.",
+        outcome.segments_left_out
+        and f"Left out some segments of {outcome.segments_left_out:,} of the queries: a log "
+        f"counts {MOST_SEGMENTS_COUNTED} segments, and {MOST_OF_A_KIND} of one kind.",
+    ]
+    return [note for note in notes if note]
+
+
+def _about(number: int, cause: str) -> str:
+    return f"Nothing was stored. Event {number}: {cause}{'' if cause.endswith('?') else '.'}"

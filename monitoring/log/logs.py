@@ -1,0 +1,84 @@
+"""A project's log: its row, the key that hashes its ids, and the rows that are in sight."""
+
+import secrets
+from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
+from hashlib import blake2b
+
+from django.db.models import Max, QuerySet, Value
+from django.db.models.functions import StrIndex
+from django.utils.crypto import salted_hmac
+
+from monitoring import clock
+from monitoring.models.log import LogCount, LoggedQuery, LogSource, QueryLog, as_lines
+from monitoring.watching import start_watching
+from projects.models import Project
+from projects.topic_turns import beside_judging
+
+Hasher = Callable[[str, bytes], str]
+USER, SESSION, EVENT, _CHECK = b"user", b"session", b"event", b"check"
+FIVE_MINUTES, HOUR, DAY = GRAINS = (300, 3600, 86_400)
+
+
+def log_of(project: Project) -> QueryLog:
+    """Unsaved, if nothing has been logged or set."""
+    return QueryLog.objects.filter(project=project).first() or QueryLog(project_id=project.pk)
+
+
+def opened(project: Project) -> QueryLog:
+    """Saved, and with a key."""
+    if has_its_key(log := log_of(project)):
+        return log
+    with beside_judging():
+        if has_its_key(log := log_of(project)):
+            return log
+        if log.salt:
+            log.key_changed = clock.now()
+        else:
+            log.salt, log.closed_before = secrets.token_hex(16), _end_of_counts(project)
+        log.key_check = hasher_of(log)("", _CHECK)
+        log.save()
+        start_watching(project)
+    return log
+
+
+def has_its_key(log: QueryLog) -> bool:
+    return log.key_check == hasher_of(log)("", _CHECK)
+
+
+def hasher_of(log: QueryLog) -> Hasher:
+    key = salted_hmac("qrelsmith.query_log", log.salt, algorithm="sha256").digest()
+    return lambda text, kind: blake2b(
+        text.encode(), key=key, person=kind, digest_size=12
+    ).hexdigest()
+
+
+def oldest_accepted(log: QueryLog) -> datetime:
+    kept_since = clock.now() - timedelta(days=log.keep_days)
+    return max(kept_since, log.closed_before or kept_since)
+
+
+def hidden_sources(project: Project) -> QuerySet[LogSource]:
+    return LogSource.objects.filter(project=project, published=False)
+
+
+def queries_of(project: Project, *, segment: str = "") -> QuerySet[LoggedQuery]:
+    # By exclusion, so that no database starts from the index of sources.
+    rows = LoggedQuery.objects.filter(project=project, erased=False)
+    rows = rows.exclude(source__in=hidden_sources(project))
+    if segment:
+        # SQLite's LIKE would ignore case.
+        place = StrIndex("segment_lines", Value(as_lines([segment])))
+        rows = rows.alias(place=place).filter(place__gt=0)
+    return rows
+
+
+def counts_of(project: Project) -> QuerySet[LogCount]:
+    return LogCount.objects.filter(project=project).exclude(source__in=hidden_sources(project))
+
+
+def _end_of_counts(project: Project) -> datetime | None:
+    """A project that was moved here has its counts, and none of their queries."""
+    overall = counts_of(project).filter(segment="", grain=HOUR)
+    last = overall.aggregate(last=Max("start"))["last"]
+    return last and min(clock.now(), datetime.fromtimestamp(last + HOUR, UTC))

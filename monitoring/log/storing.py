@@ -1,0 +1,196 @@
+"""Writing checked events, once each, with their counts."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from hashlib import blake2b
+from typing import Any, TypeVar
+
+from django.db import connection
+from django.db.models import QuerySet
+
+from monitoring.log.counting import Changes
+from monitoring.log.events import Event, Query, Rating
+from monitoring.log.logs import hidden_sources, oldest_accepted
+from monitoring.models.log import EarlyRating, LoggedQuery, LogSource, QueryLog, as_lines
+from projects.database import batches, insert_rows, pairs_among, update_rows
+from projects.models import Project
+
+MOST_SEGMENTS_COUNTED, MOST_OF_A_KIND = 200, 50
+LOTS = 256
+
+_COLUMNS = (
+    "key", "at", "lot", "latency_ms", "error", "rating", "user_hash", "session_hash",
+    "segment_lines", "query", "features", "embedding",
+)  # fmt: skip
+_Keyed = TypeVar("_Keyed", LoggedQuery, EarlyRating)
+
+
+class Clash(Exception):
+    """An event that is sound, and does not fit the log."""
+
+    def __init__(self, event: Query, cause: str) -> None:
+        self.place, self.cause = event.place, cause
+
+
+@dataclass
+class Outcome:
+    added: int = 0
+    repeated: int = 0
+    ratings: int = 0
+    too_old: int = 0
+    segments_left_out: int = 0
+
+
+class Writer:
+    """Writes for one source. What one that is out of sight says of other queries is `held`."""
+
+    def __init__(self, project: Project, source: LogSource) -> None:
+        self.project, self.source = project, source
+        self.outcome = Outcome()
+        self.held: list[Rating] = []
+        self.embedding_length: int | None = None
+
+    def write(self, events: Sequence[Event]) -> None:
+        """In a transaction."""
+        log = QueryLog.objects.get(project=self.project)
+        oldest, changes = oldest_accepted(log), Changes(self.project)
+        recent = [event for event in events if event.at >= oldest]
+        queries = [event for event in recent if isinstance(event, Query)]
+        ratings = [event for event in recent if isinstance(event, Rating)]
+        self.outcome.too_old += len(events) - len(recent)
+        self.outcome.ratings += len(ratings)
+        hidden = set(hidden_sources(self.project).values_list("pk", flat=True)) - {self.source.pk}
+        new, rated_again = self._new_among(queries, hidden, changes)
+        self._check_embeddings(log, new)
+        self._keep_to_counted_segments(log, new)
+        self._insert(new, changes)
+        if self.source.published:
+            early = self._take_early(self._with_keys(EarlyRating, (query.key for query in new)))
+            self._leave_waiting(self._rate([*rated_again, *early, *ratings], hidden, changes))
+        else:
+            self.held += self._rate([*rated_again, *ratings], hidden, changes)
+        changes.save()
+
+    def publish(self) -> None:
+        """In a transaction."""
+        self.source.published = True
+        self.source.save(update_fields=["published"])
+        unset = QueryLog.objects.filter(project=self.project, embedding_length=None)
+        unset.update(embedding_length=self.embedding_length)
+        waiting = EarlyRating.objects.filter(project=self.project).values_list("key", flat=True)
+        met = self._with_keys(LoggedQuery, waiting).values_list("key", flat=True)
+        early = self._take_early(self._with_keys(EarlyRating, met))
+        hidden = set(hidden_sources(self.project).values_list("pk", flat=True))
+        for batch in batches([*early, *self.held]):
+            changes = Changes(self.project)
+            self._leave_waiting(self._rate(batch, hidden, changes))
+            changes.save()
+
+    def _new_among(
+        self, queries: list[Query], hidden: set[int], changes: Changes
+    ) -> tuple[list[Query], list[Rating]]:
+        """Also the ratings that came with repeats. They date from their query."""
+        known: dict[str, Query | LoggedQuery] = {}
+        displaced = []
+        for row in self._with_keys(LoggedQuery, (each.key for each in queries)).defer("embedding"):
+            if row.source_id in hidden:  # It may never come into sight, so it must give way.
+                place = (row.source_id, row.segment_lines, row.at)
+                changes.query(*place, row.latency_ms, row.error, -1)
+                changes.rating(*place, row.rating, -1)
+                displaced.append(row.pk)
+            else:
+                known[row.key] = row
+        LoggedQuery.objects.filter(pk__in=displaced).delete()
+        new, ratings = [], []
+        for query in queries:
+            first = known.setdefault(query.key, query)
+            if first is query:
+                new.append(query)
+            elif first.query != query.query and not getattr(first, "erased", False):
+                raise Clash(query, "its id is that of another query; each search needs its own")
+            elif query.rating not in (0, first.rating):
+                ratings.append(Rating(query.key, first.at, query.rating))
+        self.outcome.added += len(new)
+        self.outcome.repeated += len(queries) - len(new)
+        return new, ratings
+
+    def _check_embeddings(self, log: QueryLog, queries: list[Query]) -> None:
+        expected = log.embedding_length or self.embedding_length
+        for query in queries:
+            if query.embedding is not None:
+                length = len(query.embedding) // 4
+                if length != (expected := expected or length):
+                    cause = f"its embedding has {length} numbers, and the others have {expected}"
+                    raise Clash(query, f"{cause}; for a new model, change the log's settings")
+        self.embedding_length = expected
+        if self.source.published and expected != log.embedding_length:
+            log.embedding_length = expected
+            log.save(update_fields=["embedding_length"])
+
+    def _keep_to_counted_segments(self, log: QueryLog, queries: list[Query]) -> None:
+        counted = set(log.segments)
+        seen = Counter(segment for query in queries for segment in query.segments)
+        kinds = Counter(map(_kind_of, counted))
+        for segment, _ in seen.most_common():
+            has_room = kinds[_kind_of(segment)] < MOST_OF_A_KIND
+            if segment not in counted and has_room and len(counted) < MOST_SEGMENTS_COUNTED:
+                counted.add(segment)
+                kinds[_kind_of(segment)] += 1
+        if len(counted) > len(log.segments):
+            log.segments = sorted(counted)
+            log.save(update_fields=["segments"])
+        for query in () if counted.issuperset(seen) else queries:
+            self.outcome.segments_left_out += not counted.issuperset(query.segments)
+            query.segments = [segment for segment in query.segments if segment in counted]
+
+    def _insert(self, queries: list[Query], changes: Changes) -> None:
+        stored_time, source, rows = connection.ops.adapt_datetimefield_value, self.source.pk, []
+        for new in queries:
+            lines, lot = as_lines(new.segments), blake2b(new.key.encode()).digest()[0]
+            changes.query(source, lines, new.at, new.latency_ms, new.error, 1)
+            changes.rating(source, lines, new.at, new.rating, 1)
+            rows.append((
+                new.key, stored_time(new.at), lot, new.latency_ms, new.error, new.rating,
+                new.user_hash, new.session_hash, lines, new.query, new.features, new.embedding,
+            ))  # fmt: skip
+        insert_rows(LoggedQuery, _COLUMNS, rows, project=self.project, source=self.source)
+
+    def _rate(self, ratings: list[Rating], hidden: set[int], changes: Changes) -> list[Rating]:
+        """The latest stands, whenever it came. Returns those whose query is not at hand."""
+        found = self._with_keys(LoggedQuery, (each.key for each in ratings))
+        rows = {
+            row.key: row
+            for row in found.defer("query", "features", "embedding")
+            if row.source_id == self.source.pk
+            or (self.source.published and row.source_id not in hidden)
+        }
+        for each in ratings:
+            if (row := rows.get(each.key)) and not row.erased and each.at >= (row.rated or each.at):
+                changes.rating(row.source_id, row.segment_lines, row.at, row.rating, -1)
+                changes.rating(row.source_id, row.segment_lines, row.at, each.rating, 1)
+                row.rating, row.rated = each.rating, each.at
+        update_rows(list(rows.values()), ["rating", "rated"])
+        return [each for each in ratings if each.key not in rows]
+
+    def _leave_waiting(self, ratings: list[Rating]) -> None:
+        earlier = self._take_early(self._with_keys(EarlyRating, (each.key for each in ratings)))
+        latest = {each.key: each for each in sorted([*earlier, *ratings], key=lambda r: r.at)}
+        stored_time = connection.ops.adapt_datetimefield_value
+        rows = [(each.key, stored_time(each.at), each.rating) for each in latest.values()]
+        insert_rows(EarlyRating, ("key", "at", "rating"), rows, project=self.project)
+
+    @staticmethod
+    def _take_early(rows: QuerySet[EarlyRating]) -> list[Rating]:
+        if taken := [Rating(*row) for row in rows.values_list("key", "at", "rating")]:
+            rows.delete()
+        return taken
+
+    def _with_keys(self, model: type[_Keyed], keys: Iterable[Any]) -> QuerySet[_Keyed]:
+        pairs = [(self.project.pk, key) for key in set(keys)]
+        among = pairs_among(model, "project_id", "key", pairs)
+        return model.objects.filter(among) if pairs else model.objects.none()
+
+
+def _kind_of(segment: str) -> str:
+    return segment.partition("=")[0] if "=" in segment else ""

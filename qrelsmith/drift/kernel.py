@@ -1,0 +1,49 @@
+"""The Gaussian kernel between vectors, and its bandwidth."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qrelsmith.stats.pairs import Floats
+
+Vectors = NDArray[Any]
+"""Numbers, with a row for each vector."""
+
+_ROWS_FOR_MEDIAN = 1000
+_NOISE = 1e-6
+
+
+def median_bandwidth(vectors: Vectors) -> float:
+    """The median distance between vectors that differ. A log's repeats would make it 0.
+
+    It is taken from at most 1,000 distinct vectors. Which ones does not depend on the order of the
+    rows, so a permutation test stays exact.
+    """
+    distinct = sorted({row.tobytes() for row in np.asarray(vectors, float)})
+    chosen = distinct[:: -(-len(distinct) // _ROWS_FOR_MEDIAN)]
+    rows = np.frombuffer(b"".join(chosen)).reshape(len(chosen), -1)
+    squared = squared_distances(rows, rows)[np.triu_indices(len(rows), 1)]
+    # One query, embedded in two batches, differs in its last digits.
+    scale = min(squared.max(initial=0), np.median((rows**2).sum(axis=1)))
+    apart = squared[squared > _NOISE * scale]
+    return float(np.median(np.sqrt(apart))) if len(apart) else 1.0
+
+
+def squared_distances(left: Vectors, right: Vectors) -> Floats:
+    # Without centring, vectors far from the origin would lose their differences to rounding.
+    centre = left.mean(axis=0, dtype=float)
+    first = left - centre
+    second = first if right is left else right - centre
+    squared: Floats = first @ second.T
+    squared *= -2
+    squared += (first**2).sum(axis=1)[:, None]
+    squared += (second**2).sum(axis=1)
+    return np.maximum(squared, 0, out=squared)
+
+
+def gaussian_kernel(left: Vectors, right: Vectors, bandwidth: float) -> Floats:
+    """exp(-distance² / (2 bandwidth²)) for each row of `left` and each of `right`."""
+    kernel = squared_distances(left, right)
+    kernel *= -0.5 / bandwidth**2
+    return np.exp(kernel, out=kernel)

@@ -37,7 +37,7 @@ def compare_features(
     draws: int | None = None,
 ) -> Drift:
     """Test the columns that both have. `categorical` names those whose numbers are only codes."""
-    if reference.is_empty() or current.is_empty():
+    if any(frame.width and not frame.height for frame in (reference, current)):
         return decide([], alpha=alpha, notes=["each sample needs at least 1 row"])
     notes = [
         f"{quoted(name)} is only in the {sample} sample, and is not tested"

@@ -34,7 +34,7 @@ class Moved:
 def moved_values(
     reference: pl.Series, current: pl.Series, *, most: int = 3, categorical: bool = False
 ) -> list[Moved]:
-    """The largest changes of share first."""
+    """The largest change of share first, and none under a quarter of that."""
     if reference.is_empty() or current.is_empty():
         return []
     if are_numbers(reference, current) and not categorical:
@@ -44,7 +44,8 @@ def moved_values(
         old, new = found.counts()
         largest = np.argsort(-np.abs(new / new.sum() - old / old.sum()), kind="stable")[:most]
         moves = [_moved(found.names[c], found.reference == c, found.current == c) for c in largest]
-    return sorted((m for m in moves if m.change), key=lambda move: -abs(move.change))[:most]
+    moves.sort(key=lambda move: -abs(move.change))
+    return [move for move in moves[:most] if abs(move.change) > abs(moves[0].change) / 4]
 
 
 def moved_rows(

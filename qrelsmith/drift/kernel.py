@@ -47,3 +47,23 @@ def gaussian_kernel(left: Vectors, right: Vectors, bandwidth: float) -> Floats:
     kernel = squared_distances(left, right)
     kernel *= -0.5 / bandwidth**2
     return np.exp(kernel, out=kernel)
+
+
+def zero_sum(kernel: Floats) -> NDArray[np.float32]:
+    """Overwrites the kernel, so that its diagonal is 0 and each row sums to 0.
+
+    The unbiased MMD² of any split is unchanged, and is now the sum within one side times
+    `within_weight`. The terms are small enough for float32.
+    """
+    total = len(kernel)
+    np.fill_diagonal(kernel, 0)
+    sums = kernel.sum(axis=1)
+    offsets = (sums - sums.sum() / (2 * (total - 1))) / (total - 2)
+    kernel -= offsets
+    kernel -= offsets[:, None]
+    np.fill_diagonal(kernel, 0)
+    return kernel.astype(np.float32)
+
+
+def within_weight(size: int, rest: int) -> float:
+    return 1 / (size * (size - 1)) + 1 / (rest * (rest - 1)) + 2 / (size * rest)

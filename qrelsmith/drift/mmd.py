@@ -5,7 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from qrelsmith.drift.calibration import Bootstrap, calibrated, chance_differences, counts_by_day
-from qrelsmith.drift.kernel import Vectors, gaussian_kernel, median_bandwidth
+from qrelsmith.drift.kernel import (
+    Vectors,
+    gaussian_kernel,
+    median_bandwidth,
+    within_weight,
+    zero_sum,
+)
 from qrelsmith.drift.monte_carlo import Null, drawn_p, draws_for, too_few_draws
 from qrelsmith.drift.result import Drift, DriftTest, decide
 from qrelsmith.errors import InputError
@@ -86,20 +92,9 @@ def _unbiased(kernel: Floats, size: int) -> float:
 
 
 def _permuted(kernel: Floats, size: int, rng: np.random.Generator) -> Null:
-    """Overwrites the kernel. `size` rows go to one side, and the rest to the other.
-
-    Once each row of the kernel sums to 0 off the diagonal, the sum within one side gives the other
-    two sums. A batch of permutations is then one product, of terms small enough for float32.
-    """
+    """Overwrites the kernel. `size` rows go to one side, and a batch is one matrix product."""
     total = len(kernel)
-    np.fill_diagonal(kernel, 0)
-    sums = kernel.sum(axis=1)
-    offsets = (sums - sums.sum() / (2 * (total - 1))) / (total - 2)
-    kernel -= offsets
-    kernel -= offsets[:, None]
-    np.fill_diagonal(kernel, 0)
-    centred, rest = kernel.astype(np.float32), total - size
-    weight = 1 / (size * (size - 1)) + 1 / (rest * (rest - 1)) + 2 / (size * rest)
+    centred, weight = zero_sum(kernel), within_weight(size, total - size)
     # Repeated vectors make permutations tie with the samples, and rounding must not break a tie.
     slack = 1e-6 * size * float(max(centred.max(), -centred.min())) * weight + 1e-12
     side = (np.arange(total) < size).astype(np.float32)

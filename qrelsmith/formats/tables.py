@@ -21,14 +21,14 @@ Untabled = Callable[[list[Line], Iterator[Line]], Iterator[Line] | None]
 
 _TOTALS = re.compile(r"(?:(?:grand |sub)?totals?|sum):?(?:\t[-+]?[0-9][0-9.,]*%?)+", re.I)
 _JSON_OR_MARKUP = re.compile(r'\s*(?:\[?\s*\{\s*"|[{\[]\s*$|<(?:top|topics?|doc|\?xml)[\s>])', re.I)
-_is_content = re.compile(r'(?!\W?sep=.\W*$)[\s,;"]*+.').match
+is_content = re.compile(r'(?!\W?sep=.\W*$)[\s,;"]*+.').match
 
 
 def read_text_table(content: Content, layout: Layout, untabled: Untabled | None = None) -> Named:
     name, hints = content.name, content.hints
-    lines: Iterator[Line] = dropwhile(lambda line: not _is_content(line[1]), content.lines())
-    start = _first_few(lines)
-    lines, opening = chain(start, lines), [each for each in start if _is_content(each[1])]
+    lines: Iterator[Line] = dropwhile(lambda line: not is_content(line[1]), content.lines())
+    start = first_few(lines)
+    lines, opening = chain(start, lines), [each for each in start if is_content(each[1])]
     if not opening:
         raise InputError(f"the {layout.kind} file is empty", file=name)
     if heading := headers.heading_length([text for _, text in opening], layout):
@@ -41,7 +41,7 @@ def read_text_table(content: Content, layout: Layout, untabled: Untabled | None 
     if not delimiter and headers.has_tabs(opening):
         delimiter = "\t"
     if not delimiter and untabled and (tabbed := untabled(opening, lines)):
-        start = _first_few(tabbed)
+        start = first_few(tabbed)
         delimiter, opening, lines = "\t", start, chain(start, tabbed)
     line, first = opening[0]
     delimiter = delimiter or (None if first.startswith("<") else headers.usual_delimiter(opening))
@@ -74,7 +74,7 @@ def _refuse_other_shapes(opening: list[Line], name: str) -> None:
             raise InputError(cause, file=name, line=opening[0][0])
 
 
-def _first_few(lines: Iterator[Line]) -> list[Line]:
+def first_few(lines: Iterator[Line]) -> list[Line]:
     few, size = [], 0
     for line in islice(lines, 2 * ROWS_SEARCHED):
         few.append(line)
@@ -90,13 +90,13 @@ def _named(
     if not opening:
         return
     first_line, first = opening[0]
-    header = _trimmed(first) if has_header else []
+    header = trimmed(first) if has_header else []
     columns, fewest = _columns(opening, header, content, layout, is_csv)
     width, previous, last = len(columns), first, first
     may_have_comments = width == 1 and [*map(str.lower, header)] != ["query"]
     for line, cells in chain(opening, rows):
         # Concatenated files repeat their header.
-        if header and cells[0] == header[0] and _trimmed(cells) == header:
+        if header and cells[0] == header[0] and trimmed(cells) == header:
             continue
         if may_have_comments and cells[0].startswith("# "):
             cause = f"{quoted(cells[0])} may be a comment or a query; remove it, or else"
@@ -106,7 +106,7 @@ def _named(
         if len(cells) != width:
             if len(cells) < fewest or any(cells[width:]):
                 cause = f"{width} columns expected, as on line {first_line}"
-                found = f"but found {len(_trimmed(cells))}"
+                found = f"but found {len(trimmed(cells))}"
                 raise InputError(f"{cause}, {found}", file=content.name, line=line)
             cells += [""] * (width - len(cells))
         yield line, dict(zip(columns, cells, strict=False))
@@ -125,18 +125,18 @@ def _columns(
     def question(cause: str) -> InputError:
         return ask_for_columns(cause, rows, layout, content.name, line)
 
-    names = header or [""] * max(len(_trimmed(cells)) for cells in rows)
+    names = header or [""] * max(len(trimmed(cells)) for cells in rows)
     columns = [name or f"column {place}" for place, name in enumerate(names, 1)]
     firsts = {column: place for place, column in reversed([*enumerate(columns, 1)])}
     columns = [c if firsts[c] == place else f"{c} ({place})" for place, c in enumerate(columns, 1)]
     if not header:
         doubt = _doubt_about_first_row(rows, is_csv) if hints.header is None else None
         if not hints.columns:
-            first = opening[0][1][: max(len(_trimmed(opening[0][1])), min(2, len(columns)))]
+            first = opening[0][1][: max(len(trimmed(opening[0][1])), min(2, len(columns)))]
             known = layout.columns_without_header and layout.columns_without_header(first)
-            if not known or (len(first) < min(2, len(_trimmed(rows[0]))) and _is_table(opening)):
+            if not known or (len(first) < min(2, len(trimmed(rows[0]))) and _is_table(opening)):
                 doubt = (
-                    f"there are {len(_trimmed(rows[0]))} columns, and nothing says which is which"
+                    f"there are {len(trimmed(rows[0]))} columns, and nothing says which is which"
                 )
             columns = list(known or columns)
         if doubt:
@@ -166,12 +166,12 @@ def _columns(
 
 def _is_table(opening: list[Row]) -> bool:
     """Unlike a list with a stray tab in it."""
-    return 2 * sum(len(_trimmed(cells)) > 1 for _, cells in opening) >= len(opening)
+    return 2 * sum(len(trimmed(cells)) > 1 for _, cells in opening) >= len(opening)
 
 
 def _doubt_about_first_row(rows: list[list[str]], is_csv: bool) -> str | None:
     first, *others = rows
-    if len(_trimmed(first)) < 2 or not first[0] or has_digit(first[0]):
+    if len(trimmed(first)) < 2 or not first[0] or has_digit(first[0]):
         return None
     # A column's name does not come again among its values.
     is_a_value = any(cells[1:2] == first[1:2] for cells in others)
@@ -183,7 +183,7 @@ def _doubt_about_first_row(rows: list[list[str]], is_csv: bool) -> str | None:
     return None
 
 
-def _trimmed(cells: list[str]) -> list[str]:
+def trimmed(cells: list[str]) -> list[str]:
     end = len(cells)
     while not cells[end - 1]:
         end -= 1

@@ -31,6 +31,7 @@ _ACTIONS = {
         "order of disputes changed", "overlap changed", "rubric changed", "scale changed",
         "test split sealed", "test split opened", "counted fields changed", "corpus attached",
         "corpus detached", "pool defaults changed", "experiment defaults changed",
+        "schedule added", "schedule changed", "schedule removed", "baseline pinned",
     ),
     Kind.ROLE: (
         "roles changed", "team changed", "invitation made", "invitation mailed",

@@ -15,6 +15,7 @@ from projects.models import Job, Lane
 from projects.outages import outage_behind
 from projects.prepared import first
 from projects.recovery import recover_now_and_then
+from projects.ticking import tick_now_and_then
 
 logger = logging.getLogger(__name__)
 
@@ -54,6 +55,7 @@ def send_due(app: Celery, lane: Lane) -> None:
 
 def sweep(app: Celery) -> None:
     """What beat asks for. It makes up for lost messages and dead workers."""
+    tick_now_and_then()
     for lane in Lane:
         requeue_overdue(lane)
         send_due(app, lane)
@@ -109,6 +111,8 @@ class JobRunner:
     def _take_a_turn(self, lane: Lane) -> bool:
         if lane == Lane.FIGURES:  # Nobody waits for this lane, should it be held up.
             recover_now_and_then()
+        elif lane == Lane.WATCH:
+            tick_now_and_then()
         return run_next(self._app, lane, self._apart)
 
     def _wait_for_a_lull(self, lane: Lane) -> bool:

@@ -82,7 +82,7 @@ def _add_server_commands(commands: "argparse._SubParsersAction[argparse.Argument
     worker = commands.add_parser("worker", parents=[data], help="run jobs, woken through Redis")
     worker.add_argument(
         "--lane",
-        choices=["changes", "consensus", "figures", "calls"],
+        choices=["changes", "consensus", "figures", "calls", "watch"],
         help="default: a process for each",
     )
     worker.add_argument(

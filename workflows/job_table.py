@@ -8,6 +8,8 @@ from judging.leases import ITEMS_CHANGED
 from judging.priorities import ORDER_OUTDATED
 from judging.releases import FREEZE, IMPORT_QRELS
 from judging.settling import APPLY_ROLES, APPLY_RULE, SETTLE
+from monitoring.schedules.reviewing import REVIEW_SCHEDULES
+from monitoring.watching import CHECKED, TICK
 from pooling.batches import BATCH_DONE
 from pooling.items import ATTACH_TEXT, FETCH_TEXT, TEXT_WANTED
 from pooling.runs import IMPORT_RUN, RECHECK_RUNS, RUN_REMOVED
@@ -55,4 +57,6 @@ FOLLOWERS: dict[str, tuple[JobKind, ...]] = {
     IMPORT_QRELS.name: (SCORE_RUNS, ORDER_DISPUTES, RECHECK_RUNS),
     WORDINGS_CHANGED: (ORDER_DISPUTES,),
     ORDER_OUTDATED: (ORDER_DISPUTES,),
+    TICK: (REVIEW_SCHEDULES,),
+    CHECKED: (REVIEW_SCHEDULES,),
 }

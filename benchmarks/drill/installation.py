@@ -18,7 +18,7 @@ from benchmarks.drill.processes import Command, Process, Service
 from benchmarks.drill.waiting import Stuck, wait_for
 
 SERVICES = ("postgresql", "redis")
-LANES = ("changes", "consensus", "figures")
+LANES = ("changes", "consensus", "figures", "watch")
 # The default is 15, for which each kill of a running job would have to wait.
 JOB_SILENCE_SECONDS = 3
 

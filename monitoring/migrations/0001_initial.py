@@ -11,6 +11,8 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
+        ('judging', '0005_keys_of_models'),
+        ('pooling', '0006_pool_defaults'),
         ('projects', '0008_agreement_metric'),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
@@ -235,6 +237,16 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Note',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('public_id', models.UUIDField(default=uuid.uuid4, unique=True)),
+                ('at', models.DateTimeField(default=monitoring.clock.now)),
+                ('text', models.CharField(max_length=200)),
+                ('project', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='notes', to='projects.project')),
+            ],
+        ),
+        migrations.CreateModel(
             name='Objective',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -280,6 +292,15 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Ranking',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('digest', models.CharField(max_length=64)),
+                ('packed', models.BinaryField()),
+                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='projects.project')),
+            ],
+        ),
+        migrations.CreateModel(
             name='Runbook',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -288,6 +309,64 @@ class Migration(migrations.Migration):
                 ('first_step', models.CharField(choices=[('none', 'None'), ('queue_holes', 'Queue the holes for judging'), ('webhook', 'Call a webhook')], default='none', max_length=20)),
                 ('channel', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='monitoring.channel')),
                 ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='runbooks', to='projects.project')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Schedule',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('public_id', models.UUIDField(default=uuid.uuid4, unique=True)),
+                ('name', models.CharField(max_length=60)),
+                ('pushed', models.BooleanField(default=False)),
+                ('minutes', models.PositiveIntegerField(default=60)),
+                ('level', models.PositiveIntegerField(default=1)),
+                ('depth', models.PositiveIntegerField(default=100)),
+                ('retention_days', models.PositiveIntegerField(default=400)),
+                ('counts_for_slos', models.BooleanField(default=True)),
+                ('paused', models.BooleanField(default=False)),
+                ('due', models.DateTimeField(db_index=True, default=monitoring.clock.now)),
+                ('heard', models.DateTimeField(default=monitoring.clock.now)),
+                ('baseline_name', models.TextField(blank=True)),
+                ('baseline_number', models.PositiveIntegerField(default=0)),
+                ('baseline', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='monitoring.ranking')),
+                ('endpoint', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='pooling.endpoint')),
+                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='schedules', to='projects.project')),
+                ('release', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='judging.release')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Check',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('public_id', models.UUIDField(default=uuid.uuid4, unique=True)),
+                ('at', models.DateTimeField(default=monitoring.clock.now)),
+                ('outage', models.BooleanField(default=False)),
+                ('fault', models.BooleanField(default=False)),
+                ('queries', models.PositiveIntegerField(default=0)),
+                ('errors', models.PositiveIntegerField(default=0)),
+                ('latency', models.FloatField(null=True)),
+                ('k', models.PositiveIntegerField(default=0)),
+                ('level', models.PositiveIntegerField(default=1)),
+                ('topics', models.PositiveIntegerField(default=0)),
+                ('baseline_number', models.PositiveIntegerField(default=0)),
+                ('recall', models.FloatField(null=True)),
+                ('mrr', models.FloatField(null=True)),
+                ('precision', models.FloatField(null=True)),
+                ('ndcg', models.FloatField(null=True)),
+                ('judged', models.FloatField(null=True)),
+                ('good', models.PositiveIntegerField(default=0)),
+                ('bad', models.PositiveIntegerField(default=0)),
+                ('stale', models.PositiveIntegerField(default=0)),
+                ('unrated', models.PositiveIntegerField(default=0)),
+                ('baseline_recall', models.FloatField(null=True)),
+                ('mrr_down', models.BooleanField(default=False)),
+                ('judged_down', models.BooleanField(default=False)),
+                ('digest', models.CharField(blank=True, max_length=64)),
+                ('problem', models.TextField(blank=True)),
+                ('fallen', models.JSONField(default=list)),
+                ('release', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='judging.release')),
+                ('ranking', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='monitoring.ranking')),
+                ('schedule', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='checks', to='monitoring.schedule')),
             ],
         ),
         migrations.CreateModel(
@@ -371,6 +450,10 @@ class Migration(migrations.Migration):
             model_name='logcount',
             constraint=models.UniqueConstraint(fields=('project', 'segment', 'grain', 'start', 'source'), name='log_count_once'),
         ),
+        migrations.AddIndex(
+            model_name='note',
+            index=models.Index(fields=['project', 'at'], name='note_by_time'),
+        ),
         migrations.AddConstraint(
             model_name='objective',
             constraint=models.UniqueConstraint(fields=('project', 'kind'), name='one_objective'),
@@ -380,7 +463,19 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(fields=('project', 'kind'), name='detector_once'),
         ),
         migrations.AddConstraint(
+            model_name='ranking',
+            constraint=models.UniqueConstraint(fields=('project', 'digest'), name='ranking_once'),
+        ),
+        migrations.AddConstraint(
             model_name='runbook',
             constraint=models.UniqueConstraint(fields=('project', 'pattern'), name='one_runbook'),
+        ),
+        migrations.AddConstraint(
+            model_name='schedule',
+            constraint=models.UniqueConstraint(fields=('project', 'name'), name='schedule_once'),
+        ),
+        migrations.AddIndex(
+            model_name='check',
+            index=models.Index(fields=['schedule', 'at'], name='check_by_time'),
         ),
     ]

@@ -1,7 +1,7 @@
 """The job that sends every query, and hands the answers to the imports of documents and runs."""
 
 from collections.abc import Mapping
-from functools import partial
+from contextlib import closing
 from tempfile import TemporaryFile
 from typing import IO, Any
 
@@ -11,8 +11,8 @@ from pooling import receipts
 from pooling.endpoints import endpoints, queryings, texts
 from pooling.endpoints.answers import Answers
 from pooling.endpoints.queryings import Plan
-from pooling.endpoints.reading import Reader
 from pooling.endpoints.recipes import Recipe
+from pooling.endpoints.sending import send_all
 from pooling.models.endpoints import Endpoint, Querying
 from pooling.runs import IMPORT_RUN
 from pooling.submissions import now, terms_of
@@ -24,12 +24,9 @@ from projects.errors import Conflict
 from projects.job_execution import RunningJob
 from projects.jobs import JobKind
 from projects.models import Job, Upload
-from projects.outgoing.caller import Caller
 from projects.outgoing.calls import CallFailed
 from projects.topic_turns import beside_judging
 from qrelsmith.wording import count_of, some_of
-
-FAILURES_IN_A_ROW = 5
 
 
 def query_endpoint(job: RunningJob) -> None:
@@ -86,32 +83,19 @@ def _ask(
     answers: Answers,
     depth: int,
 ) -> dict[str, str]:
-    """Why each query that failed did. It gives up on an engine that keeps failing."""
-    credentials = endpoints.credentials_for(recipe, sealed)
-    read = partial(Reader(recipe, credentials).read, depth=depth)
+    """Why each query that failed did."""
     failed: dict[str, str] = {}
-    calls, excluded, in_a_row = plan.calls, set(plan.excluded), 0
 
-    def report_progress() -> None:
-        job.report_progress((len(answers.sizes) + len(failed)) / len(calls))
+    def report() -> None:
+        job.report_progress((len(answers.sizes) + len(failed)) / len(plan.calls))
 
-    with Caller(
-        timeout=recipe.timeout,
-        retries=recipe.retries,
-        per_second=recipe.requests_per_second,
-        credentials=credentials,
-        authority=recipe.ca,
-        while_waiting=report_progress,
-    ) as caller:
-        for id in [id for id in calls if id not in answers.sizes]:
-            report_progress()
-            try:
-                answers.add(id, caller.send(calls[id], read))
-                in_a_row = 0
-            except CallFailed as failure:
-                failed[id], in_a_row = str(failure), in_a_row + (id not in excluded)
-                if failure.ends_all or in_a_row == FAILURES_IN_A_ROW:
-                    break
+    calls = {id: call for id, call in plan.calls.items() if id not in answers.sizes}
+    with closing(send_all(recipe, sealed, calls, depth, report, set(plan.excluded))) as sent:
+        for id, answer in sent:
+            if isinstance(answer, CallFailed):
+                failed[id] = str(answer)
+            else:
+                answers.add(id, answer)
     return failed
 
 

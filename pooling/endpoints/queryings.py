@@ -83,9 +83,11 @@ def request_querying(
     return querying
 
 
-def plan_for(project: Project, recipe: Recipe, depth: int) -> Plan:
+def plan_for(project: Project, recipe: Recipe, depth: int, *, only: set[str] | None = None) -> Plan:
     """To skip a query would score it as if it had found nothing."""
     template, queries = Template(recipe), queries_of(project)
+    if only is not None:
+        queries = [query for query in queries if query.id in only]
     excluded = [query.id for query in queries if query.is_excluded]
     if len(excluded) == len(queries):
         raise Conflict("The project has no topics to query it with.")

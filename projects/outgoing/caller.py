@@ -67,7 +67,12 @@ class Caller:
                 why = str(failure) + f" It was tried {tries} times." * (tries > 1)
                 if self._credentials:
                     why = self._credentials.hide_in_message(why)
-                raise CallFailed(why, ends_all=failure.ends_all, unsent=failure.unsent) from None
+                raise CallFailed(
+                    why,
+                    ends_all=failure.ends_all,
+                    unsent=failure.unsent,
+                    of_the_set_up=failure.of_the_set_up,
+                ) from None
         raise AssertionError
 
     def _try(self, call: Call, read: Callable[[Reply], T]) -> T:
@@ -76,7 +81,8 @@ class Caller:
             return read(reply)
         except CallFailed as failure:
             if reply.status == 401:  # To go on could lock the account.
-                raise CallFailed(f"{failure} Check the credentials.", ends_all=True) from None
+                why = f"{failure} Check the credentials."
+                raise CallFailed(why, ends_all=True, of_the_set_up=True) from None
             if reply.status in (408, 429) or reply.status >= 500:
                 if (asked := _wait_asked_by(reply)) > LONGEST_WAIT_SECONDS:
                     why = f"{failure} It asks for a wait of more than {LONGEST_WAIT_SECONDS} s."
@@ -93,7 +99,7 @@ class Caller:
         for hop in range(MAX_REDIRECTS + 1):
             if why := hosts.why_not(hosts.origin_of(call.url)):
                 why = "The host redirects the call. " * bool(hop) + why
-                raise CallFailed(why, ends_all=True, unsent=not hop)
+                raise CallFailed(why, ends_all=True, unsent=not hop, of_the_set_up=not hop)
             try:
                 reply = self._line.exchange(call, until - time.monotonic())
             except TimeoutError:

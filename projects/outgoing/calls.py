@@ -37,7 +37,13 @@ class CallFailed(Exception):
     """Its text is for people."""
 
     def __init__(
-        self, why: str, *, may_pass: bool = False, ends_all: bool = False, unsent: bool = False
+        self,
+        why: str,
+        *,
+        may_pass: bool = False,
+        ends_all: bool = False,
+        unsent: bool = False,
+        of_the_set_up: bool = False,
     ) -> None:
         super().__init__(why)
         self.may_pass = may_pass
@@ -46,6 +52,8 @@ class CallFailed(Exception):
         """Other calls to the host would fail too."""
         self.unsent = unsent
         """The host cannot have got the call."""
+        self.of_the_set_up = of_the_set_up
+        """It says nothing of the host's health."""
 
 
 class Line:

@@ -47,6 +47,7 @@ MIDDLEWARE = [
 ]
 ROOT_URLCONF = "qrelsmith_site.urls"
 JOB_TABLE = "workflows.job_table.FOLLOWERS"
+TICK = "monitoring.ticks.tick"
 
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 DATA_UPLOAD_MAX_NUMBER_FILES = 500

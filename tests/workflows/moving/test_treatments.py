@@ -11,6 +11,7 @@ from workflows.moving import mentions, tables
 
 ADVICE = "See “For developers” in docs/moving.md, then list it here."
 TRAVELLING = """
+    Check Note Ranking Schedule Watch
     Alert AlertEvent AlertSettings Channel Delivery Runbook
     DriftReport DriftSettings
     AgreementReport Allocation AsideVote Assessor Assignment AuditEvent Consent CorrectedPair
@@ -29,6 +30,7 @@ STAYING = """
     UnconfirmedAddress User_groups User_user_permissions
 """
 HOLDING_NO_ROW_ID = """
+    Check.fallen
     Alert.examples
     DriftReport.account DriftSettings.features
     AgreementReport.figures Allocation.segment Assessor.highlight_terms AuditEvent.detail
@@ -40,6 +42,7 @@ HOLDING_NO_ROW_ID = """
     Unit.extra_fields Verdict.account Verdict.topics Labeller.settings Labelling.choice
 """
 JOBS_WITH_NO_ROW_ID = """
+    monitoring.check monitoring.review_schedules monitoring.score_pushed
     judging.fetch_for_model judging.import_model_labels judging.label_pairs workflows.next_batch
     workflows.stop_pool evaluation.work_out_trust
     evaluation.estimate_scores workflows.measure_model

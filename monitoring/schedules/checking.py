@@ -1,0 +1,125 @@
+"""The job that sends the golden topics to a schedule's endpoint."""
+
+import time
+from collections.abc import Callable
+from contextlib import closing
+
+import numpy as np
+
+from monitoring.models.schedules import Check, Schedule
+from monitoring.schedules import recording
+from monitoring.schedules.golden import Golden, golden_for
+from monitoring.schedules.rankings import Lists
+from monitoring.schedules.recording import Draft
+from pooling.endpoints.endpoints import credentials_for
+from pooling.endpoints.queryings import plan_for
+from pooling.endpoints.recipes import Recipe
+from pooling.endpoints.sending import send_all
+from pooling.models.endpoints import Endpoint
+from projects.errors import Conflict, Refusal
+from projects.job_execution import RunningJob
+from projects.outgoing import hosts
+from projects.outgoing.calls import CallFailed
+from qrelsmith.wording import count_of, some_of
+
+# Alerts and other projects' checks wait in the same lane.
+LONGEST_SECONDS = 600
+
+
+def check_endpoint(job: RunningJob) -> None:
+    schedule, draft = schedule_of(job), None
+    if schedule and not (schedule.paused and job.row.automatic):
+        check = Check(schedule=schedule)
+        try:
+            draft = _look(check, job.report_progress)
+        except Refusal as refusal:
+            draft = Draft(Check(schedule=schedule, at=check.at, fault=True, problem=str(refusal)))
+    with job.finishing() as result:
+        result.update(told_of(draft and recording.save(draft)))
+
+
+def schedule_of(job: RunningJob) -> Schedule | None:
+    found = job.project.schedules.filter(public_id=job.arguments["schedule"])
+    return found.select_related("endpoint", "release", "baseline").first()
+
+
+def told_of(check: Check | None) -> dict[str, object]:
+    if check is None:
+        return {"summary": "The schedule has been paused or removed, so nothing was recorded."}
+    return {"check": str(check.public_id), "state": check.state, "summary": summary_of(check)}
+
+
+def summary_of(check: Check) -> str:
+    if check.fault or check.outage:
+        return f"{'No check could be made' if check.fault else 'Outage'}. {check.problem}"
+    if not (rated := check.good + check.bad + check.stale):
+        return "No topic could be compared with a baseline."
+    of_all = f"of {count_of(rated, 'topic')}"
+    if check.is_stale:
+        worse = f" Another {check.bad:,} fell for other reasons." * bool(check.bad)
+        sunk = f", and push {check.stale:,} {of_all} under the floor" * bool(check.stale)
+        return f"The golden set is stale: unjudged documents have come in{sunk}.{worse}"
+    if check.bad:
+        return f"Quality fell: Recall@{check.k} is under the floor for {check.bad:,} {of_all}."
+    return f"Recall@{check.k} reaches the floor for {check.good:,} {of_all}."
+
+
+def require_callable(endpoint: Endpoint | None) -> Endpoint:
+    if endpoint is None:
+        raise Conflict("Its endpoint has been removed. Choose another.", field="endpoint")
+    recipe = Recipe(**endpoint.settings)
+    if why := hosts.why_not(hosts.origin_of(recipe.url)):
+        raise Conflict(why, field="endpoint")
+    try:
+        credentials_for(recipe, endpoint.sealed)
+    except Refusal as refusal:
+        why = f"The credentials of {endpoint.name} are missing or cannot be read. {refusal}"
+        raise Conflict(why, field="endpoint") from None
+    return endpoint
+
+
+def _look(check: Check, report_progress: Callable[[float], None]) -> Draft:
+    """A `Refusal` is a fault of the set-up."""
+    endpoint, golden = require_callable(check.schedule.endpoint), golden_for(check.schedule)
+    lists, failed = _ask(check, endpoint, golden, report_progress)
+    if failed:
+        first = next(iter(failed))
+        check.problem = (
+            f"{check.errors:,} of {count_of(check.queries, 'query', 'queries')} got no answer "
+            f"({some_of([*failed])}). Topic {first}: {failed[first]}"
+        )
+    if unasked := len(golden.topics) - check.queries:
+        check.problem += f" Time ran out before {count_of(unasked, 'topic')} could be asked."
+    check.outage, check.problem = not lists, check.problem.strip()
+    return recording.draft_of(check, golden, lists) if lists else Draft(check)
+
+
+def _ask(
+    check: Check, endpoint: Endpoint, golden: Golden, report_progress: Callable[[float], None]
+) -> tuple[Lists, dict[str, str]]:
+    recipe, depth = Recipe(**endpoint.settings), recording.depth_for(check.schedule)
+    calls = plan_for(check.schedule.project, recipe, depth, only=set(golden.topics)).calls
+    lists: Lists = {}
+    failed: dict[str, str] = {}
+    took, until = [], time.monotonic() + LONGEST_SECONDS
+
+    def report() -> None:
+        report_progress((len(lists) + len(failed)) / len(calls))
+
+    # What goes unasked because the engine keeps failing has failed too.
+    check.queries = len(calls)
+    with closing(send_all(recipe, endpoint.sealed, calls, depth, report)) as answers:
+        for topic, answer in answers:
+            if not isinstance(answer, CallFailed):
+                lists[topic] = [hit.document.id for hit in answer.hits]
+                took.append(answer.milliseconds)
+            elif answer.of_the_set_up:
+                raise Conflict(str(answer))
+            else:
+                failed[topic] = str(answer)
+            if time.monotonic() > until:
+                check.queries = len(lists) + len(failed)
+                break
+    check.errors = check.queries - len(lists)
+    check.latency = float(np.percentile(took, 95)) if took else None
+    return lists, failed

@@ -1,0 +1,131 @@
+"""Reading the checks of a period. Each period leaves out its start, and takes in its end."""
+
+from datetime import datetime, timedelta
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from django.db.models import Avg, Count, FloatField, Func, Min, Q, QuerySet, Sum
+from django.db.models.functions import Ceil
+
+from monitoring.models.schedules import Check, Schedule
+from monitoring.schedules.golden import MEASURES
+from projects.models import Project
+
+_SCORED_BY = ("release", "k", "level", "baseline_number", "topics")
+_SUMMED = ("good", "bad", "stale", "queries", "errors")
+
+
+class Point(NamedTuple):
+    """The checks of one step. A measure is None, a gap, where none answered every topic."""
+
+    at: datetime
+    """The step's end."""
+    means: dict[str, float | None]
+    lowest: dict[str, float | None]
+    checks: int
+    outages: int
+    faults: int
+    good: int
+    bad: int
+    stale: int
+    queries: int
+    errors: int
+
+
+class Mark(NamedTuple):
+    at: datetime
+    kind: str
+    """deploy, release, baseline, k, level or topics"""
+    text: str
+
+
+class _Seconds(Func):
+    """Since 1970, to the millisecond. Django's own date functions call Python for each row."""
+
+    template = "ROUND(EXTRACT(EPOCH FROM %(expressions)s), 3)"
+    output_field = FloatField()
+
+    def as_sqlite(self, compiler: Any, connection: Any, **more: Any) -> Any:
+        template = "ROUND((julianday(%(expressions)s) - 2440587.5) * 86400, 3)"
+        return self.as_sql(compiler, connection, template=template, **more)
+
+
+def coverage_counts(project: Project, since: datetime, until: datetime) -> tuple[int, int]:
+    """Good and bad topics. Stale ones are neither."""
+    sums = _counting(project, since, until).aggregate(g=Sum("good"), b=Sum("bad"))
+    return sums["g"] or 0, sums["b"] or 0
+
+
+def probe_counts(project: Project, since: datetime, until: datetime) -> tuple[int, int]:
+    """Queries that an endpoint answered, and those that it did not."""
+    sums = _counting(project, since, until).aggregate(q=Sum("queries"), e=Sum("errors"))
+    return (sums["q"] or 0) - (sums["e"] or 0), sums["e"] or 0
+
+
+def observations(
+    project: Project, since: datetime, until: datetime
+) -> list[tuple[datetime, int, int, int, int]]:
+    """For each check that counts for SLOs: its time, good, bad, answered and failed."""
+    rows = _counting(project, since, until).order_by("at")
+    counts = rows.values_list("at", "good", "bad", "queries", "errors")
+    return [(at, good, bad, asked - failed, failed) for at, good, bad, asked, failed in counts]
+
+
+def trend(schedule: Schedule, since: datetime, until: datetime, step: timedelta) -> list[Point]:
+    """Only the steps that have a check."""
+    # Less a millisecond, so that rounding puts no check at a step's very end into the next.
+    place = Ceil((_Seconds("at") - (since.timestamp() + 0.001)) / step.total_seconds())
+    rows = (
+        schedule.checks.filter(at__gt=since, at__lte=until)
+        .values(place=place)
+        .annotate(
+            **{f"mean_{name}": Avg(name) for name in MEASURES},
+            **{f"lowest_{name}": Min(name) for name in MEASURES},
+            **{f"all_{name}": Sum(name) for name in _SUMMED},
+            checks=Count("*"),
+            outages=Count("pk", filter=Q(outage=True)),
+            faults=Count("pk", filter=Q(fault=True)),
+        )
+        .order_by("place")
+    )
+    return [
+        Point(
+            min(since + step * int(row["place"]), until),
+            {name: row[f"mean_{name}"] for name in MEASURES},
+            {name: row[f"lowest_{name}"] for name in MEASURES},
+            *(row[name] for name in ("checks", "outages", "faults")),
+            *(row[f"all_{name}"] for name in _SUMMED),
+        )
+        for row in rows
+    ]
+
+
+def marks(schedule: Schedule, since: datetime, until: datetime) -> list[Mark]:
+    """Deploys, and each check that was scored in another way than the one before."""
+    notes = schedule.project.notes.filter(at__gt=since, at__lte=until)
+    found = [Mark(at, "deploy", text) for at, text in notes.values_list("at", "text")]
+    scored = schedule.checks.exclude(release=None).order_by("at")
+    rows = scored.values_list("pk", *_SCORED_BY)
+    ways = [*rows.filter(at__lte=since).reverse()[:1], *rows.filter(at__gt=since, at__lte=until)]
+    before = {new[0]: old[1:] for old, new in pairwise(ways) if old[1:] != new[1:]}
+    changed = scored.filter(pk__in=before).values("pk", "at", "release__name", *_SCORED_BY)
+    for check in changed:
+        found += _changes(dict(zip(_SCORED_BY, before[check["pk"]], strict=True)), dict(check))
+    return sorted(found)
+
+
+def _changes(old: dict[str, Any], new: dict[str, Any]) -> list[Mark]:
+    told = {
+        "release": ("release", f"Release {new['release__name']}"),
+        "k": ("k", f"k is {new['k']}, and was {old['k']}"),
+        "level": ("level", f"Relevant from grade {new['level']}"),
+        "baseline_number": ("baseline", "New baseline"),
+    }
+    if old["release"] == new["release"]:
+        told["topics"] = ("topics", f"Golden topics: {new['topics']:,}, from {old['topics']:,}")
+    return [Mark(new["at"], *told[name]) for name in told if old[name] != new[name]]
+
+
+def _counting(project: Project, since: datetime, until: datetime) -> QuerySet[Check]:
+    schedules = project.schedules.filter(counts_for_slos=True)
+    return Check.objects.filter(schedule__in=schedules, at__gt=since, at__lte=until)

@@ -17,6 +17,7 @@ class Pattern(TextChoices):
     LATENCY_ALONE = "latency_alone", "Latency up alone"
     LATENCY = "latency", "Latency up, with other trouble"
     OUTAGE = "outage", "Errors or an outage"
+    NO_CHECKS = "no_checks", "Checks are not being made"
     SATISFACTION = "satisfaction", "Satisfaction down"
     DRIFT = "drift", "Queries have drifted"
     CONCEPT_DRIFT = "concept_drift", "What counts as relevant has drifted"

@@ -2,6 +2,7 @@
 
 import json
 from base64 import b64encode, urlsafe_b64encode
+from collections.abc import Sequence
 from dataclasses import astuple, dataclass, field
 
 from cryptography.fernet import Fernet, InvalidToken
@@ -28,14 +29,10 @@ class Credentials:
 
     @classmethod
     def unsealed(cls, sealed: str) -> "Credentials | None":
-        """None if there are none, or if the installation's secret key has changed since."""
-        try:
-            return cls(*json.loads(_cipher().decrypt(sealed)))
-        except InvalidToken:
-            return None
+        return cls(*parts) if (parts := unseal(sealed)) else None
 
     def sealed(self) -> str:
-        return _cipher().encrypt(json.dumps(astuple(self)).encode()).decode()
+        return seal(astuple(self))
 
     def hide_in_message(self, text: str) -> str:
         """Servers quote what they were sent, above all when they refuse it."""
@@ -52,6 +49,18 @@ class Credentials:
     def _token(self) -> str:
         """Without a scheme such as Bearer."""
         return self.value.split(maxsplit=1)[-1]
+
+
+def seal(secrets: Sequence[str]) -> str:
+    return _cipher().encrypt(json.dumps(secrets).encode()).decode()
+
+
+def unseal(sealed: str) -> list[str] | None:
+    """None if there are none, or if the installation's secret key has changed since."""
+    try:
+        return list(json.loads(_cipher().decrypt(sealed)))
+    except InvalidToken:
+        return None
 
 
 def _cipher() -> Fernet:

@@ -32,6 +32,8 @@ _ACTIONS = {
         "test split sealed", "test split opened", "counted fields changed", "corpus attached",
         "corpus detached", "pool defaults changed", "experiment defaults changed",
         "schedule added", "schedule changed", "schedule removed", "baseline pinned",
+        "channel added", "channel changed", "channel removed", "channel switched off",
+        "runbook changed", "alert settings changed",
     ),
     Kind.ROLE: (
         "roles changed", "team changed", "invitation made", "invitation mailed",

@@ -10,6 +10,7 @@ from monitoring import clock
 from monitoring.alerts import outbox
 from monitoring.alerts.patterns import Pattern, Severity, is_vaguer
 from monitoring.models.alerts import Alert, Happening
+from projects import jobs
 from projects.models import Project, User
 from projects.topic_turns import beside_judging
 
@@ -98,6 +99,9 @@ def _update(alert: Alert, finding: Finding) -> Alert:
     if sharpens:
         alert.pattern, alert.title = finding.pattern, finding.title
         alert.timeline.create(kind=Happening.SHARPENED, text=f"{Pattern(alert.pattern).label}.")
+        jobs.announce(
+            alert.project, outbox.ALERTS_CHANGED
+        )  # The new runbook may have a first step.
     if escalates:
         # Whoever took on a warning has not yet seen this.
         alert.severity, alert.acknowledged = finding.severity, None

@@ -1,5 +1,5 @@
 import uuid
-from datetime import timedelta
+from datetime import datetime
 
 from django.db import models
 from django.db.models import Q
@@ -49,8 +49,16 @@ class Alert(models.Model):
         return "resolved" if self.resolved else "acknowledged" if self.acknowledged else "open"
 
     @property
-    def lasted(self) -> timedelta:
-        return (self.resolved or clock.now()) - self.opened
+    def open_until(self) -> datetime:
+        return self.resolved or clock.now()
+
+    @property
+    def events(self) -> "models.QuerySet[AlertEvent]":
+        return self.timeline.select_related("by")
+
+    @property
+    def messages(self) -> "models.QuerySet[Delivery]":
+        return self.deliveries.select_related("channel").order_by("pk")
 
 
 class Happening(models.TextChoices):

@@ -125,6 +125,7 @@ SPECTACULAR_SETTINGS = {
     "SWAGGER_UI_SETTINGS": {"deepLinking": False, "validatorUrl": None},
     "ENUM_NAME_OVERRIDES": {
         "QuestionStateEnum": "judging.models.questions.QuestionState",
+        "ChannelKindEnum": "monitoring.models.alerts.Channel.Kind",
         "RoleEnum": "projects.inputs.ROLE_CHOICES",
         "JobStateEnum": "projects.models.JobState",
         "PoolStateEnum": "pooling.models.PoolState",

@@ -47,6 +47,7 @@ def consequences_of_exporting(by: Member) -> Consequences:
         [
             "The project. Work that is done here afterwards is not in the file.",
             "Passwords, tokens, invitations, email addresses and endpoints' credentials.",
+            "The addresses and secrets of the channels that alerts go to.",
         ],
     )
 

@@ -42,6 +42,7 @@ HOLDING_NO_ROW_ID = """
     Unit.extra_fields Verdict.account Verdict.topics Labeller.settings Labelling.choice
 """
 JOBS_WITH_NO_ROW_ID = """
+    monitoring.follow_up_alerts
     monitoring.check monitoring.review_schedules monitoring.score_pushed
     judging.fetch_for_model judging.import_model_labels judging.label_pairs workflows.next_batch
     workflows.stop_pool evaluation.work_out_trust

@@ -2,12 +2,12 @@
 
 from uuid import UUID
 
-from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Count, Q, QuerySet
 from django.shortcuts import get_object_or_404
 
 from monitoring import clock
 from monitoring.alerts import outbox, sending, signing
-from monitoring.alerts.delivering import waiting_for
+from monitoring.alerts.delivering import note_try, waiting_for
 from monitoring.alerts.messages import trial_message
 from monitoring.models.alerts import Channel, Delivery, Runbook
 from monitoring.watching import start_watching
@@ -26,16 +26,9 @@ _TESTS_A_MINUTE = 6
 
 
 def channels_of(project: Project) -> QuerySet[Channel]:
-    """With how many messages are `waiting`, and the `error` of the newest try."""
-    tried = Delivery.objects.filter(channel=OuterRef("pk"), tried__isnull=False)
-    return (
-        project.channels.select_related("recipient")
-        .annotate(
-            waiting=Count("deliveries", filter=Q(deliveries__state=Delivery.State.WAITING)),
-            error=Subquery(tried.order_by("-tried", "-pk").values("error")[:1]),
-        )
-        .order_by("name")
-    )
+    """With how many messages are `waiting`."""
+    waiting = Count("deliveries", filter=Q(deliveries__state=Delivery.State.WAITING))
+    return project.channels.select_related("recipient").annotate(waiting=waiting).order_by("name")
 
 
 def find_channel(by: Member, id: UUID) -> Channel:
@@ -97,8 +90,10 @@ def send_test(by: Member, id: UUID) -> str:
     try:
         sending.sender_for(channel)(trial_message(by.project))
     except sending.Undelivered as failure:
+        note_try(channel, failure)
         return str(failure)
     with beside_judging():
+        note_try(channel, None)
         _try_again_now(channel)
     return ""
 

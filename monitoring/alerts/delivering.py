@@ -27,6 +27,10 @@ def waiting_for(channel: Channel) -> QuerySet[Delivery]:
     return channel.deliveries.filter(state=Delivery.State.WAITING).order_by("pk")
 
 
+def note_try(channel: Channel, failure: Undelivered | None) -> None:
+    Channel.objects.filter(pk=channel.pk).update(tried=clock.now(), error=str(failure or ""))
+
+
 def deliver(project: Project) -> None:
     # A new message is due at once, and takes along those that wait before it.
     due = {"deliveries__state": Delivery.State.WAITING, "deliveries__due__lte": clock.now()}
@@ -65,6 +69,7 @@ def _record(channel: Channel, delivery: Delivery, failure: Undelivered | None) -
     now, waiting = clock.now(), waiting_for(channel)
     row = Delivery.objects.filter(pk=delivery.pk)
     row.update(tries=F("tries") + 1, tried=now, error=str(failure or ""))
+    note_try(channel, failure)
     if failure is None:
         row.update(state=Delivery.State.SENT)
     elif failure.status in _ABOUT_THE_MESSAGE:

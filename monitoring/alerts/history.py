@@ -6,6 +6,7 @@ from django.db.models import Q, QuerySet
 
 from monitoring.models.alerts import Alert
 from projects.models import Project
+from projects.topic_turns import beside_judging
 
 
 def open_alerts(project: Project) -> QuerySet[Alert]:
@@ -25,4 +26,5 @@ def forget_examples(project: Project, *, logged_before: datetime | None = None) 
     if logged_before:
         quoting = quoting.filter(quotes_since__lt=logged_before)
     if quoting.exists():
-        quoting.update(examples=[], quotes_since=None)
+        with beside_judging():
+            quoting.update(examples=[], quotes_since=None)

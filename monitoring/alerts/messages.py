@@ -17,7 +17,7 @@ from projects.mail.sending import one_line
 from projects.models import Project
 
 # Chat services find mentions and addresses even in escaped text. A space of no width breaks them.
-_STARTS_MARKUP = re.compile(r"[@\]`]|[#~](?=\w)|:(?=\S)|\.(?=[^\W\d])")
+_STARTS_MARKUP = re.compile(r"[@\]`]|[#~](?=\w)|:(?=[^\s\d])|\.(?=[^\W\d])")
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ def message_of(delivery: Delivery, project: Project) -> Message:
             "runbook": {"pattern": delivery.pattern, "title": runbook, "url": runbook_url},
         },
         f"{'[Drill] ' * alert.drill}{state.capitalize()} in {project.name}: {delivery.title}",
-        [delivery.summary, f"Runbook: {runbook}", f"As of {delivery.created:%d %b %Y, %H.%M} UTC"],
+        [delivery.summary, f"Runbook: {runbook}", f"As of {delivery.created:%d %b %Y, %H:%M} UTC"],
         {"Open the alert": url, "Open the runbook": runbook_url} if url and runbook_url else {},
     )
 

@@ -52,7 +52,8 @@ class Channel(Shape):
     host = serializers.CharField(source="origin")
     recipient = serializers.CharField(source="recipient.username", allow_null=True)
     waiting = serializers.IntegerField(help_text="Messages that are still to be sent")
-    error = serializers.CharField(allow_null=True, help_text="Why the newest try failed, if it did")
+    tried = serializers.DateTimeField(allow_null=True, help_text="With a message or a test")
+    error = serializers.CharField(help_text="Why that try failed, if it did")
 
 
 class SavedChannel(Channel):

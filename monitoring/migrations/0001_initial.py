@@ -95,6 +95,8 @@ class Migration(migrations.Migration):
                 ('least_severity', models.CharField(choices=[('warning', 'Every alert'), ('critical', 'Critical alerts'), ('none', 'No alerts')], default='warning', max_length=10)),
                 ('origin', models.TextField(blank=True)),
                 ('sealed', models.TextField(blank=True)),
+                ('tried', models.DateTimeField(null=True)),
+                ('error', models.TextField(blank=True)),
                 ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='channels', to='projects.project')),
                 ('recipient', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
             ],

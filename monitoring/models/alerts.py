@@ -101,6 +101,9 @@ class Channel(models.Model):
     origin = models.TextField(blank=True)  # All that is shown of its address.
     sealed = models.TextField(blank=True)  # Its address and signing secret, encrypted.
     recipient = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    # The newest try, of a message or a test.
+    tried = models.DateTimeField(null=True)
+    error = models.TextField(blank=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "name"], name="channel_name")]

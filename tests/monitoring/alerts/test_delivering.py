@@ -129,7 +129,12 @@ def test_a_receiver_that_is_gone_is_left_alone(watched, receiver):
     watched.recovers()
     watched.finds()
     assert len(receiver.requests) == 1
-    assert watched.get("channels/")["results"][0]["least_severity"] == "none"
+    [channel] = watched.get("channels/")["results"]
+    assert (channel["least_severity"], channel["error"]) == ("none", "The host answered 410.")
+
+    receiver.answer = b"ok"
+    watched.send("POST", f"channels/{channel['id']}/test/")
+    assert watched.get(f"channels/{channel['id']}/")["error"] == ""
 
 
 def test_a_silent_channel_does_not_hold_up_another(watched, receiver, other, monkeypatch):

@@ -56,18 +56,10 @@ def test_an_alert_keeps_its_worst_finding_and_tells_the_latest(watched):
 
 
 def test_a_pattern_sharpens_and_does_not_fade_with_its_signs(watched):
-    found = [
-        "coverage",
-        "recall_only",
-        "both_down",
-        "both_with_drift",
-        "both_down",
-        "recall_only",
-        "coverage",
-    ]
-    kept = [watched.finds(pattern=each, title=each) for each in found]
+    found = ["coverage", "recall_only", "both_down", "both_with_drift"]
+    kept = [watched.finds(pattern=each, title=each) for each in found + found[2::-1]]
 
-    assert [alert.pattern for alert in kept] == found[:4] + ["both_with_drift"] * 3
+    assert [alert.pattern for alert in kept] == found + ["both_with_drift"] * 3
     assert kept[-1].title == "both_with_drift"
     assert kept[-1].timeline.filter(kind="sharpened").count() == 3
 

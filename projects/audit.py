@@ -34,6 +34,7 @@ _ACTIONS = {
         "schedule added", "schedule changed", "schedule removed", "baseline pinned",
         "channel added", "channel changed", "channel removed", "channel switched off",
         "runbook changed", "alert settings changed",
+        "log settings changed",
     ),
     Kind.ROLE: (
         "roles changed", "team changed", "invitation made", "invitation mailed",

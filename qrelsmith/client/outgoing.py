@@ -39,8 +39,8 @@ def as_file(value: Any, kind: str, text_key: str = "") -> Iterator[Named]:
                 shutil.copyfileobj(cast(IO[bytes], value), copy)
                 name = Path(str(getattr(value, "name", kind))).name
             else:
-                for record in _records(value, kind, text_key):
-                    copy.write(json.dumps(record, default=_plain).encode() + b"\n")
+                for record in records_of(value, kind, text_key):
+                    copy.write(json.dumps(record, default=plain).encode() + b"\n")
                 name = f"{kind}.jsonl"
             copy.seek(0)
             yield name, copy
@@ -58,7 +58,7 @@ def run_file(run: GivenRun) -> Any:
     return io.BytesIO(text.encode())
 
 
-def _records(value: Any, kind: str, text_key: str) -> Iterator[Mapping[str, Any]]:
+def records_of(value: Any, kind: str, text_key: str) -> Iterator[Mapping[str, Any]]:
     if isinstance(value, pl.DataFrame | pl.LazyFrame):
         yield from value.lazy().fill_nan(None).collect().iter_rows(named=True)
     elif is_frame(value):
@@ -82,6 +82,6 @@ def _records(value: Any, kind: str, text_key: str) -> Iterator[Mapping[str, Any]
         raise InputError(f"expected a path or a frame, not {type(value).__name__}", file=kind)
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
     """NumPy's numbers and arrays, and dates."""
     return value.tolist() if hasattr(value, "tolist") else str(value)

@@ -4,6 +4,7 @@ import io
 import json
 import sys
 import time
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Unpack
 
@@ -13,6 +14,7 @@ from tqdm import tqdm
 from qrelsmith.client.connection import Connection, segment
 from qrelsmith.client.errors import JobFailed, NotAllowed, NotFound
 from qrelsmith.client.outgoing import as_file, run_file
+from qrelsmith.client.query_log import batches_of
 from qrelsmith.formats.hints import Said
 from qrelsmith.formats.qrels import format_qrels, read_qrels
 from qrelsmith.inputs import given_runs, is_file, load_labels, load_qrels
@@ -60,6 +62,18 @@ class Project:
         """They become the release `name`, as they are."""
         qrels = qrels if is_file(qrels) else io.BytesIO(format_qrels(load_qrels(qrels)))
         return self._finish(self._upload("releases", qrels, hints, name=name)["job"])
+
+    def log_queries(self, events: Any, *, time_zone: str = "", **hints: Unpack[Said]) -> Result:
+        """Dicts or a frame go in batches, and a file is imported. Sending again is safe."""
+        if is_file(events):
+            sent = self._upload("monitoring/log/imports", events, hints, time_zone=time_zone)
+            return self._finish(sent["job"])
+        counts, notes = Counter[str](), []
+        for batch in batches_of(events):
+            told = self.request("POST", "monitoring/log/", events=batch)
+            notes += told.pop("notes")
+            counts.update(told)
+        return {**counts, "notes": notes}
 
     def add_member(self, username: str, role: str = "assessor") -> None:
         self.request("POST", "members/", username=username, role=role)

@@ -44,34 +44,60 @@ class _Timing(Role):
 
 
 _KINDS = (*_MILLISECONDS_IN, "latency", "time")
+LATENCY_ROLES = (
+    *(_Timing(kind, (), omissible=True) for kind in _KINDS),
+    Role("unit", ("unit units latency_unit time_unit",), omissible=True),
+)
 _LAYOUT = Layout(
     "latencies",
-    roles=(
-        TOPIC_ID,
-        *(_Timing(kind, (), omissible=True) for kind in _KINDS),
-        Role("unit", ("unit units latency_unit time_unit",), omissible=True),
-    ),
+    roles=(TOPIC_ID, *LATENCY_ROLES),
     shapes="a table under the header topic, latency_ms, or from JSON",
     topic="topic",
     columns_without_header=lambda cells: ("topic", "latency") if len(cells) == 2 else None,
 )
 
 
+class Latencies:
+    """Reads those of one file, whose layout has `LATENCY_ROLES`."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._cells: dict[str, int] = {}
+        self._without_unit: list[float] = []
+
+    @staticmethod
+    def are_in(record: Record) -> bool:
+        return not record.values.keys().isdisjoint(_KINDS)
+
+    @property
+    def lack_a_unit(self) -> bool:
+        return bool(self._without_unit)
+
+    def read(self, record: Record) -> float | None:
+        """In milliseconds."""
+        if (timing := _milliseconds(record)) is None:
+            return None
+        milliseconds, has_unit = timing
+        if not has_unit:
+            self._without_unit.append(milliseconds)
+        if isinstance(cell := record.values[_kind_of_column(record)], str):
+            self._cells.setdefault(cell, record.line)
+        return milliseconds
+
+    def check_together(self) -> None:
+        _refuse_points_between_thousands(self._cells, self._name)
+        _refuse_what_may_be_seconds(self._without_unit, self._name)
+
+
 def read_latency(source: Source, *, name: str | None = None) -> dict[str, float]:
     """Read each topic's latency in milliseconds. A topic whose cell is blank is left out."""
     name = source_name(source, name)
     seen: dict[str, tuple[int, float]] = {}
-    cells: dict[str, int] = {}
-    without_unit: list[float] = []
+    latencies = Latencies(name)
     for record in read_records(source, name, _LAYOUT):
-        topic, timing = record.id("topic", "topic"), _milliseconds(record)
-        if timing is None:
+        topic, milliseconds = record.id("topic", "topic"), latencies.read(record)
+        if milliseconds is None:
             continue
-        milliseconds, has_unit = timing
-        if not has_unit:
-            without_unit.append(milliseconds)
-        if isinstance(cell := record.values[_kind_of_column(record)], str):
-            cells.setdefault(cell, record.line)
         line, earlier = seen.setdefault(topic, (record.line, milliseconds))
         if earlier != milliseconds:
             raise record.error(
@@ -80,8 +106,7 @@ def read_latency(source: Source, *, name: str | None = None) -> dict[str, float]
             )
     if not seen:
         raise InputError("every latency is blank", file=name)
-    _refuse_points_between_thousands(cells, name)
-    _refuse_what_may_be_seconds(without_unit, name)
+    latencies.check_together()
     return {topic: milliseconds for topic, (_, milliseconds) in seen.items()}
 
 

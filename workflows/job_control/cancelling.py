@@ -7,6 +7,7 @@ from judging.labels import IMPORT_LABELS
 from judging.quality import sources
 from judging.releases import FREEZE, IMPORT_QRELS
 from judging.stale import DECIDE
+from monitoring.log.importing import IMPORT_LOG
 from pooling.endpoints.queryings import QUERY
 from pooling.items import FETCH_TEXT
 from pooling.runs import IMPORT_RUN
@@ -35,6 +36,7 @@ _AT_ANY_TIME = {
         *(IMPORT_TOPICS, IMPORT_TRAITS, IMPORT_WORDINGS, IMPORT_DOCUMENTS, IMPORT_RUN, QUERY),
         *(IMPORT_LABELS, IMPORT_QRELS, sources.UPLOAD, sources.TAKE, FREEZE, UNDO, BUILD_POOL),
         *(FETCH_TEXT, UPDATE_TEXTS, labellings.FETCH, labellings.LABEL, importing.IMPORT),
+        IMPORT_LOG,
     )
 }
 _UNTIL_BEGUN = {

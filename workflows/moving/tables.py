@@ -12,6 +12,7 @@ from django.db.models import CASCADE, Model, QuerySet
 from judging.models.assistant import Labeller
 from monitoring.models.alerts import Channel
 from monitoring.models.drift import CachedEmbedding, OnlineDetector
+from monitoring.models.log import EarlyRating, LoggedQuery, QueryLog
 from pooling.models.endpoints import Endpoint, Querying
 from projects.models import AccessLink, Job, Project, User
 from projects.models.accounts import FormerUsername
@@ -27,6 +28,8 @@ STAYING: tuple[Table, ...] = (
     Attachment,  # Its corpus is the installation's.
     CachedEmbedding,  # It and the detector are worked out again from the log.
     OnlineDetector,
+    LoggedQuery,  # Under another secret key, its user could no longer be found and erased.
+    EarlyRating,
     KeptFigures,  # Its text is full of row ids, and a job works it out again.
 )
 """Whatever cannot outlive these stays too, as with the rows of the installation."""
@@ -36,6 +39,7 @@ WITHHELD: dict[Table, set[str]] = {
     Endpoint: {"sealed"},
     Labeller: {"sealed"},
     Channel: {"sealed", "recipient_id"},  # A copy of a project must not write to anyone.
+    QueryLog: {"salt", "key_check", "key_changed"},
     Querying: {"answers"},  # Kept only to resume a pass that failed.
 }
 """Columns that are written with their default."""

@@ -15,6 +15,7 @@ from judging.labels import IMPORT_LABELS
 from judging.models import Release
 from judging.quality.sources import UPLOAD
 from judging.releases import IMPORT_QRELS
+from monitoring.log.importing import IMPORT_LOG
 from pooling.models import Run
 from pooling.runs import IMPORT_RUN
 from projects import audit, jobs, members
@@ -35,6 +36,7 @@ from workflows.undoing import (
     known_answers,
     labels,
     model_labels,
+    query_log,
     runs,
     topics,
     withdrawing,
@@ -67,6 +69,7 @@ KINDS = {
     IMPORT_RUN.name: Kind("run", runs.plan, Permission.REMOVE_RUNS),
     UPLOAD.name: Kind("known_answers", known_answers.plan, Permission.OVERSEE),
     IMPORT_MODEL_LABELS.name: Kind("model_labels", model_labels.plan, Permission.OVERSEE),
+    IMPORT_LOG.name: Kind("query_log", query_log.plan),
     IMPORT_QRELS.name: Kind("qrels", withdrawing.plan, Permission.RELEASE),
 }
 

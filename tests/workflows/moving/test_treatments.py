@@ -11,6 +11,7 @@ from workflows.moving import mentions, tables
 
 ADVICE = "See “For developers” in docs/moving.md, then list it here."
 TRAVELLING = """
+    LogCount LogSource QueryLog
     Check Note Ranking Schedule Watch
     Alert AlertEvent AlertSettings Channel Delivery Runbook
     DriftReport DriftSettings
@@ -25,11 +26,13 @@ TRAVELLING = """
     BurnPolicy GateOverride Objective
 """
 STAYING = """
+    EarlyRating LoggedQuery
     CachedEmbedding OnlineDetector
     AccessLink AllowedHost ApiToken Attachment Corpus Corpus_projects Identity KeptFigures
     UnconfirmedAddress User_groups User_user_permissions
 """
 HOLDING_NO_ROW_ID = """
+    QueryLog.segments
     Check.fallen
     Alert.examples
     DriftReport.account DriftSettings.features
@@ -43,6 +46,7 @@ HOLDING_NO_ROW_ID = """
 """
 JOBS_WITH_NO_ROW_ID = """
     monitoring.follow_up_alerts
+    monitoring.forget_queries monitoring.import_log
     monitoring.check monitoring.review_schedules monitoring.score_pushed
     judging.fetch_for_model judging.import_model_labels judging.label_pairs workflows.next_batch
     workflows.stop_pool evaluation.work_out_trust

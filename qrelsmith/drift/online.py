@@ -143,12 +143,13 @@ def calibrate(reference: Rows, *, run_time: float, seed: int = 0) -> Detector:
     vectors, held_out = _vectors(drawn, encoding), step * STEPS_HELD_OUT
     bandwidth = median_bandwidth(vectors)
     kernel = gaussian_kernel(vectors, vectors, bandwidth)
+    within_reference = _mean_within(kernel[held_out:, held_out:])
     return Detector(
         reference=vectors[held_out:],
         opening=vectors[: step * STEPS_IN_WINDOW],
         encoding=encoding,
         bandwidth=bandwidth,
-        within_reference=_mean_within(kernel[held_out:, held_out:]),
+        within_reference=within_reference,
         thresholds=thresholds_for(kernel, run_time, random),
         run_time=run_time,
         seed=seed,

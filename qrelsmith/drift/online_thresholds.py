@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from qrelsmith.drift.kernel import zero_sum
+
 STEPS_IN_REFERENCE = 100
 STEPS_IN_WINDOW = 10
 STEPS_HELD_OUT = 2 * STEPS_IN_WINDOW
@@ -21,10 +23,13 @@ _FEWEST_STREAMS, _MOST_STREAMS = 200_000, 8_000_000
 def thresholds_for(
     kernel: NDArray[Any], run_time: float, random: np.random.Generator
 ) -> list[float]:
-    """One for each step until the window holds only new rows. The last serves from then on."""
+    """One for each step until the window holds only new rows. The last serves from then on.
+
+    Overwrites the kernel.
+    """
     streams = np.clip(_ALARMS_FOR_A_THRESHOLD * run_time, _FEWEST_STREAMS, _MOST_STREAMS)
     orders = math.ceil(streams / (_DEALS * STEPS_IN_REFERENCE))
-    centred = _centred(kernel)
+    centred = zero_sum(kernel)
     statistics = np.vstack([_simulated(centred, orders, random) for _ in range(_DEALS)])
     # A stream starts at every place of every ring.
     is_running = np.ones(statistics.shape, bool)
@@ -35,23 +40,11 @@ def thresholds_for(
     return thresholds
 
 
-def _centred(kernel: NDArray[Any]) -> NDArray[np.float32]:
-    """With no diagonal, and rows that sum to 0.
-
-    That changes no unbiased MMD, and lets the sums among the held-out rows stand for all others.
-    """
-    count = len(kernel)
-    sums = kernel.sum(axis=1, dtype=np.float64) - kernel.diagonal()
-    part = ((sums - sums.sum() / (2 * (count - 1))) / (count - 2)).astype(np.float32)
-    centred: NDArray[np.float32] = kernel.astype(np.float32) - part - part[:, None]
-    np.fill_diagonal(centred, 0)
-    return centred
-
-
 def _simulated(centred: NDArray[Any], orders: int, random: np.random.Generator) -> NDArray[Any]:
     """Deals the rows into steps, and holds some out as a ring round which the window slides.
 
     The result has a row for each ring, with the MMD of each of its windows against all the rest.
+    As the kernel's rows sum to 0, the sums within the ring are enough for that.
     """
     from scipy.sparse import csr_array
 

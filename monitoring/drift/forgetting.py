@@ -6,9 +6,11 @@ from monitoring import clock
 from monitoring.drift.latest import standing_drift
 from monitoring.models.drift import CachedEmbedding, DriftKind, OnlineDetector
 from projects.models import Project
+from projects.topic_turns import beside_judging
 
 REPORTS_KEPT = timedelta(days=400)
 EMBEDDINGS_KEPT = timedelta(days=45)
+DETECTORS_KEPT = timedelta(days=8)
 
 
 def forget_queries(project: Project) -> None:
@@ -19,7 +21,14 @@ def forget_queries(project: Project) -> None:
 
 def forget_old(project: Project, *, log_begins: datetime) -> None:
     now = clock.now()
-    standing = [report.pk for kind in DriftKind if (report := standing_drift(project, kind))]
-    project.drift_reports.filter(at__lt=now - REPORTS_KEPT).exclude(pk__in=standing).delete()
+    reports = project.drift_reports.filter(at__lt=now - REPORTS_KEPT)
+    if reports.exists():
+        standing = [report.pk for kind in DriftKind if (report := standing_drift(project, kind))]
+        reports = reports.exclude(pk__in=standing)
     oldest = max(log_begins, now - EMBEDDINGS_KEPT)
-    CachedEmbedding.objects.filter(project=project, asked__lt=oldest).delete()
+    vectors = CachedEmbedding.objects.filter(project=project, asked__lt=oldest)
+    detectors = OnlineDetector.objects.filter(project=project, calibrated__lt=now - DETECTORS_KEPT)
+    for rows in (reports, vectors, detectors):
+        if rows.exists():  # The usual tick takes no lock.
+            with beside_judging():
+                rows.delete()

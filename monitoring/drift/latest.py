@@ -1,9 +1,20 @@
-"""Where each kind of drift stands. Drills never count."""
+"""Where each kind of drift stands. Drills are only in the history."""
 
-from django.db.models import QuerySet
+from uuid import UUID
+
+from django.db.models import Q, QuerySet
+from django.shortcuts import get_object_or_404
 
 from monitoring.models.drift import DriftKind, DriftReport, DriftState
 from projects.models import Project
+
+
+def history(project: Project) -> QuerySet[DriftReport]:
+    return project.drift_reports.defer("account").order_by("-at", "-pk")
+
+
+def find_report(project: Project, public_id: UUID) -> DriftReport:
+    return get_object_or_404(project.drift_reports, public_id=public_id)
 
 
 def real_reports(project: Project, kind: str) -> QuerySet[DriftReport]:
@@ -21,8 +32,8 @@ def standing_drift(project: Project, kind: str) -> DriftReport | None:
     early = decisive.filter(online=True).first()
     if early is None or early.state != DriftState.DRIFT:
         return None
-    taken_over = decisive.filter(online=False, state=DriftState.DRIFT, at__gte=early.at)
-    return None if taken_over.exists() else early
+    taken_over = Q(state=DriftState.DRIFT, at__gte=early.at) | Q(since__gt=early.at)
+    return None if decisive.filter(taken_over, online=False).exists() else early
 
 
 def latest_report(project: Project, kind: str) -> DriftReport | None:

@@ -6,6 +6,8 @@ from django.db import models
 from monitoring import clock
 from projects.models import Project
 
+_DAY = 24 * 60
+
 
 class DriftKind(models.TextChoices):
     COVARIATE = "covariate"
@@ -26,6 +28,19 @@ class DriftState(models.TextChoices):
     TOO_LITTLE = "too_little_data", "Too little data"
 
 
+class _Minutes:
+    """A column of minutes as a timedelta, which archives could not hold."""
+
+    def __set_name__(self, _: type, name: str) -> None:
+        self._column = f"{name}_minutes"
+
+    def __get__(self, row: object, _: type) -> timedelta:
+        return timedelta(minutes=getattr(row, self._column))
+
+    def __set__(self, row: object, span: timedelta) -> None:
+        setattr(row, self._column, span // timedelta(minutes=1))
+
+
 class DriftSettings(models.Model):
     """How one kind of drift is watched. Each kind reads only the fields of its own input."""
 
@@ -34,16 +49,22 @@ class DriftSettings(models.Model):
     enabled = models.BooleanField(default=True)
     alert_on_drift = models.BooleanField(default=True)
     threshold = models.FloatField(default=0.01)
-    reference_window = models.DurationField(default=timedelta(days=30))
-    window = models.DurationField(default=timedelta(days=1))
+    reference_window_minutes = models.PositiveIntegerField(default=30 * _DAY)
+    window_minutes = models.PositiveIntegerField(default=_DAY)
     calibration = models.CharField(max_length=10, choices=Calibration, default=Calibration.FIXED)
     online = models.BooleanField(default=True)
-    expected_run_time = models.DurationField(default=timedelta(days=30))
+    expected_run_time_minutes = models.PositiveIntegerField(default=30 * _DAY)
     features = models.JSONField(default=list)  # Empty for all.
     local_model = models.CharField(max_length=200, blank=True)
-    retrain_interval = models.DurationField(default=timedelta(days=14))
+    retrain_interval_minutes = models.PositiveIntegerField(default=14 * _DAY)
     due = models.DateTimeField(null=True)  # The next check. Null: at once.
+    confirmed = models.DateTimeField(null=True)  # When an online alarm was last checked.
     normal_since = models.DateTimeField(null=True)  # Nothing earlier serves as a reference.
+
+    reference_window = _Minutes()
+    window = _Minutes()
+    expected_run_time = _Minutes()
+    retrain_interval = _Minutes()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "kind"], name="drift_kind_once")]
@@ -73,10 +94,9 @@ class OnlineDetector(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="+")
     kind = models.CharField(max_length=20, choices=DriftKind)
     calibrated = models.DateTimeField()
-    seed = models.BigIntegerField()
     detector = models.BinaryField()
     progress = models.BinaryField()
-    source = models.JSONField()  # The features, or the maker of the embeddings, that it takes.
+    columns = models.JSONField()  # The features that it takes.
     fed_until = models.DateTimeField()
     steps = models.PositiveIntegerField(default=0)
     alarmed = models.BooleanField(default=False)

@@ -26,6 +26,7 @@ class Kind(TextChoices):
 
 _ACTIONS = {
     Kind.POLICY: (
+        "drift settings changed", "drift accepted as normal",
         "settings changed", "quality settings changed", "submission rules changed",
         "deadline extended", "extension removed", "pay rate set", "display changed",
         "order of disputes changed", "overlap changed", "rubric changed", "scale changed",

@@ -11,6 +11,7 @@ from monitoring.models.drift import DriftKind, DriftReport, DriftSettings, Drift
 from projects.models import Project
 
 DRILL_LASTS = timedelta(minutes=15)
+_MOVE = "{value} went from {before:.0%} to {now:.0%}"
 _DRILL = "drift:drill"
 _TITLES: dict[str, str] = {
     DriftKind.COVARIATE: "The mix of queries has changed",
@@ -42,7 +43,7 @@ def _finding(report: DriftReport) -> raising.Finding:
     for each, texts in zip(report.account["comparisons"], quotes, strict=True):
         where = f" in {each['segment']}" if each["segment"] else ""
         examples += [
-            f"{test['feature']}{where}: {move['value']} went from {move['before']:.0%} to {move['now']:.0%}"
+            f"{test['feature']}{where}: " + _MOVE.format(**move)
             for test in each["tests"]
             for move in test["moved"][:2]
         ]

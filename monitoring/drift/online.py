@@ -4,7 +4,6 @@ from datetime import datetime, timedelta
 
 import polars as pl
 from django.db.models import Max, QuerySet
-from qrelsmith.drift.online import FEWEST_ROWS, Detector, Progress, calibrate
 
 from monitoring.drift.logged_queries import drawn_rows, logged_evidence, values_of
 from monitoring.drift.periods import WEEK, Past, Period, Plan
@@ -12,6 +11,7 @@ from monitoring.log.logs import queries_of
 from monitoring.models.drift import DriftSettings, OnlineDetector
 from monitoring.models.log import LoggedQuery
 from projects.errors import Conflict
+from qrelsmith.drift.online import FEWEST_ROWS, Detector, Progress, calibrate
 
 STEP = timedelta(minutes=5)
 _REFERENCE_ROWS = 2000

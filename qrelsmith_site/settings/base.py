@@ -124,6 +124,9 @@ SPECTACULAR_SETTINGS = {
     # Deep links sit inside buttons, where a screen reader cannot tell the two apart.
     "SWAGGER_UI_SETTINGS": {"deepLinking": False, "validatorUrl": None},
     "ENUM_NAME_OVERRIDES": {
+        "DriftKindEnum": "monitoring.models.drift.DriftKind",
+        "DriftStateEnum": "monitoring.models.drift.DriftState",
+        "InjectedEnum": "monitoring.drift.inputs.Injected",
         "QuestionStateEnum": "judging.models.questions.QuestionState",
         "ChannelKindEnum": "monitoring.models.alerts.Channel.Kind",
         "RoleEnum": "projects.inputs.ROLE_CHOICES",

@@ -17,6 +17,7 @@ from projects.models import Project
         ("online:drift steady", "drift"),
         ("steady online:drift online:steady", "steady"),
         ("online:drift drift steady", "steady"),
+        ("online:drift steady steady steady", "steady"),
         ("accepted", "accepted"),
     ],
 )
@@ -26,7 +27,11 @@ def test_a_drift_stands_until_a_check_that_could_see_it_finds_none(campaign, his
         at = datetime(2026, 3, 2, tzinfo=UTC) + timedelta(hours=hours)
         *marks, state = word.split(":")
         project.drift_reports.create(
-            kind="representation", at=at, since=at, state=state, **dict.fromkeys(marks, True)
+            kind="representation",
+            at=at,
+            since=at - timedelta(hours=2),
+            state=state,
+            **dict.fromkeys(marks, True),
         )
 
     assert [report.state for report in latest_reports(project)] == [shown]

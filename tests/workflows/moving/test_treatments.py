@@ -45,6 +45,7 @@ HOLDING_NO_ROW_ID = """
     Unit.extra_fields Verdict.account Verdict.topics Labeller.settings Labelling.choice
 """
 JOBS_WITH_NO_ROW_ID = """
+    monitoring.check_drift monitoring.drift_drill monitoring.review_drift
     monitoring.follow_up_alerts
     monitoring.forget_queries monitoring.import_log
     monitoring.check monitoring.review_schedules monitoring.score_pushed

@@ -9,7 +9,7 @@ from judging.priorities import ORDER_OUTDATED
 from judging.releases import FREEZE, IMPORT_QRELS
 from judging.settling import APPLY_ROLES, APPLY_RULE, SETTLE
 from monitoring.alerts.outbox import ALERTS_CHANGED, FOLLOW_UP_ALERTS
-from monitoring.drift.watching import CHECK_DRIFT, DRIFT_DUE
+from monitoring.drift.watching import CHECK_DRIFT, DRIFT_DUE, REVIEW_DRIFT
 from monitoring.log import forgetting
 from monitoring.schedules.reviewing import REVIEW_SCHEDULES
 from monitoring.watching import CHECKED, TICK
@@ -61,7 +61,7 @@ FOLLOWERS: dict[str, tuple[JobKind, ...]] = {
     WORDINGS_CHANGED: (ORDER_DISPUTES,),
     ORDER_OUTDATED: (ORDER_DISPUTES,),
     DRIFT_DUE: (CHECK_DRIFT,),
-    TICK: (REVIEW_SCHEDULES, FOLLOW_UP_ALERTS, forgetting.FORGET),
+    TICK: (REVIEW_SCHEDULES, REVIEW_DRIFT, FOLLOW_UP_ALERTS, forgetting.FORGET),
     forgetting.OUTDATED: (forgetting.FORGET,),
     ALERTS_CHANGED: (FOLLOW_UP_ALERTS,),
     CHECKED: (REVIEW_SCHEDULES,),

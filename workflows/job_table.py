@@ -11,6 +11,7 @@ from judging.settling import APPLY_ROLES, APPLY_RULE, SETTLE
 from monitoring.alerts.outbox import ALERTS_CHANGED, FOLLOW_UP_ALERTS
 from monitoring.drift.watching import CHECK_DRIFT, DRIFT_DUE, REVIEW_DRIFT
 from monitoring.log import forgetting
+from monitoring.schedules.holes import HOLES_WANTED
 from monitoring.schedules.reviewing import REVIEW_SCHEDULES
 from monitoring.watching import CHECKED, TICK
 from pooling.batches import BATCH_DONE
@@ -27,6 +28,7 @@ from projects.traits import IMPORT_TRAITS
 from projects.wordings import WORDINGS_CHANGED
 from workflows.corpora.attaching import CORPUS_DETACHED
 from workflows.corpora.counted_fields import FIELDS_CHANGED
+from workflows.live_holes.asking import QUEUE_HOLES
 from workflows.pool_batches import NEXT_BATCH
 from workflows.pool_changes import CANCEL_POOL, CHANGE_OVERLAP
 from workflows.pool_jobs import BUILD_POOL
@@ -45,6 +47,7 @@ FOLLOWERS: dict[str, tuple[JobKind, ...]] = {
     IMPORT_RUN.name: (SCORE_RUNS, ORDER_DISPUTES),
     RUN_REMOVED: (ORDER_DISPUTES,),
     BUILD_POOL.name: (SETTLE,),
+    HOLES_WANTED: (QUEUE_HOLES,),
     BATCH_DONE: (NEXT_BATCH,),
     CANCEL_POOL.name: (SETTLE,),
     CHANGE_OVERLAP.name: (SETTLE,),

@@ -5,6 +5,7 @@ from evaluation.trust.origins import ADVICE
 from pooling.models import Pool
 from workflows.advice.picking import FOLLOW_ADVICE
 from workflows.holes.picking import HOLES
+from workflows.live_holes import picking as live_holes
 from workflows.model_check import drawing
 from workflows.pool_by_library import by_the_library
 from workflows.pool_choice import ADAPTIVE, BY_DEPTH
@@ -20,6 +21,7 @@ STRATEGIES: dict[str, Strategy] = {
     drift_sample.LABEL_DRIFT: drift_sample.STRATEGY,
     BY_HOLES: HOLES,
     ADVICE: FOLLOW_ADVICE,
+    live_holes.LIVE_HOLES: live_holes.STRATEGY,
 }
 
 

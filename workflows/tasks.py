@@ -2,11 +2,17 @@ from celery import shared_task
 
 from projects.job_execution import run_job
 from workflows import pool_batches, pool_changes, pool_jobs, rubric_history, scale_change
+from workflows.live_holes import asking as live_holes
 
 
 @shared_task(name=pool_jobs.BUILD_POOL.name)
 def build_pool(job_id: int) -> None:
     run_job(job_id, pool_jobs.build_pool)
+
+
+@shared_task(name=live_holes.QUEUE_HOLES.name)
+def queue_live_holes(job_id: int) -> None:
+    run_job(job_id, live_holes.queue_holes)
 
 
 @shared_task(name=pool_batches.NEXT_BATCH.name)

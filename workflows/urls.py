@@ -13,6 +13,7 @@ from workflows.finding import urls as finding
 from workflows.holes import urls as holes
 from workflows.job_control import urls as job_control
 from workflows.laptop import entrance
+from workflows.live_holes import views as live_holes
 from workflows.model_check import urls as model_check
 from workflows.moving import urls as moving
 from workflows.pages import new_pool
@@ -40,6 +41,7 @@ pages = [
     path(f"{P}/pools/<int:id>/cancel/", pool_pages.cancel_pool, name="cancel-pool"),
     path(f"{P}/pools/<int:id>/stop/", pool_pages.stop_pool, name="stop-pool"),
     path(f"{RELEASE}/trust/pool/", advice.pool_advice, name="pool-advice"),
+    path(f"{P}/monitoring/holes/", live_holes.queue_holes, name="monitoring-schedule-holes"),
     *corpora.pages,
     *exports.pages,
     *model_check.pages,
@@ -74,6 +76,7 @@ api = [
     path(f"{P}/pools/<int:id>/stop/", pools.StopPool.as_view()),
     path(f"{P}/pools/<int:id>/overlap/", pools.PoolOverlap.as_view()),
     path(f"{RELEASE}/trust/pool/", advice.PoolAdvice.as_view()),
+    path(f"{P}/monitoring/holes/", live_holes.LiveHoles.as_view()),
     *corpora.api,
     *exports.api,
     *model_check.api,

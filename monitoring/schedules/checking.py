@@ -11,6 +11,7 @@ from monitoring.schedules import recording
 from monitoring.schedules.golden import Golden, golden_for
 from monitoring.schedules.rankings import Lists
 from monitoring.schedules.recording import Draft
+from monitoring.schedules.telling import summary_of
 from pooling.endpoints.endpoints import credentials_for
 from pooling.endpoints.queryings import plan_for
 from pooling.endpoints.recipes import Recipe
@@ -24,6 +25,7 @@ from qrelsmith.wording import count_of, some_of
 
 # Alerts and other projects' checks wait in the same lane.
 LONGEST_SECONDS = 600
+NO_ENDPOINT = "Its endpoint has been removed. Choose another."
 
 
 def check_endpoint(job: RunningJob) -> None:
@@ -49,24 +51,9 @@ def told_of(check: Check | None) -> dict[str, object]:
     return {"check": str(check.public_id), "state": check.state, "summary": summary_of(check)}
 
 
-def summary_of(check: Check) -> str:
-    if check.fault or check.outage:
-        return f"{'No check could be made' if check.fault else 'Outage'}. {check.problem}"
-    if not (rated := check.good + check.bad + check.stale):
-        return "No topic could be compared with a baseline."
-    of_all = f"of {count_of(rated, 'topic')}"
-    if check.is_stale:
-        worse = f" Another {check.bad:,} fell for other reasons." * bool(check.bad)
-        sunk = f", and push {check.stale:,} {of_all} under the floor" * bool(check.stale)
-        return f"The golden set is stale: unjudged documents have come in{sunk}.{worse}"
-    if check.bad:
-        return f"Quality fell: Recall@{check.k} is under the floor for {check.bad:,} {of_all}."
-    return f"Recall@{check.k} reaches the floor for {check.good:,} {of_all}."
-
-
 def require_callable(endpoint: Endpoint | None) -> Endpoint:
     if endpoint is None:
-        raise Conflict("Its endpoint has been removed. Choose another.", field="endpoint")
+        raise Conflict(NO_ENDPOINT, field="endpoint")
     recipe = Recipe(**endpoint.settings)
     if why := hosts.why_not(hosts.origin_of(recipe.url)):
         raise Conflict(why, field="endpoint")

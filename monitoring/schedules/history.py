@@ -3,9 +3,11 @@
 from datetime import datetime, timedelta
 from itertools import pairwise
 from typing import Any, NamedTuple
+from uuid import UUID
 
 from django.db.models import Avg, Count, FloatField, Func, Min, Q, QuerySet, Sum
 from django.db.models.functions import Ceil
+from django.shortcuts import get_object_or_404
 
 from monitoring.models.schedules import Check, Schedule
 from monitoring.schedules.golden import MEASURES
@@ -48,6 +50,15 @@ class _Seconds(Func):
     def as_sqlite(self, compiler: Any, connection: Any, **more: Any) -> Any:
         template = "ROUND((julianday(%(expressions)s) - 2440587.5) * 86400, 3)"
         return self.as_sql(compiler, connection, template=template, **more)
+
+
+def checks_of(schedule: Schedule) -> QuerySet[Check]:
+    """The newest first."""
+    return schedule.checks.select_related("release").defer("fallen").order_by("-at", "-pk")
+
+
+def find_check(schedule: Schedule, public_id: UUID) -> Check:
+    return get_object_or_404(schedule.checks.select_related("release"), public_id=public_id)
 
 
 def coverage_counts(project: Project, since: datetime, until: datetime) -> tuple[int, int]:

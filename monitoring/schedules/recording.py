@@ -9,6 +9,7 @@ from monitoring.schedules import rankings
 from monitoring.schedules.golden import Golden, golden_for
 from monitoring.schedules.rankings import Lists
 from monitoring.schedules.rating import rate
+from monitoring.schedules.telling import moment
 from monitoring.slos.objectives import coverage_rule
 from monitoring.watching import CHECKED
 from projects import jobs
@@ -74,4 +75,4 @@ def record(schedule: Schedule, lists: Lists, *, at: datetime | None = None) -> C
 
 
 def name_of(check: Check) -> str:
-    return f"the check of {check.at.day} {check.at:%b %Y, %H:%M} UTC"
+    return f"the check of {moment(check.at)}"

@@ -3,10 +3,8 @@
 from dataclasses import dataclass
 
 from monitoring.models.schedules import Check, Schedule
-from monitoring.schedules.rating import Fall
+from monitoring.schedules.telling import MOST_EXAMPLES, examples_of
 from projects.models import Project
-
-MOST_EXAMPLES = 10
 
 
 @dataclass(frozen=True)
@@ -36,24 +34,3 @@ def signs_of(project: Project) -> Signs:
 
 def last_scored(schedule: Schedule) -> Check | None:
     return schedule.checks.filter(outage=False, fault=False).order_by("at", "pk").last()
-
-
-def examples_of(check: Check) -> list[str]:
-    falls: list[Fall] = check.fallen[:MOST_EXAMPLES]
-    topics = check.schedule.project.topics.filter(key__in=[fall["topic"] for fall in falls])
-    queries = dict(topics.values_list("key", "query"))
-    return [_line(fall, queries.get(fall["topic"], ""), check.k) for fall in falls]
-
-
-def _line(fall: Fall, query: str, k: int) -> str:
-    lost = ", ".join(
-        f"{each['doc']} ({'gone' if each['now'] is None else 'now at ' + str(each['now'])})"
-        for each in fall["lost"]
-    )
-    return (
-        f"Topic {fall['topic']}"
-        + f" “{query[:100]}”" * bool(query)
-        + f": Recall@{k} is {fall['recall']:.3f}, under its floor of {fall['floor']:.3f}."
-        + f" It lost {lost}." * bool(lost)
-        + " Unjudged documents have come in above." * fall["stale"]
-    )

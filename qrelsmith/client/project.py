@@ -6,6 +6,7 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from datetime import datetime
 from typing import Any, Unpack
 
 import polars as pl
@@ -15,10 +16,11 @@ from qrelsmith.client.connection import Connection, segment
 from qrelsmith.client.errors import JobFailed, NotAllowed, NotFound
 from qrelsmith.client.outgoing import as_file, run_file
 from qrelsmith.client.query_log import batches_of
+from qrelsmith.errors import InputError
 from qrelsmith.formats.hints import Said
 from qrelsmith.formats.qrels import format_qrels, read_qrels
 from qrelsmith.inputs import given_runs, is_file, load_labels, load_qrels
-from qrelsmith.wording import count_of
+from qrelsmith.wording import count_of, some_of
 
 Result = dict[str, Any]
 """A job's: its `summary` and `notes` to read, and its counts."""
@@ -132,6 +134,35 @@ class Project:
         rows = [row | topic for row in rows for topic in row["topics"]]
         return pl.DataFrame(rows, schema={"run": pl.String, "topic": pl.String, **_SCORES})
 
+    def push_run(
+        self,
+        run: Any,
+        *,
+        schedule: str = "",
+        at: datetime | None = None,
+        failed: Iterable[str] = (),
+        **hints: Unpack[Said],
+    ) -> Result:
+        """Have a live system's results scored. `failed` are the topics whose query failed.
+
+        `schedule` is a name, and is needed only where several take pushed runs.
+        """
+        listed = self.request("GET", "monitoring/schedules/")["results"]
+        ids = {each["name"]: each["id"] for each in listed if each["endpoint"] == ""}
+        if not (id := ids.get(schedule or (next(iter(ids)) if len(ids) == 1 else ""))):
+            named = some_of([*ids]) or "there is none yet"
+            raise NotFound(f"Name a schedule that takes pushed runs: {named}.")
+        if len(given := given_runs(run)) != 1:
+            raise InputError("push one run at a time")
+        topics = failed if isinstance(failed, str) else " ".join(map(str, failed))
+        fields = {"at": at.isoformat() if at else "", "failed": topics}
+        path = f"monitoring/schedules/{id}/runs"
+        return self._finish(self._upload(path, run_file(given[0]), hints, **fields)["job"])
+
+    def note_deploy(self, text: str, *, at: datetime | None = None) -> None:
+        """Trends mark it. `at` needs a time zone, here and in `push_run`."""
+        self.request("POST", "monitoring/deploys/", text=text, at=at.isoformat() if at else "")
+
     def request(self, method: str, path: str, /, **fields: Any) -> Any:
         """As `Client.request`, under the project's address."""
         return self._connection.call(method.upper(), self._path + path.lstrip("/"), fields)
@@ -152,7 +183,7 @@ class Project:
     def _upload(self, kind: str, value: Any, hints: Said, text_key: str = "", **fields: str) -> Any:
         sent: dict[str, object] = {name: given for name, given in fields.items() if given}
         sent |= {k: json.dumps(v) if isinstance(v, Mapping) else v for k, v in hints.items()}
-        with as_file(value, kind, text_key) as file:
+        with as_file(value, kind.rpartition("/")[2], text_key) as file:
             return self._connection.call("POST", f"{self._path}{kind}/", sent, {"file": file})
 
     def _finish(self, job_id: str) -> Result:

@@ -36,3 +36,7 @@ def connected(scene, engine):
     with clock.held_at(START):
         scene.campaign.change(scene.path, endpoint="shop", every="1h")
     return scene
+
+
+def troubles(scene, pattern="no_checks"):
+    return [each.latest for each in scene.project.alerts.filter(pattern=pattern, resolved=None)]

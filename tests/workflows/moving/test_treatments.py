@@ -48,7 +48,7 @@ JOBS_WITH_NO_ROW_ID = """
     monitoring.check_drift monitoring.drift_drill monitoring.review_drift
     monitoring.follow_up_alerts
     monitoring.forget_queries monitoring.import_log
-    monitoring.check monitoring.review_schedules monitoring.score_pushed
+    monitoring.check monitoring.review_schedules monitoring.score_pushed workflows.queue_live_holes
     judging.fetch_for_model judging.import_model_labels judging.label_pairs workflows.next_batch
     workflows.stop_pool evaluation.work_out_trust
     evaluation.estimate_scores workflows.measure_model

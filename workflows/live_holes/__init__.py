@@ -1,0 +1,1 @@
+"""A pool for the unjudged documents that live systems show."""

@@ -346,6 +346,7 @@ class Migration(migrations.Migration):
                 ('fault', models.BooleanField(default=False)),
                 ('queries', models.PositiveIntegerField(default=0)),
                 ('errors', models.PositiveIntegerField(default=0)),
+                ('slow', models.PositiveIntegerField(default=0)),
                 ('latency', models.FloatField(null=True)),
                 ('k', models.PositiveIntegerField(default=0)),
                 ('level', models.PositiveIntegerField(default=1)),

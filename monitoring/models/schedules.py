@@ -62,6 +62,7 @@ class Check(models.Model):
     fault = models.BooleanField(default=False)  # Of the set-up, so it says nothing of the system.
     queries = models.PositiveIntegerField(default=0)
     errors = models.PositiveIntegerField(default=0)
+    slow = models.PositiveIntegerField(default=0)  # Answers slower than the latency SLO allowed.
     latency = models.FloatField(null=True)  # The 95th percentile, in milliseconds.
     # What it was scored by. `topics` is the size of the golden set, and 0 if it was not scored.
     release = models.ForeignKey(Release, models.SET_NULL, null=True, related_name="+")

@@ -12,6 +12,7 @@ from monitoring.schedules.golden import Golden, golden_for
 from monitoring.schedules.rankings import Lists
 from monitoring.schedules.recording import Draft
 from monitoring.schedules.telling import summary_of
+from monitoring.slos.objectives import slow_above_ms
 from pooling.endpoints.endpoints import credentials_for
 from pooling.endpoints.queryings import plan_for
 from pooling.endpoints.recipes import Recipe
@@ -108,5 +109,7 @@ def _ask(
                 check.queries = len(lists) + len(failed)
                 break
     check.errors = check.queries - len(lists)
+    limit = slow_above_ms(check.schedule.project)
+    check.slow = sum(milliseconds > limit for milliseconds in took)
     check.latency = float(np.percentile(took, 95)) if took else None
     return lists, failed

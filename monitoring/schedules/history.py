@@ -41,7 +41,7 @@ class Mark(NamedTuple):
     text: str
 
 
-class _Seconds(Func):
+class Seconds(Func):
     """Since 1970, to the millisecond. Django's own date functions call Python for each row."""
 
     template = "ROUND(EXTRACT(EPOCH FROM %(expressions)s), 3)"
@@ -85,7 +85,7 @@ def observations(
 def trend(schedule: Schedule, since: datetime, until: datetime, step: timedelta) -> list[Point]:
     """Only the steps that have a check."""
     # Less a millisecond, so that rounding puts no check at a step's very end into the next.
-    place = Ceil((_Seconds("at") - (since.timestamp() + 0.001)) / step.total_seconds())
+    place = Ceil((Seconds("at") - (since.timestamp() + 0.001)) / step.total_seconds())
     rows = (
         schedule.checks.filter(at__gt=since, at__lte=until)
         .values(place=place)

@@ -152,7 +152,7 @@ class Project:
         if not (id := ids.get(schedule or (next(iter(ids)) if len(ids) == 1 else ""))):
             named = some_of([*ids]) or "there is none yet"
             raise NotFound(f"Name a schedule that takes pushed runs: {named}.")
-        if len(given := given_runs(run)) != 1:
+        if len(given := list(given_runs(run))) != 1:
             raise InputError("push one run at a time")
         topics = failed if isinstance(failed, str) else " ".join(map(str, failed))
         fields = {"at": at.isoformat() if at else "", "failed": topics}

@@ -36,6 +36,7 @@ _ACTIONS = {
         "channel added", "channel changed", "channel removed", "channel switched off",
         "runbook changed", "alert settings changed",
         "log settings changed",
+        "objective changed", "gate overridden", "override ended",
     ),
     Kind.ROLE: (
         "roles changed", "team changed", "invitation made", "invitation mailed",

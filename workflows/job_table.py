@@ -13,6 +13,7 @@ from monitoring.drift.watching import CHECK_DRIFT, DRIFT_DUE, REVIEW_DRIFT
 from monitoring.log import forgetting
 from monitoring.schedules.holes import HOLES_WANTED
 from monitoring.schedules.reviewing import REVIEW_SCHEDULES
+from monitoring.slos.review import REVIEW_OBJECTIVES
 from monitoring.watching import CHECKED, TICK
 from pooling.batches import BATCH_DONE
 from pooling.items import ATTACH_TEXT, FETCH_TEXT, TEXT_WANTED
@@ -64,8 +65,8 @@ FOLLOWERS: dict[str, tuple[JobKind, ...]] = {
     WORDINGS_CHANGED: (ORDER_DISPUTES,),
     ORDER_OUTDATED: (ORDER_DISPUTES,),
     DRIFT_DUE: (CHECK_DRIFT,),
-    TICK: (REVIEW_SCHEDULES, REVIEW_DRIFT, FOLLOW_UP_ALERTS, forgetting.FORGET),
+    TICK: (REVIEW_SCHEDULES, REVIEW_DRIFT, REVIEW_OBJECTIVES, FOLLOW_UP_ALERTS, forgetting.FORGET),
     forgetting.OUTDATED: (forgetting.FORGET,),
     ALERTS_CHANGED: (FOLLOW_UP_ALERTS,),
-    CHECKED: (REVIEW_SCHEDULES,),
+    CHECKED: (REVIEW_SCHEDULES, REVIEW_OBJECTIVES),
 }

@@ -1,4 +1,3 @@
-import datetime
 import django.db.models.deletion
 import monitoring.clock
 import uuid
@@ -70,8 +69,8 @@ class Migration(migrations.Migration):
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('burn_rate_alert', models.FloatField(default=2.0)),
                 ('critical_burn_rate', models.FloatField(default=5.0)),
-                ('short_window', models.DurationField(default=datetime.timedelta(seconds=3600))),
-                ('long_window', models.DurationField(default=datetime.timedelta(seconds=21600))),
+                ('short_window_minutes', models.PositiveIntegerField(default=60)),
+                ('long_window_minutes', models.PositiveIntegerField(default=360)),
                 ('project', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='burn_policy', to='projects.project')),
             ],
         ),
@@ -256,7 +255,7 @@ class Migration(migrations.Migration):
                 ('kind', models.CharField(choices=[('availability', 'Availability'), ('topk_coverage', 'Coverage'), ('latency', 'Latency'), ('satisfaction', 'Satisfaction')], max_length=20)),
                 ('enabled', models.BooleanField(default=True)),
                 ('target', models.FloatField()),
-                ('window', models.DurationField()),
+                ('window_minutes', models.PositiveIntegerField()),
                 ('k', models.PositiveSmallIntegerField(default=10)),
                 ('baseline_share', models.FloatField(default=0.9)),
                 ('min_recall', models.FloatField(null=True)),

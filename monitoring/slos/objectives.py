@@ -1,20 +1,17 @@
 """A project's objectives as they are set, or as they are by default."""
 
 from dataclasses import dataclass
-from datetime import timedelta
-from typing import Any
 
 from monitoring.models.slos import BurnPolicy, Objective, ObjectiveKind
 from projects.models import Project
 
-_DEFAULTS = {
-    ObjectiveKind.AVAILABILITY: (0.99, timedelta(days=30)),
+_TARGETS_AND_DAYS = {
+    ObjectiveKind.AVAILABILITY: (0.99, 30),
     # With 0.99, one topic of a hundred that slips a rank for good would spend the whole budget.
-    ObjectiveKind.COVERAGE: (0.95, timedelta(days=30)),
-    ObjectiveKind.LATENCY: (0.95, timedelta(days=7)),
-    ObjectiveKind.SATISFACTION: (0.7, timedelta(days=30)),
+    ObjectiveKind.COVERAGE: (0.95, 30),
+    ObjectiveKind.LATENCY: (0.95, 7),
+    ObjectiveKind.SATISFACTION: (0.7, 30),
 }
-_ROUNDING = 1e-9
 
 
 @dataclass(frozen=True)
@@ -23,11 +20,7 @@ class Floor:
 
     baseline_share: float
     min_recall: float | None
-
-    def reached(self, recall: Any, baseline: Any) -> Any:
-        """For numbers or arrays. An absolute floor does not look at the baseline."""
-        floor = self.baseline_share * baseline if self.min_recall is None else self.min_recall
-        return recall >= floor - _ROUNDING
+    """If it is given, the baseline does not matter."""
 
 
 def objectives_of(project: Project) -> dict[str, Objective]:
@@ -35,8 +28,8 @@ def objectives_of(project: Project) -> dict[str, Objective]:
     stored = {objective.kind: objective for objective in project.objectives.all()}
     return {
         kind.value: stored.get(kind)
-        or Objective(project=project, kind=kind.value, target=target, window=window)
-        for kind, (target, window) in _DEFAULTS.items()
+        or Objective(project=project, kind=kind.value, target=target, window_minutes=days * 1440)
+        for kind, (target, days) in _TARGETS_AND_DAYS.items()
     }
 
 

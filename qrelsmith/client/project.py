@@ -163,6 +163,10 @@ class Project:
         """Trends mark it. `at` needs a time zone, here and in `push_run`."""
         self.request("POST", "monitoring/deploys/", text=text, at=at.isoformat() if at else "")
 
+    def check_gate(self) -> dict[str, Any]:
+        """Ask the release gate. It is `Refused`, with the reasons, while a budget is spent."""
+        return dict(self.request("GET", "monitoring/gate/"))
+
     def request(self, method: str, path: str, /, **fields: Any) -> Any:
         """As `Client.request`, under the project's address."""
         return self._connection.call(method.upper(), self._path + path.lstrip("/"), fields)

@@ -46,6 +46,7 @@ HOLDING_NO_ROW_ID = """
 """
 JOBS_WITH_NO_ROW_ID = """
     monitoring.check_drift monitoring.drift_drill monitoring.review_drift
+    monitoring.review_objectives
     monitoring.follow_up_alerts
     monitoring.forget_queries monitoring.import_log
     monitoring.check monitoring.review_schedules monitoring.score_pushed workflows.queue_live_holes

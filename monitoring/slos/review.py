@@ -1,0 +1,66 @@
+"""The job that holds burn rates against their marks, and raises one alert for one incident."""
+
+from monitoring.alerts.raising import keys_in_trouble, report
+from monitoring.models.slos import ObjectiveKind
+from monitoring.schedules.signs import last_scored
+from monitoring.slos import budgets
+from monitoring.slos.budgets import Reading, Standing
+from monitoring.slos.findings import finding_of
+from projects.access import Permission
+from projects.job_execution import RunningJob
+from projects.jobs import JobKind
+from projects.models import Lane, Project
+from qrelsmith.stats.error_budget import Counts, Level, burn_rate, level_of
+
+REVIEW_OBJECTIVES = JobKind(
+    "monitoring.review_objectives", "Review the SLOs", Permission.MONITOR, Lane.WATCH
+)
+_PREFIX = "slo:"
+_COVERAGE = _PREFIX + ObjectiveKind.COVERAGE
+
+
+def review_objectives(job: RunningJob) -> None:
+    review(job.project)
+    with job.finishing() as result:
+        result["summary"] = "The objectives are reviewed."
+
+
+def review(project: Project) -> None:
+    standings = {_PREFIX + each.objective.kind: each for each in budgets.standing(project)}
+    troubled = keys_in_trouble(project, _PREFIX)
+    for key in sorted(troubled):
+        if key not in standings or _has_recovered(standings[key]):
+            report(project, key, None)
+    # The gravest leads, and among equals the likeliest cause. Its alert speaks for the rest.
+    burning = [key for key, each in standings.items() if each.is_burning]
+    if _COVERAGE in burning and _is_only_stale(standings[_COVERAGE].hottest):
+        burning.remove(_COVERAGE)
+    is_told = False
+    for key in sorted(burning, key=lambda key: -standings[key].level):
+        if key in troubled or not is_told:
+            others = [standings[other] for other in burning if other != key]
+            is_told |= report(project, key, finding_of(project, standings[key], others)) is not None
+
+
+def _is_only_stale(coverage: Reading | None) -> bool:
+    """A stale golden set has its own alert. With its topics left out, a few bad ones loom large."""
+    check = coverage and coverage.source.schedule and last_scored(coverage.source.schedule)
+    if coverage is None or check is None or not check.is_stale or coverage.budget.is_spent:
+        return False
+    of_all = burn_rate(Counts(check.good + check.stale, check.bad), coverage.objective.target)
+    return (of_all or 0) < coverage.marks.warning
+
+
+def _has_recovered(standing: Standing) -> bool:
+    return standing.level == Level.CALM and not any(map(_fell_silent_burning, standing.readings))
+
+
+def _fell_silent_burning(reading: Reading) -> bool:
+    """One source's health says nothing of another, unless a person has paused that one."""
+    schedule = reading.source.schedule
+    if reading.level != Level.SILENT or (schedule and schedule.paused):
+        return False
+    return any(
+        level_of(last, last, last, reading.objective.target, reading.marks) >= Level.WARNING
+        for last in [counts for counts in reading.hours.values() if counts.total][-1:]
+    )

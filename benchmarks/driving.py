@@ -34,6 +34,14 @@ class Project:
     def post(self, path: str, **body: Any) -> Any:
         return self._http.post(f"projects/p/{path}", json=body).raise_for_status().json()
 
+    def post_json(self, path: str, body: bytes) -> Any:
+        headers = {"Content-Type": "application/json"}
+        sent = self._http.post(f"projects/p/{path}", content=body, headers=headers)
+        return sent.raise_for_status().json()
+
+    def patch(self, path: str, **body: Any) -> None:
+        self._http.patch(f"projects/p/{path}", json=body).raise_for_status()
+
     def get(self, path: str) -> Any:
         return self._http.get(f"projects/p/{path}").raise_for_status().json()
 

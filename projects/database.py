@@ -75,6 +75,41 @@ def insert_rows(
 
     Every other column takes its value from `same`, or else its default.
     """
+    names, values = _whole_rows(model, columns, rows, same)
+    # On SQLite, a statement for many rows saves a third of the time.
+    grouped = len(values) - len(values) % _IN_A_STATEMENT if connection.vendor == "sqlite" else 0
+    with connection.cursor() as cursor:
+        if grouped:
+            flat = [[*chain(*some)] for some in batches(values[:grouped], _IN_A_STATEMENT)]
+            cursor.executemany(_insertion(model, names, _IN_A_STATEMENT), flat)
+        cursor.executemany(_insertion(model, names), values[grouped:])
+
+
+def copy_rows(
+    model: type[models.Model], columns: Sequence[str], rows: Iterable[Sequence[Any]], **same: Any
+) -> None:
+    """As `insert_rows`, and on PostgreSQL by COPY, which is quicker for thousands."""
+    if connection.vendor != "postgresql":
+        insert_rows(model, columns, rows, **same)
+        return
+    names, values = _whole_rows(model, columns, rows, same)
+    quote = connection.ops.quote_name
+    target = f"{quote(model._meta.db_table)} ({', '.join(map(quote, names))})"
+    with (
+        connection.cursor() as cursor,
+        connection.wrap_database_errors,
+        cursor.copy(f"COPY {target} FROM STDIN") as copy,
+    ):
+        for row in values:
+            copy.write_row(row)
+
+
+def _whole_rows(
+    model: type[models.Model],
+    columns: Sequence[str],
+    rows: Iterable[Sequence[Any]],
+    same: dict[str, Any],
+) -> tuple[tuple[str, ...], list[tuple[Any, ...]]]:
     blank = model(**same)
     others = [
         field
@@ -85,14 +120,7 @@ def insert_rows(
         field.get_db_prep_save(field.pre_save(blank, add=True), connection) for field in others
     ]
     names = (*columns, *(field.attname for field in others))
-    values = [(*row, *constants) for row in rows]
-    # On SQLite, a statement for many rows saves a third of the time.
-    grouped = len(values) - len(values) % _IN_A_STATEMENT if connection.vendor == "sqlite" else 0
-    with connection.cursor() as cursor:
-        if grouped:
-            flat = [[*chain(*some)] for some in batches(values[:grouped], _IN_A_STATEMENT)]
-            cursor.executemany(_insertion(model, names, _IN_A_STATEMENT), flat)
-        cursor.executemany(_insertion(model, names), values[grouped:])
+    return names, [(*row, *constants) for row in rows]
 
 
 def insert_row(row: models.Model) -> None:

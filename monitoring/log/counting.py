@@ -3,12 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from datetime import datetime, timedelta
+from typing import Any
 
 from monitoring import clock
 from monitoring.log import latencies
 from monitoring.log.logs import FIVE_MINUTES, GRAINS
 from monitoring.models.log import LogCount, segments_in
-from projects.database import batches, insert_rows
+from projects.database import batches, copy_rows
 from projects.models import Project
 
 FINE_COUNTS_KEPT = timedelta(days=100)
@@ -53,7 +54,7 @@ class Changes:
         for batch in batches(row[0] for row in stored.values()):
             LogCount.objects.filter(pk__in=batch).delete()
         columns = ("source_id", "segment", "grain", "start", *NUMBERS, "latencies")
-        insert_rows(LogCount, columns, rows, project=self._project)
+        copy_rows(LogCount, columns, rows, project=self._project)
 
     def _of(self, source: int, lines: str, at: datetime) -> _Change:
         return self._changes[source, lines, int(at.timestamp()) // FIVE_MINUTES * FIVE_MINUTES]
@@ -70,7 +71,7 @@ class Changes:
                 spread[source, segment, grain, start - start % grain].update(change)
         return spread
 
-    def _stored(self, places: Iterable[_Place]) -> Iterable[tuple]:  # type: ignore[type-arg]
+    def _stored(self, places: Iterable[_Place]) -> Iterable[tuple[Any, ...]]:
         by_grain = defaultdict(list)
         for place in places:
             by_grain[place[2]].append(place)

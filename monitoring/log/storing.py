@@ -13,7 +13,7 @@ from monitoring.log.counting import Changes
 from monitoring.log.events import Event, Query, Rating
 from monitoring.log.logs import hidden_sources, oldest_accepted
 from monitoring.models.log import EarlyRating, LoggedQuery, LogSource, QueryLog, as_lines
-from projects.database import batches, insert_rows, pairs_among, update_rows
+from projects.database import batches, copy_rows, insert_rows, pairs_among, update_rows
 from projects.models import Project
 
 MOST_SEGMENTS_COUNTED, MOST_OF_A_KIND = 200, 50
@@ -154,7 +154,7 @@ class Writer:
                 new.key, stored_time(new.at), lot, new.latency_ms, new.error, new.rating,
                 new.user_hash, new.session_hash, lines, new.query, new.features, new.embedding,
             ))  # fmt: skip
-        insert_rows(LoggedQuery, _COLUMNS, rows, project=self.project, source=self.source)
+        copy_rows(LoggedQuery, _COLUMNS, rows, project=self.project, source=self.source)
 
     def _rate(self, ratings: list[Rating], hidden: set[int], changes: Changes) -> list[Rating]:
         """The latest stands, whenever it came. Returns those whose query is not at hand."""

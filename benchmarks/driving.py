@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 
 import httpx
 
-from tests.serving import COMMAND, server
+from tests.serving import COMMAND, environment_for, server
 
 _CSRF = "c" * 32
 RECOUNT_SECONDS, NEAR_THE_END = 30, 50  # As in static/desk/view.js.
@@ -90,7 +90,8 @@ def new_project(folder: str) -> Iterator[Project]:
 
 
 def tokens_for(folder: str, names: list[str]) -> list[str]:
-    added = subprocess.check_output([COMMAND, "user", "add", *names, "--data", folder], text=True)
+    command = [COMMAND, "user", "add", *names, "--data", folder]
+    added = subprocess.check_output(command, text=True, env=environment_for(folder))
     return added.split()[1::2]
 
 

@@ -18,6 +18,7 @@ from monitoring.models.watch import Watch
 from projects import audit, jobs
 from projects.access import Member, Permission
 from projects.consequences import Consequences
+from projects.database import batches
 from projects.job_execution import RunningJob, discard_upload
 from projects.jobs import JobKind
 from projects.models import JobState, Lane, Project
@@ -69,8 +70,8 @@ def consequences_of_erasing(by: Member, user: str) -> Consequences:
 
 
 def erase_user(by: Member, user: str) -> int:
-    rows, erased = _queries_by(by.project, user), 0
-    while found := list(rows.values_list("pk", flat=True)[:_ROWS_AT_ONCE]):
+    erased = 0
+    for found in batches(_queries_by(by.project, user).values_list("pk", flat=True)):
         with beside_judging():
             erased += LoggedQuery.objects.filter(pk__in=found).update(**_ERASED)
     with beside_judging():

@@ -434,10 +434,6 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='loggedquery',
-            index=models.Index(condition=models.Q(('user_hash__isnull', False)), fields=['project', 'user_hash'], name='logged_by_user'),
-        ),
-        migrations.AddIndex(
-            model_name='loggedquery',
             index=models.Index(condition=models.Q(('rating', -1)), fields=['project', 'at'], name='logged_down'),
         ),
         migrations.AddIndex(

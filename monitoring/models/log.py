@@ -39,7 +39,7 @@ class LoggedQuery(models.Model):
     error = models.BooleanField(default=False)
     rating = models.SmallIntegerField(default=0)  # 1 is up, and -1 down.
     rated = models.DateTimeField(null=True)  # When, if that was after the query.
-    user_hash = models.CharField(max_length=32, null=True)  # noqa: DJ001 (kept out of the index)
+    user_hash = models.CharField(max_length=32, null=True)  # noqa: DJ001 (unknown, in a join)
     session_hash = models.CharField(max_length=32, null=True)  # noqa: DJ001
     segment_lines = models.TextField(blank=True)  # Each between two line ends.
     query = models.TextField(blank=True)
@@ -48,14 +48,10 @@ class LoggedQuery(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "key"], name="logged_id_once")]
+        # None by user: it would cost a page for each query, to speed up the rare erasure.
         indexes = [
             models.Index(fields=["project", "at"], name="logged_by_time"),
             models.Index(fields=["project", "lot", "at"], name="logged_by_lot"),
-            models.Index(
-                fields=["project", "user_hash"],
-                condition=Q(user_hash__isnull=False),
-                name="logged_by_user",
-            ),
             models.Index(fields=["project", "at"], condition=Q(rating=-1), name="logged_down"),
             models.Index(fields=["project", "at"], condition=Q(error=True), name="logged_errors"),
         ]

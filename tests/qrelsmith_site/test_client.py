@@ -102,6 +102,16 @@ def test_things_are_taken_in_the_shapes_that_notebooks_have_them(client, tmp_pat
     assert project.qrels().rows() == [("1", "b", 1)]
 
 
+def test_queries_are_logged_from_a_frame_or_a_file(client, tmp_path):
+    project, now = client.create_project("logged"), pd.Timestamp.now("UTC")
+    frame = pd.DataFrame({"id": range(2001), "query": "q", "time": now, "latency_ms": np.nan})
+    frame.tail(2).assign(id=[2000, 2001]).to_csv(tmp_path / "log.csv", index=False)
+
+    assert project.log_queries(frame)["added"] == 2001
+    imported = project.log_queries(tmp_path / "log.csv")
+    assert (imported["added"], imported["repeated"]) == (1, 1)
+
+
 def test_each_kind_of_trouble_has_its_type_and_says_why(client, ann, served, tmp_path):
     project = client.create_project("trouble")
     project.add_member("ann")

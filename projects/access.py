@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
+from typing import cast
 
 from django.core.exceptions import PermissionDenied
 from django.db.models import Q, QuerySet
@@ -12,6 +13,7 @@ from projects.database import project_in_hand
 from projects.models import Job, Membership, Project, Role, Split, Team, User
 from projects.other_ids import ids_outside_dev
 from projects.prepared import prepared
+from qrelsmith.errors import InputError, quoted
 
 
 class Permission(StrEnum):
@@ -196,6 +198,14 @@ def member_of(user: User, slug: str) -> Member:
         raise Http404("There is no such project, or you are not in it.")
     project_in_hand.set(held[0].project_id)
     return Member(user, held[0].project, frozenset(Role(each.role) for each in held))
+
+
+def operator_of(slug: str) -> Member:
+    """Whoever runs a command on the server. They act as an owner, and have no account."""
+    if (project := Project.objects.filter(slug=slug, deleted=False).first()) is None:
+        raise InputError(f"There is no project with the short name {quoted(slug)}.")
+    project_in_hand.set(project.pk)
+    return Member(cast(User, None), project, frozenset({Role.OWNER}))
 
 
 @prepared

@@ -7,6 +7,7 @@ from django.db import transaction
 from projects import audit, jobs
 from projects.access import Member
 
+CONSENSUS_RULE = {"disagreement_threshold", "on_tie", "consensus"}
 CONSENSUS_RULE_CHANGED = "projects.consensus_rule_changed"
 AGREEMENT_METRIC_CHANGED = "projects.agreement_metric_changed"
 
@@ -21,7 +22,7 @@ def update_project(by: Member, **values: Any) -> None:
     for name, value in changes.items():
         setattr(project, name, value)
     project.save(update_fields=list(changes))
-    if changes.keys() & {"disagreement_threshold", "on_tie", "consensus"}:
+    if changes.keys() & CONSENSUS_RULE:
         jobs.announce(project, CONSENSUS_RULE_CHANGED)
     if "agreement_metric" in changes:
         jobs.announce(project, AGREEMENT_METRIC_CHANGED)

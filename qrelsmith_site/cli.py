@@ -94,6 +94,15 @@ def _add_server_commands(commands: "argparse._SubParsersAction[argparse.Argument
 
     add_backup_commands(commands, data)
 
+    project = argparse.ArgumentParser(add_help=False, parents=[data])
+    project.add_argument("--project", required=True, metavar="SLUG", help="its short name")
+    apply = commands.add_parser("apply", parents=[project], help="apply a YAML file of settings")
+    apply.add_argument("file", type=Path, metavar="FILE")
+    apply.add_argument("--dry-run", action="store_true", help="only print what would change")
+    apply.set_defaults(run=_with_django("apply", module="configuration_commands"))
+    settings = commands.add_parser("settings", parents=[project], help="print settings as YAML")
+    settings.set_defaults(run=_with_django("print_settings", module="configuration_commands"))
+
     user = commands.add_parser("user", help="manage accounts")
     actions = user.add_subparsers(title="actions", metavar="ACTION", required=True)
     add = actions.add_parser("add", parents=[data], help="create accounts and print API tokens")

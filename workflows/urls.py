@@ -6,6 +6,7 @@ from judging.urls import RELEASE
 from projects.web.pages import PROJECT as P
 from workflows.advice import views as advice
 from workflows.api import pool_previews, pools, projects, rubrics, waiting_work
+from workflows.configuration import views as configuration
 from workflows.corpora import urls as corpora
 from workflows.demo import entrances
 from workflows.exports import urls as exports
@@ -32,6 +33,7 @@ pages = [
     path("demo/<str:signed_role>/", entrances.enter, name="demo-entrance"),
     path("holes/<str:key>/", entrance.enter, name="laptop-entrance"),
     path(f"{P}/", project_pages.project_home, name="overview"),
+    path(f"{P}/configuration/", configuration.configuration, name="configuration"),
     path(f"{P}/rubric/", rubric_pages.rubric, name="rubric"),
     path(f"{P}/rubric/versions/", rubric_pages.history, name="rubric-history"),
     path(f"{P}/disputes/<uuid:id>/example/", adjudication.example, name="dispute-example"),
@@ -60,6 +62,7 @@ api = [
     path("me/work/", waiting_work.MyWork.as_view()),
     path("projects/", projects.Projects.as_view()),
     path(f"{P}/", projects.OneProject.as_view()),
+    path(f"{P}/configuration/", configuration.Configuration.as_view()),
     path(f"{P}/rubric/", rubrics.ProjectRubric.as_view()),
     path(f"{P}/rubric/versions/", rubrics.RubricVersions.as_view()),
     path(f"{P}/rubric/scale/", rubrics.Scale.as_view()),

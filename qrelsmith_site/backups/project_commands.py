@@ -5,7 +5,7 @@ import signal
 import sys
 from pathlib import Path
 
-from qrelsmith.errors import InputError, quoted
+from qrelsmith.errors import InputError
 from qrelsmith_site.data_folder import (
     default_folder,
     open_installation,
@@ -42,12 +42,10 @@ def _export(args: argparse.Namespace) -> None:
 
     with new_file(args.file) as file, told_plainly(_open(args)):
         from projects import audit
-        from projects.models import Project
+        from projects.access import operator_of
         from workflows.moving.exporting import write
 
-        project = Project.objects.filter(slug=args.slug, deleted=False).first()
-        if project is None:
-            raise InputError(f"There is no project with the short name {quoted(args.slug)}.")
+        project = operator_of(args.slug).project
         manifest = write(project, file)
         audit.record(project, None, audit.EXPORTED)
     print(f"Exported {manifest.summary} of {project.slug} to {args.file}")

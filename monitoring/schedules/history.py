@@ -11,7 +11,6 @@ from django.shortcuts import get_object_or_404
 
 from monitoring.models.schedules import Check, Schedule
 from monitoring.schedules.golden import MEASURES
-from projects.models import Project
 
 _SCORED_BY = ("release", "k", "level", "baseline_number", "topics")
 _SUMMED = ("good", "bad", "stale", "queries", "errors")
@@ -59,27 +58,6 @@ def checks_of(schedule: Schedule) -> QuerySet[Check]:
 
 def find_check(schedule: Schedule, public_id: UUID) -> Check:
     return get_object_or_404(schedule.checks.select_related("release"), public_id=public_id)
-
-
-def coverage_counts(project: Project, since: datetime, until: datetime) -> tuple[int, int]:
-    """Good and bad topics. Stale ones are neither."""
-    sums = _counting(project, since, until).aggregate(g=Sum("good"), b=Sum("bad"))
-    return sums["g"] or 0, sums["b"] or 0
-
-
-def probe_counts(project: Project, since: datetime, until: datetime) -> tuple[int, int]:
-    """Queries that an endpoint answered, and those that it did not."""
-    sums = _counting(project, since, until).aggregate(q=Sum("queries"), e=Sum("errors"))
-    return (sums["q"] or 0) - (sums["e"] or 0), sums["e"] or 0
-
-
-def observations(
-    project: Project, since: datetime, until: datetime
-) -> list[tuple[datetime, int, int, int, int]]:
-    """For each check that counts for SLOs: its time, good, bad, answered and failed."""
-    rows = _counting(project, since, until).order_by("at")
-    counts = rows.values_list("at", "good", "bad", "queries", "errors")
-    return [(at, good, bad, asked - failed, failed) for at, good, bad, asked, failed in counts]
 
 
 def trend(schedule: Schedule, since: datetime, until: datetime, step: timedelta) -> list[Point]:
@@ -135,8 +113,3 @@ def _changes(old: dict[str, Any], new: dict[str, Any]) -> list[Mark]:
     if old["release"] == new["release"]:
         told["topics"] = ("topics", f"Golden topics: {new['topics']:,}, from {old['topics']:,}")
     return [Mark(new["at"], *told[name]) for name in told if old[name] != new[name]]
-
-
-def _counting(project: Project, since: datetime, until: datetime) -> QuerySet[Check]:
-    schedules = project.schedules.filter(counts_for_slos=True)
-    return Check.objects.filter(schedule__in=schedules, at__gt=since, at__lte=until)

@@ -74,7 +74,8 @@ def schedule_page(request: HttpRequest, member: Member, id: UUID) -> HttpRespons
         every=in_words(schedule.every).removeprefix("1 "),
         chart=recent_trend(schedule),
         form=form,
-        jobs=[job for job in own if job.is_pending or job.error or not job.result.get("added", 1)],
+        # A check that was added speaks for itself.
+        jobs=[job for job in own if not (job.result and job.result.get("added", True))],
         page=page_of(request, history.checks_of(schedule)),
     )
 

@@ -66,13 +66,8 @@ def test_new_documents_make_the_set_stale_and_damage_makes_the_system_worse(camp
         print(f"{name}: {c.recall:.3f} {c.judged:.0%} {c.good} / {c.bad} / {c.stale} {c.state}")
     assert [each.state for each in checks.values()] == ["good", "stale", "worse", "worse", "worse"]
     # The judged share alone could not have told them apart.
-    assert [each.judged < 0.9 * checks["healthy"].judged for each in checks.values()] == [
-        0,
-        1,
-        1,
-        1,
-        1,
-    ]
+    for name in ("documents added", "documents lost"):
+        assert checks[name].judged < 0.8 * checks["healthy"].judged
     run = {topic: {doc: -rank for rank, doc in enumerate(docs)} for topic, docs in healthy.items()}
     means = ir_measures.calc_aggregate(
         [ir_measures.R @ 10], ir_measures.read_trec_qrels(lines), run

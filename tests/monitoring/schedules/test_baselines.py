@@ -13,8 +13,8 @@ NEW = [f"new{number}" for number in range(10)]
 
 
 def set_coverage(scene, **settings):
-    objectives_of(scene.project)["coverage"].save()
-    Objective.objects.filter(kind="coverage").update(**settings)
+    objectives_of(scene.project)["topk_coverage"].save()
+    Objective.objects.filter(kind="topk_coverage").update(**settings)
 
 
 def counts(check):

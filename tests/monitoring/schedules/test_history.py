@@ -8,7 +8,7 @@ from monitoring.schedules import history
 from monitoring.schedules.signs import signs_of
 from tests.monitoring.scenes import HOUR, START, TOPICS, lists
 
-BEFORE, LATER = START - HOUR, START + 100 * HOUR
+LATER = START + 100 * HOUR
 
 
 def test_a_check_has_the_figures_worked_out_by_hand(scene):
@@ -18,17 +18,6 @@ def test_a_check_has_the_figures_worked_out_by_hand(scene):
     assert (check.recall, check.mrr, check.precision) == pytest.approx((2 / 4, 1, 2 / 10))
     assert (check.ndcg, check.judged) == pytest.approx(((2 + 1 / log2(4)) / ideal, 3 / 10))
     assert (check.good, check.bad, check.stale, check.state) == (10, 0, 0, "good")
-
-
-def test_a_period_takes_in_its_end_and_stale_topics_are_neither_good_nor_bad(scene):
-    scene.check()
-    scene.check(START + HOUR, bad=3, stale=2, failed=1)
-
-    assert history.coverage_counts(scene.project, START, START + HOUR) == (4, 3)
-    assert history.coverage_counts(scene.project, BEFORE, START) == (10, 0)
-    assert history.observations(scene.project, START, LATER) == [(START + HOUR, 4, 3, 0, 0)]
-    scene.project.schedules.update(counts_for_slos=False)
-    assert history.coverage_counts(scene.project, BEFORE, LATER) == (0, 0)
 
 
 def test_a_trend_keeps_a_dip_and_leaves_a_gap_for_an_outage(scene):

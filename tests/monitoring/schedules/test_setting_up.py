@@ -115,7 +115,7 @@ def test_no_page_asks_more_for_more_checks_or_schedules(scene):
 def test_a_project_with_checks_can_be_deleted(scene):
     scene.check()
 
-    scene.campaign.owner.send("DELETE", scene.campaign.path, name="Trial")
+    scene.campaign.owner.post(f"{scene.campaign.path}delete/", name="Trial")
     run_jobs()
 
     assert (Project.objects.count(), Ranking.objects.count()) == (0, 0)

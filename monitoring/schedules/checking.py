@@ -38,7 +38,7 @@ def check_endpoint(job: RunningJob) -> None:
         except Refusal as refusal:
             draft = Draft(Check(schedule=schedule, at=check.at, fault=True, problem=str(refusal)))
     with job.finishing() as result:
-        result.update(told_of(draft and recording.save(draft)))
+        result.update(told_of(recording.save(draft) if draft else None))
 
 
 def schedule_of(job: RunningJob) -> Schedule | None:

@@ -34,7 +34,7 @@ class ScheduledCheck(Shape):
     stale = serializers.IntegerField()
     unrated = serializers.IntegerField(help_text="Topics that the baseline lacks.")
     queries = serializers.IntegerField(help_text="0 for a pushed run.")
-    errors = serializers.IntegerField()
+    errors = serializers.IntegerField()  # type: ignore[assignment]
     p95_ms = serializers.FloatField(source="latency", allow_null=True)
 
     def get_summary(self, check: Any) -> str:

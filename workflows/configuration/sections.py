@@ -50,7 +50,7 @@ class Section:
     @property
     def fields(self) -> dict[str, str]:
         """By key."""
-        return {key: self.renamed.get(key, key) for key in self.keys or self.inputs().fields}
+        return {key: self.renamed.get(key, key) for key in self.keys or self.inputs().get_fields()}
 
 
 def section_at(place: Key) -> Section | None:
@@ -123,7 +123,7 @@ def _schedule(name: str) -> Section:
         schedule = found(by.project)
         return schedules.consequences_of_changing(schedule, values).changes if schedule else []
 
-    keys = tuple(key for key in ScheduleInput().fields if key != "name")
+    keys = tuple(key for key in ScheduleInput().get_fields() if key != "name")
     return Section(ScheduleInput, read, change, keys=keys, losses=losses)
 
 

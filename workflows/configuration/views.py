@@ -84,8 +84,9 @@ def _preview_or_apply(
     text = text_of(file, name) if file else text
     found = apply(member, text, name, dry_run=not is_confirmed(request))
     if found.changes and not is_confirmed(request):
-        request.POST = request.POST.copy()  # type: ignore[assignment]
-        request.POST["text"] = text  # A file cannot be posted again.
+        typed = request.POST.copy()
+        typed["text"] = text  # A file cannot be posted again.
+        request.POST = typed  # type: ignore[assignment]
         back = address_of("configuration", member)
         return ask_first(request, member, "Apply these settings?", found, button="Apply", back=back)
     told = "The settings are applied." if found.changes else "Those are the settings already."

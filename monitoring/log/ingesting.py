@@ -28,7 +28,7 @@ def ingest(by: Member, events: Sequence[Any]) -> Outcome:
             raise Refusal(_about(number, str(fault)), event=number) from None
     try:
         with beside_judging():
-            live = {"project": by.project, "is_file": False, "published": True}
+            live: dict[str, Any] = {"project": by.project, "is_file": False, "published": True}
             writer = Writer(by.project, LogSource.objects.get_or_create(**live)[0])
             writer.write(checked)
     except Clash as clash:

@@ -54,6 +54,7 @@ _NAMED = re.compile(r"(segment|feature)s?[._: ]+(.+)", re.IGNORECASE)
 _NUMBER = re.compile(
     r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+|,[0-9]{1,2}|,[0-9]{4,})?(?:[eE]-[0-9]+)?"
 )
+_GROUPED = re.compile(r"-?[1-9][0-9]{0,2}([.,])[0-9]{3}(?:\1[0-9]{3})*(?:(?!\1)[.,][0-9]+)?")
 _YEAR_FIRST = re.compile(r"^([0-9]{4})[/.]([0-9]{2})[/.]([0-9]{2})")
 _QUOTED = re.compile(r"""(?<![^ (])[\[{]*['"].*(?:['"][\]}]*|\.\.\.)|(?<=expected, but found ).*""")
 _OF_HEADINGS = re.compile(r"differ, and either could be|^there is no column")
@@ -65,7 +66,7 @@ class Reader:
         self._latencies = Latencies(name)
         self._unknown: dict[str, None] = {}
         self._thumbs: set[str] = set()
-        self._assumed_utc = False
+        self._assumed_utc = self._has_decimal_comma = self._has_doubtful_point = False
 
     def events(self, source: Source) -> Iterator[Event]:
         try:
@@ -102,6 +103,8 @@ class Reader:
                 return sent
             if "query" not in record.values:
                 return None
+        if "query" not in record.values:
+            raise Fault("it has a latency and no query; name the column of queries query")
         if sent["time"] is None:
             raise Fault("the query has no time; name its column time")
         segments, features = _segments(given.get("segments", [])), given.get("features", {})
@@ -114,8 +117,7 @@ class Reader:
             elif named[1].lower() == "segment":
                 segments += values.segments({named[2]: cell})
             else:
-                is_number = type(cell) is str and _NUMBER.fullmatch(cell)
-                features[named[2]] = float(cell.replace(",", ".")) if is_number else cell
+                features[named[2]] = self._feature(cell) if type(cell) is str else cell
         return sent | {
             "query": record.text("query"),
             "latency_ms": latency,
@@ -126,6 +128,15 @@ class Reader:
             "features": features,
             "embedding": _listed(given.get("embedding")),
         }
+
+    def _feature(self, cell: str) -> str | float:
+        """A table cannot say that a cell is a number. 007 is none."""
+        is_number, is_grouped = _NUMBER.fullmatch(cell), _GROUPED.fullmatch(cell)
+        self._has_decimal_comma |= bool(is_number) and "," in cell
+        self._has_doubtful_point |= bool(is_number and is_grouped)
+        if (is_grouped and not is_number) or (self._has_decimal_comma and self._has_doubtful_point):
+            raise Fault("a feature may have a mark between thousands; write numbers without those")
+        return float(cell.replace(",", ".")) if is_number else cell
 
     def _time(self, given: dict[str, Any]) -> datetime | None:
         cell = given.get("timestamp", given.get("date"))

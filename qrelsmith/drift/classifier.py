@@ -6,9 +6,11 @@ import numpy as np
 import polars as pl
 
 from qrelsmith.drift.columns import are_numbers, categories_of, numbers_of
+from qrelsmith.measures.lists import Integers
 from qrelsmith.stats.mixed_logit import logistic
 from qrelsmith.stats.pairs import Floats
 
+FOLDS = 5
 _MOST_KNOTS = 10
 _MOST_PRODUCTS = 60
 _LEAST_SHARE = 0.01
@@ -69,6 +71,22 @@ def fit(design: Floats, outcome: Floats, start: Floats | None = None) -> Floats:
             step /= 2
         found = found + step
     return found
+
+
+def cross_fit(design: Floats, outcome: Floats, folds: Integers) -> tuple[Floats, Floats]:
+    """Each row's chance: by a classifier that saw all rows, and by one without its fold."""
+    of_all, odds = fit(design, outcome), np.empty(len(outcome))
+    for fold in range(FOLDS):
+        held = folds == fold
+        odds[held] = design[held] @ fit(design[~held], outcome[~held], of_all)
+    return logistic(design @ of_all), logistic(odds)
+
+
+def unexplained(columns: Floats, design: Floats, chances: Floats) -> Floats:
+    """The part of each column that a slight error in the classifier's coefficients cannot mimic."""
+    weighted = design.T * (chances * (1 - chances))
+    ridge = _PENALTY * np.eye(design.shape[1])
+    return columns - design @ np.linalg.solve(weighted @ design + ridge, weighted @ columns)
 
 
 def _of_numbers(values: Floats) -> tuple[list[Floats], list[Floats]]:

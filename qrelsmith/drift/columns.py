@@ -42,8 +42,8 @@ def categories_of(reference: pl.Series, current: pl.Series, *, fewest: float) ->
     )
     both = pl.concat(
         (column.cast(pl.Float64).fill_nan(None) if as_floats else column).cast(pl.String)
-        for column in (reference, current)
-    ).alias("value")
+        for column in (reference.alias("value"), current.alias("value"))
+    )
     counted = both.value_counts().sort("count", "value", descending=[True, False])
     kept = counted.filter(pl.col("count") >= fewest)
     # Rare values that are too few even together take in the next rarest.

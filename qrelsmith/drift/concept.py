@@ -8,7 +8,7 @@ generalised covariance measure (Shah and Peters, 2020), overall and along each f
 import numpy as np
 import polars as pl
 
-from qrelsmith.drift.classifier import design_of, fit
+from qrelsmith.drift.classifier import FOLDS, cross_fit, design_of, fit, unexplained
 from qrelsmith.drift.columns import categories_of, numbers_of
 from qrelsmith.drift.monte_carlo import drawn_p, draws_for, too_few_draws
 from qrelsmith.drift.result import Drift, DriftTest, decide
@@ -18,7 +18,6 @@ from qrelsmith.stats.pairs import Floats
 
 FEWEST_GROUPS, FEWEST_PAIRS = 10, 50
 MOST_PAIRS = 10_000
-_FOLDS = 5
 _MOST_BOUNDARIES = 4
 _FEWEST_OF_A_CLASS = 20
 _LEAST_OVERLAP = 0.1
@@ -53,20 +52,19 @@ def compare_labelled(
     design, trends = _design(old, new)
     found = categories_of(old["group"], new["group"], fewest=0)
     groups = np.append(found.reference, found.current)
-    folds = rng.permutation(len(found.names))[groups] % _FOLDS
+    folds = rng.permutation(len(found.names))[groups] % FOLDS
     period = (np.arange(len(design)) >= len(old)).astype(float)
-    period_errors = _held_out_errors(design, period, folds)
+    period_errors = period - cross_fit(design, period, folds)[1]
     if (period_errors**2).mean() < _LEAST_OVERLAP * period.var():
         return untested("the periods have too few pairs with like features to compare their labels")
 
     along = period_errors[:, None] * trends
-    products = np.hstack([_held_out_errors(design, y, folds)[:, None] * along for y in outcomes])
-    by_group = np.zeros((len(found.names), products.shape[1]))
-    np.add.at(by_group, groups, products)
-    statistic, p, strongest = _flip_signs(by_group, draws, rng)
+    sums = [_products(design, outcome, along, folds, groups) for outcome in outcomes]
+    fitted, held_out = np.concatenate(sums, axis=2)
+    statistic, p, strongest = _flip_signs(fitted, held_out, draws, rng)
     # The change in a label's chance along the strongest trend, as a root mean square.
     scale = np.linalg.norm(along[:, strongest % along.shape[1]]) * np.linalg.norm(period_errors)
-    effect = min(float(abs(by_group[:, strongest].sum()) / scale), 1.0)
+    effect = min(float(abs(fitted[:, strongest].sum()) / scale), 1.0)
     test = DriftTest("label", "classifier", statistic, p, p, effect, len(old), len(new))
     return decide([test], alpha=alpha, min_effect=min_effect, notes=notes)
 
@@ -111,20 +109,26 @@ def _outcomes(reference: pl.DataFrame, current: pl.DataFrame) -> list[Floats]:
     return [(labels > grades[at]).astype(float) for at in even if fewer[at] >= _FEWEST_OF_A_CLASS]
 
 
-def _held_out_errors(design: Floats, outcome: Floats, folds: Integers) -> Floats:
-    """Each row is predicted by a classifier that saw no row of its group."""
-    errors, start = np.empty(len(outcome)), None
-    for fold in range(_FOLDS):
-        held = folds == fold
-        start = fit(design[~held], outcome[~held], start)
-        errors[held] = outcome[held] - logistic(design[held] @ start)
-    return errors
+def _products(
+    design: Floats, outcome: Floats, along: Floats, folds: Integers, groups: Integers
+) -> Floats:
+    """By group, the label's errors times each column of `along`: as fitted, and as held out."""
+    chances, held_out = cross_fit(design, outcome, folds)
+    rest = unexplained(along, design, chances)
+    sums = np.zeros((2, groups.max() + 1, along.shape[1]))
+    for by_group, predicted in zip(sums, (chances, held_out), strict=True):
+        np.add.at(by_group, groups, (outcome - predicted)[:, None] * rest)
+    return sums
 
 
-def _flip_signs(by_group: Floats, draws: int, rng: np.random.Generator) -> tuple[float, float, int]:
+def _flip_signs(
+    fitted: Floats, held_out: Floats, draws: int, rng: np.random.Generator
+) -> tuple[float, float, int]:
     """The largest z among the columns, its p when whole groups change sign, and its column."""
-    scaled = by_group / np.maximum(np.linalg.norm(by_group, axis=0), 1e-12)
-    z = np.abs(scaled.sum(axis=0))
+    too_small, too_large = (np.linalg.norm(each, axis=0) + 1e-12 for each in (fitted, held_out))
+    # Fitting shrinks a group's errors by the factor by which holding it out swells them.
+    z = np.abs(fitted.sum(axis=0)) / np.sqrt(too_small * too_large)
+    scaled = held_out / too_large
 
     def null(count: int) -> Floats:
         signs = rng.integers(0, 2, (count, len(scaled)), np.int8) * 2 - 1

@@ -79,7 +79,8 @@ def testable_categories(reference: pl.Series, current: pl.Series) -> Categories:
     every = categories_of(reference, current, fewest=0)
     if every.counts()[:, 0].sum() < max(total / 10, 2):
         return categories
-    return Categories([every.names[0], RARE], every.reference.clip(0, 1), every.current.clip(0, 1))
+    names = every.names if len(every.names) <= 2 else [every.names[0], RARE]
+    return Categories(names, every.reference.clip(0, 1), every.current.clip(0, 1))
 
 
 def _test_numbers(name: str, reference: Floats, current: Floats) -> Iterator[_Tested]:
@@ -109,7 +110,9 @@ def _test_categories(name: str, categories: Categories) -> _Tested:
     if found.dof == 1 and found.expected_freq.min() < _LEAST_EXPECTED:
         method, p = "fisher", float(fisher_exact(counts.astype(int)).pvalue)
     effect = float(np.abs(counts[0] / sizes[0] - counts[1] / sizes[1]).sum() / 2)
-    test = DriftTest(name, method, float(found.statistic), p, p, effect, *map(int, sizes))
+    test = DriftTest(
+        name, method, float(found.statistic), p, p, effect, int(sizes[0]), int(sizes[1])
+    )
     return test, partial(_chi_squared_null, categories)
 
 

@@ -21,6 +21,7 @@ from qrelsmith.wording import count_of
 _CELLS_AT_ONCE = 200_000
 _is_number = re.compile(r"[-+]?[0-9.,]*[0-9](?:[eE][-+]?[0-9]+)?").fullmatch
 _is_totals = re.compile(r"(?:(?:grand |sub)?totals?|sum):?", re.IGNORECASE).fullmatch
+_is_polars_selector = re.compile(r"\*|\^.*\$", re.DOTALL).fullmatch
 _is_unnamed = re.compile(r"(?:Unnamed: [0-9]+)?").fullmatch
 
 
@@ -62,9 +63,11 @@ def read_feature_table(source: Source) -> FeatureTable:
         elif plain_name(heading) in table.columns:
             raise InputError(f"two columns are named {quoted(heading)}", file=name, line=first)
         else:
-            table.columns[plain_name(heading)] = column.alias(heading)
-    if len(header) == 1 and (blank := numbers[-1] - numbers[0] + 1 - len(numbers)):
-        skipped = f"skipped {count_of(blank, 'blank line')}"
+            shown = f"'{heading}'" if _is_polars_selector(heading) else heading
+            table.columns[plain_name(heading)] = column.str.normalize("NFKC").alias(shown)
+    breaks = sum(int(column[:-1].str.count_matches("\n").sum()) for column in cells)
+    if blank := numbers[-1] - numbers[0] + 1 - len(numbers) - breaks:
+        skipped = f"skipped {count_of(blank, 'line')} without values"
         table.notes.append(f"{name}: {skipped}; write NA where a value is missing")
     if _is_totals(cells[0][-1]) and (cells[0] == cells[0][-1]).sum() == 1:
         cause = "this looks like a row of totals; remove it, or move it up if it is not one"
@@ -97,6 +100,8 @@ def _gather(rows: Iterator[Row], header: list[str], name: str) -> tuple[list[pl.
     columns = [pl.Series(dtype=pl.String) for _ in header]
     # Concatenated files repeat their header.
     rows = (row for row in rows if row[1][:width] != header)
+    if width > 1:
+        rows = (row for row in rows if any(cell.strip("-") for cell in row[1]))
     while batch := list(islice(rows, _CELLS_AT_ONCE // width + 1)):
         for line, cells in batch:
             if len(cells) < width or any(cells[width:]):

@@ -64,8 +64,8 @@ def pair_features(
         if key not in are_codes and (reason := _why_no_feature(pair)):
             notes.append(f"{quoted(name)} is not tested: {reason}")
             continue
-        if not is_coded and all(map(_counts_up, pair)):
-            notes.append(f"{quoted(name)} rises by 1 a row; if it is no feature, use --ignore")
+        if not is_coded and (doubt := _doubt_about(pair)):
+            notes.append(f"{quoted(name)} {doubt}")
         pairs.append([column.alias(name) for column in pair])
         codes += [name] * is_coded
     old, new = (pl.DataFrame([pair[side] for pair in pairs]) for side in (0, 1))
@@ -125,5 +125,17 @@ def _why_no_feature(pair: list[pl.Series]) -> str:
     return "it numbers the rows" if _names_rows(plain_name(name)) and are_rising else ""
 
 
-def _counts_up(column: pl.Series) -> bool:
-    return column.dtype.is_numeric() and len(column) > 2 and column.diff()[1:].eq_missing(1).all()
+def _doubt_about(pair: list[pl.Series]) -> str:
+    if pair[0].dtype.is_numeric():
+        counts_up = all(len(each) > 2 and each.diff()[1:].eq_missing(1).all() for each in pair)
+        return "rises by 1 a row; if it is no feature, use --ignore" if counts_up else ""
+    cells = pl.concat(pair).drop_nulls()
+    if is_number(cells).sum() > len(cells) / 2:
+        word = quoted(cells.filter(~is_number(cells))[0])
+        return f"is tested as categories, since {word} is not a number"
+    values = cells.unique().sort()
+    plain = values.str.to_lowercase().str.strip_chars_end(".")
+    if plain.is_duplicated().any():
+        alike = values.filter(plain == plain.filter(plain.is_duplicated())[0])
+        return f"has both {quoted(alike[0])} and {quoted(alike[1])}, which count as different"
+    return ""

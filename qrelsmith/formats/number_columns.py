@@ -6,7 +6,7 @@ from qrelsmith.errors import quoted
 from qrelsmith.formats.feature_tables import FeatureTable
 
 _MISSING = ["", "-", "?", "\\n", "na", "n/a", "#n/a", "<na>", "nan", "null", "none"]
-_GROUPING = {".": "[,'\u2019 \u00a0\u202f]", ",": "[.'\u2019 \u00a0\u202f]"}
+_GROUPING = {".": "[,'\u2019 ]", ",": "[.'\u2019 ]"}
 _PATTERNS = {
     mark: rf"(?i)^[-+\u2212]?((([0-9]+|[1-9][0-9]{{0,2}}({group}[0-9]{{3}})+)([{mark}][0-9]*)?"
     rf"|[{mark}][0-9]+)(e[-+]?[0-9]+)?\s?%?|inf|infinity)$"
@@ -35,7 +35,10 @@ def read_numbers(cells: pl.Series, table: FeatureTable) -> pl.Series:
     told = {each[0] for each in map(_fitting_marks, table.columns.values()) if len(each) == 1}
     if len(told) == 1:
         return _read(cells, told.pop())
-    if table.delimiter == "," and not cells.str.contains(",").any():
+    # Semicolons suggest decimal commas, and so does 1.234 beside 850, unless commas part the cells.
+    has_semicolons = table.delimiter == ";" and len(table.columns) > 1
+    has_hundreds = table.delimiter != "," and cells.str.contains("^[0-9]{3}$").any()
+    if not (has_semicolons or has_hundreds or cells.str.contains(",").any()):
         return first
     cause = f"the mark in {quoted(cells.filter(differ)[0])} could be for decimals or for thousands"
     raise table.error(

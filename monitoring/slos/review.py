@@ -16,7 +16,7 @@ REVIEW_OBJECTIVES = JobKind(
     "monitoring.review_objectives", "Review the SLOs", Permission.MONITOR, Lane.WATCH
 )
 _PREFIX = "slo:"
-_COVERAGE = _PREFIX + ObjectiveKind.COVERAGE
+_COVERAGE, _RATINGS = _PREFIX + ObjectiveKind.COVERAGE, _PREFIX + ObjectiveKind.SATISFACTION
 
 
 def review_objectives(job: RunningJob) -> None:
@@ -31,10 +31,14 @@ def review(project: Project) -> None:
     for key in sorted(troubled):
         if key not in standings or _has_recovered(standings[key]):
             report(project, key, None)
-    # The gravest leads, and among equals the likeliest cause. Its alert speaks for the rest.
     burning = [key for key, each in standings.items() if each.is_burning]
     if _COVERAGE in burning and _is_only_stale(standings[_COVERAGE].hottest):
         burning.remove(_COVERAGE)
+    # Ratings have longer windows, and so go on burning for a while after a repair.
+    causes = [each for key, each in standings.items() if key in troubled and key not in burning]
+    if _RATINGS in burning and _RATINGS not in troubled and any(map(_is_cooling, causes)):
+        burning.remove(_RATINGS)
+    # The gravest leads, and among equals the likeliest cause. Its alert speaks for the rest.
     is_told = False
     for key in sorted(burning, key=lambda key: -standings[key].level):
         if key in troubled or not is_told:
@@ -44,11 +48,17 @@ def review(project: Project) -> None:
 
 def _is_only_stale(coverage: Reading | None) -> bool:
     """A stale golden set has its own alert. With its topics left out, a few bad ones loom large."""
-    check = coverage and coverage.source.schedule and last_scored(coverage.source.schedule)
-    if coverage is None or check is None or not check.is_stale or coverage.budget.is_spent:
+    assert coverage is not None
+    assert coverage.source.schedule is not None
+    check = last_scored(coverage.source.schedule)
+    if check is None or not check.is_stale or coverage.budget.is_spent:
         return False
     of_all = burn_rate(Counts(check.good + check.stale, check.bad), coverage.objective.target)
     return (of_all or 0) < coverage.marks.warning
+
+
+def _is_cooling(standing: Standing) -> bool:
+    return any((each.long_burn or 0) >= each.marks.warning for each in standing.readings)
 
 
 def _has_recovered(standing: Standing) -> bool:

@@ -52,7 +52,7 @@ class Source:
 
     @property
     def name(self) -> str:
-        return f"the schedule {self.schedule.name}" if self.schedule else "the query log"
+        return f"the schedule “{self.schedule.name}”" if self.schedule else "the query log"
 
 
 class Observations:

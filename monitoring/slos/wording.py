@@ -17,15 +17,15 @@ _BAD: dict[str, str] = {
 
 def sentence_of(objective: Objective) -> str:
     floor = (
-        f"keep {_percent(objective.baseline_share)} of the baseline's Recall@{objective.k}"
+        f"must keep {_percent(objective.baseline_share)} of the baseline's Recall@{objective.k}"
         if objective.min_recall is None
-        else f"reach a Recall@{objective.k} of {objective.min_recall:g}"
+        else f"must reach a Recall@{objective.k} of {objective.min_recall:g}"
     )
     promises: dict[str, str] = {
-        Kind.AVAILABILITY: "queries are answered without an error",
+        Kind.AVAILABILITY: "queries must be answered without an error",
         Kind.COVERAGE: f"the golden topics checked {floor}",
-        Kind.LATENCY: f"queries take at most {objective.target_p95:,} ms",
-        Kind.SATISFACTION: "ratings are thumbs up",
+        Kind.LATENCY: f"queries must take at most {objective.target_p95:,} ms",
+        Kind.SATISFACTION: "ratings must be thumbs up",
     }
     window, share = in_words(objective.window), _percent(objective.target)
     return f"Over {window}, {share} of {promises[objective.kind]}."

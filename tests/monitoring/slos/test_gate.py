@@ -30,7 +30,7 @@ def test_it_is_closed_while_a_budget_is_spent(spent):
     assert not gate["open"]
     assert gate["reasons"] == [
         "Availability: the budget is spent. In 30 days, 800 of 72,000 queries failed in the "
-        "schedule live, and the target allows 720."
+        "schedule “live”, and the target allows 720."
     ]
     # The first check of the outage was at 01:00 on 12 March, and leaves the window 30 days later.
     assert gate["detail"].endswith("If all stays well, it reopens by 2026-04-11 02:00 UTC.")
@@ -83,7 +83,7 @@ def test_it_tells_of_a_burning_budget_and_of_silence(service):
     service.checks(4, bad=45)
     assert "Coverage: the burn rate is 6.0." in service.gate()["warnings"]
     service.wait(DAY)
-    silent = "Coverage: the schedule live has had no observations for 6 hours."
+    silent = "Coverage: the schedule “live” has had no observations for 6 hours."
     assert (service.gate()["open"], silent in service.gate()["warnings"]) == (True, True)
 
 

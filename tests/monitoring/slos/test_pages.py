@@ -13,7 +13,7 @@ def browser(service):
 
 def test_an_empty_page_says_what_each_objective_needs(browser):
     text = browser.get(PAGE).text
-    assert "Over 30 days, 70% of ratings are thumbs up." in text
+    assert "Over 30 days, 70% of ratings must be thumbs up." in text
     assert text.count("Nothing to count yet.") == 4
     assert "Hold the gate open" not in text
 
@@ -40,7 +40,9 @@ def test_each_form_changes_its_own_objective(service, browser):
     service.set(topk_coverage={"min_recall": 0.5})
     send(action="topk_coverage", enabled="true", target="0.999", k="5", min_recall="")
     text = send(action="latency", window="7d", target_p95="250ms")
-    assert "99.9% of the golden topics checked keep 90% of the baseline&#x27;s Recall@5" in text
+    assert (
+        "99.9% of the golden topics checked must keep 90% of the baseline&#x27;s Recall@5" in text
+    )
     assert "Switched off: latency." in text
     assert "must not be under" in send(action="error_budget", critical_burn_rate="1.5")
     assert "its unit" in send(action="latency", enabled="true", target_p95="300")

@@ -85,7 +85,7 @@ def test_an_outage_is_seen_though_the_log_falls_silent(service):
     alert = service.project.alerts.get()
     assert alert.title == "Outage: no query is answered"
     assert alert.summary == (
-        "In the schedule live, 100 of 100 queries failed in the last hour. The burn rate is "
+        "In the schedule “live”, 100 of 100 queries failed in the last hour. The burn rate is "
         "100.0, and 16.7 over 6 hours. The error budget is spent, which closes the release gate."
     )
 
@@ -102,6 +102,19 @@ def test_one_incident_that_burns_every_budget_is_one_alert(service):
     service.log(30, thumbs="down")
     assert service.alerts() == service.alerts() == [("outage", "critical", "open")]
     assert "Also burning: coverage, latency, satisfaction." in service.project.alerts.get().summary
+
+
+@pytest.mark.parametrize(("thumbs", "later"), [("up", []), ("down", ["critical open"])])
+def test_thumbs_down_get_their_own_alert_only_if_they_outlast_the_repair(service, thumbs, later):
+    for _ in range(6):
+        service.checks(bad=60)
+        service.log(20, thumbs="down")
+    assert states(service) == ["critical open"]
+    for _ in range(6):
+        service.checks()
+        service.log(20, thumbs=thumbs)
+        seen = states(service)
+    assert seen == ["critical resolved", *later]
 
 
 def test_a_lesser_trouble_does_not_hide_a_graver_one(service):

@@ -37,8 +37,8 @@ def test_the_slo_section_of_a_configuration_file_is_taken_as_it_is(service):
     asked = yaml.safe_load(shared("cases/monitoring-config.yaml").read_text())["slo"]
     assert service.set(**asked) == {name: DEFAULTS[name] | asked.get(name, {}) for name in DEFAULTS}
     assert [service.standing(kind)["sentence"] for kind in ("topk_coverage", "latency")] == [
-        "Over 30 days, 99% of the golden topics checked keep 90% of the baseline's Recall@5.",
-        "Over 7 days, 95% of queries take at most 200 ms.",
+        "Over 30 days, 99% of the golden topics checked must keep 90% of the baseline's Recall@5.",
+        "Over 7 days, 95% of queries must take at most 200 ms.",
     ]
 
 

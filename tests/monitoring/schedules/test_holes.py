@@ -7,7 +7,7 @@ from workflows.live_holes import asking
 HOLES = "monitoring/holes/"
 
 
-def test_judging_the_holes_and_releasing_ends_the_staleness(scene):
+def test_the_holes_are_queued_with_a_word_on_those_that_lack_a_text(scene):
     campaign = scene.campaign
     scene.check()
     scene.check(START + HOUR, stale=10)
@@ -22,16 +22,14 @@ def test_judging_the_holes_and_releasing_ends_the_staleness(scene):
     assert set(Item.objects.values_list("doc", flat=True)) == set(docs)
     assert "latest checks" in campaign.owner.browser().get("/projects/trial/pools/").text
 
-    scene.release("v2", **{f"new{number}": 1 for number in range(10)})
-    assert scene.check(START + 2 * HOUR, stale=10).state == "good"
 
-
-def test_a_pool_is_capped_has_stale_topics_first_and_is_made_once(scene, monkeypatch):
+def test_one_capped_pool_takes_stale_topics_first_and_its_release_ends_the_staleness(scene, monkeypatch):
     monkeypatch.setattr(asking, "MOST_JUDGMENTS", 4)
     campaign = scene.campaign
     campaign.do("documents/", file=upload("".join(f"7new{n}\ttext\n" for n in range(10))))
     scene.check()
-    scene.check(START + HOUR, lists() | {"7": lists(stale=7)["7"]})
+    answers = lists() | {"7": lists(stale=7)["7"]}
+    assert scene.check(START + HOUR, answers).state == "stale"
     assert "It stops at 4 judgments" in campaign.preview(HOLES)
 
     for _ in range(2):
@@ -44,7 +42,8 @@ def test_a_pool_is_capped_has_stale_topics_first_and_is_made_once(scene, monkeyp
     assert "Pool 1 has holes to be judged" in refused.json()["detail"]
     judged = campaign.judge_all(campaign.owner, lambda topic, doc: 1)
     assert sorted(judged) == [("7", f"7new{number}") for number in range(4)]
-    run_jobs()
+    campaign.do("releases/", name="v2")
+    assert scene.check(START + 2 * HOUR, answers).state == "good"
     campaign.do(HOLES)
     assert Item.objects.count() == 8
 

@@ -31,6 +31,8 @@ class Point(NamedTuple):
     stale: int
     queries: int
     errors: int
+    latency: float | None
+    """The mean of the checks' p95, in milliseconds."""
 
 
 class Mark(NamedTuple):
@@ -71,6 +73,7 @@ def trend(schedule: Schedule, since: datetime, until: datetime, step: timedelta)
             **{f"mean_{name}": Avg(name) for name in MEASURES},
             **{f"lowest_{name}": Min(name) for name in MEASURES},
             **{f"all_{name}": Sum(name) for name in _SUMMED},
+            p95=Avg("latency"),
             checks=Count("*"),
             outages=Count("pk", filter=Q(outage=True)),
             faults=Count("pk", filter=Q(fault=True)),
@@ -84,6 +87,7 @@ def trend(schedule: Schedule, since: datetime, until: datetime, step: timedelta)
             {name: row[f"lowest_{name}"] for name in MEASURES},
             *(row[name] for name in ("checks", "outages", "faults")),
             *(row[f"all_{name}"] for name in _SUMMED),
+            row["p95"],
         )
         for row in rows
     ]

@@ -26,11 +26,13 @@ def test_a_trend_keeps_a_dip_and_leaves_a_gap_for_an_outage(scene):
     scene.check(since + 2 * HOUR, bad=4, jobs=False)
     Check.objects.create(schedule=scene.schedule, at=since + 3 * HOUR, outage=True, errors=10)
     scene.check(since + 8 * HOUR, bad=5, failed=5, jobs=False)
+    Check.objects.filter(bad=4).update(latency=30)
 
     dip, outage, part = history.trend(scene.schedule, since, LATER, 2 * HOUR)
 
     assert [(each.at - since) / HOUR for each in (dip, outage, part)] == [2, 4, 8]
     assert (dip.means["recall"], dip.lowest["recall"], dip.checks) == pytest.approx((0.4, 0.3, 2))
+    assert (dip.latency, outage.latency) == (30, None)
     assert (outage.means["recall"], outage.outages, outage.errors) == (None, 1, 10)
     assert (part.means["recall"], part.outages, part.bad) == (None, 0, 5)
 

@@ -23,7 +23,7 @@ def test_the_holes_are_queued_with_a_word_on_those_that_lack_a_text(scene):
     assert "latest checks" in campaign.owner.browser().get("/projects/trial/pools/").text
 
 
-def test_one_capped_pool_takes_stale_topics_first_and_its_release_ends_the_staleness(scene, monkeypatch):
+def test_one_capped_pool_takes_stale_topics_and_its_release_mends_them(scene, monkeypatch):
     monkeypatch.setattr(asking, "MOST_JUDGMENTS", 4)
     campaign = scene.campaign
     campaign.do("documents/", file=upload("".join(f"7new{n}\ttext\n" for n in range(10))))

@@ -1,6 +1,6 @@
 """False alerts of the server's whole drift pipeline, on a simulated healthy service.
 
-python -m benchmarks.drift_alerts [--days 140] [--ticks 1] [--wobble 0.02] [--bootstrap] [--seed 0]
+python -m benchmarks.drift_alerts [--days 84] [--ticks 1] [--wobble 0.02] [--bootstrap] [--seed 0]
 
 The baseline tests each day against all of the four weeks before it, at 0.05. At the end, a share
 of the queries drifts, and the share grows by five points a day until both kinds have alerted.
@@ -25,7 +25,7 @@ KINDS = ("covariate", "representation")
 
 def main() -> None:
     parser = argparse.ArgumentParser()
-    parser.add_argument("--days", type=int, default=140)
+    parser.add_argument("--days", type=int, default=84)
     parser.add_argument("--ticks", type=int, default=1, help="a day; more than 1 runs it online")
     parser.add_argument("--wobble", type=float, default=0.02)
     parser.add_argument("--bootstrap", action="store_true")
@@ -62,6 +62,7 @@ def simulate(asked: argparse.Namespace) -> None:
             for tick in range(1, asked.ticks + 1):
                 service.tick(day + tick / asked.ticks)
     reports = service.owner.project.drift_reports.filter(kind__in=KINDS)
+    assert reports.exists()
     print(f"{asked.days} healthy days: the baseline fires on {plain}")
     print(f"checks: {dict(Counter(reports.values_list('state', flat=True)))}")
     print(f"false alerts: {len(service.alerts())}")

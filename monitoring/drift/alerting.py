@@ -23,7 +23,7 @@ _TITLES: dict[str, str] = {
 def bring_alert_up_to_date(settings: DriftSettings) -> None:
     alerts = settings.enabled and settings.alert_on_drift
     report = standing_drift(settings.project, settings.kind) if alerts else None
-    raising.report(settings.project, f"drift:{settings.kind}", report and _finding(report))
+    raising.report(settings.project, f"drift:{settings.kind}", _finding(report) if report else None)
 
 
 def raise_drill(report: DriftReport, settings: DriftSettings) -> bool:

@@ -98,7 +98,7 @@ def _comparisons(
     for each in evidence:
         notes += each.notes
         if not each.is_enough:
-            notes.append(each.lack)
+            notes += [] if each.notes else [each.lack]  # A note has the true cause.
             continue
         tested, left_out = each.segments() if by_segment else ([], [])
         comparisons += [Comparison.of(each, segment) for segment in ["", *tested]]

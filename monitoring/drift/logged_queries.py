@@ -109,10 +109,10 @@ def _evidence(
     rows, notes = pl.concat([old, current], how="diagonal_relaxed"), []
     sent = [name for name in rows.columns if name.startswith(FEATURE)]
     rows = rows.drop(name for name in sent if any(len(p) and name not in p for p in parts))
+    nothing = Side(rows.clear(), None)
     try:
         values = values_of(settings, rows)
     except Conflict as refusal:
-        nothing = Side(rows.clear(), None)
         return Evidence(subject, plan, nothing, nothing, [str(refusal)])
     if isinstance(values, pl.DataFrame) and subject == Subject.THUMBS:
         values = values.rename(lambda name: FEATURE + name)
@@ -122,6 +122,8 @@ def _evidence(
         if absent := sorted(name for name in wanted if name not in values):
             notes.append(f"Not in every week of the reference, so not tested: {some_of(absent)}.")
         values = values.select(values[name] for name in values.columns if name in wanted)
+        if not values.width:
+            return Evidence(subject, plan, nothing, nothing, notes)
     rows, size = rows["id", "at", "text", "segments", "part"], len(old)
     sides = Side(rows[:size], values[:size]), Side(rows[size:], values[size:])
     return Evidence(subject, plan, *sides, notes)

@@ -37,7 +37,7 @@ def new_detector(
     if week.since < past.begins:
         return None
     reference = logged_evidence(settings, [Plan(week, [week])], seed).current
-    if len(reference) < FEWEST_ROWS or not reference.values.shape[1]:
+    if len(reference) < FEWEST_ROWS:
         return None
     rows = reference.values[:_REFERENCE_ROWS]
     detector = calibrate(rows, run_time=settings.expected_run_time / STEP, seed=seed)
@@ -47,7 +47,6 @@ def new_detector(
         calibrated=now,
         detector=detector.to_bytes(),
         progress=detector.start().to_bytes(),
-        columns=_columns(rows),
         fed_until=now,
     )
 
@@ -67,15 +66,8 @@ def advance(settings: DriftSettings, stored: OnlineDetector, now: datetime, seed
         values = values_of(settings, rows.head(detector.step))
     except Conflict:
         return  # The next check says why.
-    if isinstance(values, pl.DataFrame):
-        absent = pl.Series([None] * len(values))
-        values = pl.DataFrame({n: values.get_column(n, default=absent) for n in stored.columns})
-    elif values.shape[1] != detector.reference.shape[1]:
+    if not isinstance(values, pl.DataFrame) and values.shape[1] != detector.reference.shape[1]:
         return  # The service has another model, on which the next detector is calibrated.
     progress = detector.advance(Progress.from_bytes(bytes(stored.progress)), values)
     stored.progress = progress.to_bytes()
     stored.steps, stored.alarmed = progress.steps, progress.drifting
-
-
-def _columns(rows: object) -> list[str]:
-    return rows.columns if isinstance(rows, pl.DataFrame) else []

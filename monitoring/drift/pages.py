@@ -4,7 +4,6 @@ from uuid import UUID
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from rest_framework import serializers
 
 from monitoring import embedding
 from monitoring.drift import accepting, drills, latest, online, watching
@@ -93,18 +92,15 @@ def drift_settings(request: HttpRequest, member: Member) -> HttpResponse:
     sections = []
     for kind, values in written_settings(member.project).items():
         initial = values | {"features": ", ".join(values.get("features", []))}
-        form, fields = (
-            Form(INPUTS[kind], request, initial=initial, action=kind),
-            INPUTS[kind]().fields,
-        )
+        form = Form(INPUTS[kind], request, initial=initial, action=kind)
         if form.is_valid():
             # A browser does not send a box that is not ticked.
-            unticked = {n: False for n in fields if isinstance(fields[n], serializers.BooleanField)}
+            unticked = {name: False for name in values if isinstance(values[name], bool)}
             with form.showing_refusals():
                 change_settings(member, **{kind: unticked | form.values})
                 messages.success(request, f"The settings for {kind} drift are saved.")
                 return go_to("monitoring-drift", member)
-        sections.append((kind, _ABOUT[kind], form, [form[name] for name in fields]))
+        sections.append((kind, _ABOUT[kind], form, [form[name] for name in values]))
     return _show(request, member, "settings", sections=sections, models=embedding.on_offer())
 
 

@@ -271,7 +271,6 @@ class Migration(migrations.Migration):
                 ('calibrated', models.DateTimeField()),
                 ('detector', models.BinaryField()),
                 ('progress', models.BinaryField()),
-                ('columns', models.JSONField()),
                 ('fed_until', models.DateTimeField()),
                 ('steps', models.PositiveIntegerField(default=0)),
                 ('alarmed', models.BooleanField(default=False)),

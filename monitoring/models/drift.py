@@ -96,7 +96,6 @@ class OnlineDetector(models.Model):
     calibrated = models.DateTimeField()
     detector = models.BinaryField()
     progress = models.BinaryField()
-    columns = models.JSONField()  # The features that it takes.
     fed_until = models.DateTimeField()
     steps = models.PositiveIntegerField(default=0)
     alarmed = models.BooleanField(default=False)

@@ -244,10 +244,29 @@ def test_local_embeddings_are_cached_by_model_and_replace_those_supplied(service
     assert len(first) == len(set(first)) == CachedEmbedding.objects.count() > 100
     assert (check("one")["state"], embedded) == ("steady", [])
     assert (check("another")["state"], sorted(embedded)) == ("steady", first)
-    assert check("gone")["summary"].startswith("The model cannot be loaded.")
+    assert check("gone")["summary"] == "The model cannot be loaded."
 
     with clock.held_at(day(15)):
         forgetting.forget_old(service.owner.project, log_begins=day(14))
     assert 0 < CachedEmbedding.objects.count() < 2 * len(first)
     forgetting.forget_queries(service.owner.project)
     assert not CachedEmbedding.objects.exists()
+
+
+def test_features_that_the_log_lacks_are_named_and_never_pass_as_steady(service):
+    service.set(covariate={"features": ["qurey_length"]})
+    service.tick(14)
+
+    assert service.latest()["state"] == "too_little_data"
+    assert "not tested: qurey_length" in service.latest()["summary"]
+
+
+@pytest.mark.parametrize(
+    "features", [{}, {"on_phone": 1.5}, {"on_phone": "x", "query_length": "y"}]
+)
+def test_the_online_detector_goes_on_when_a_feature_goes_or_changes_type(service, features):
+    service.set(representation=OFF, covariate={"online": True, "expected_run_time": "2h"})
+    service.tick(14)
+    service.live(14, 14.1, change=lambda event: event | {"features": features})
+
+    assert OnlineDetector.objects.get().steps == 1

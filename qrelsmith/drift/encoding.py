@@ -58,4 +58,4 @@ def _codes(column: pl.Series) -> NDArray[Any]:
         for each in column.cast(pl.String)
     )
     bits = np.unpackbits(np.frombuffer(digests, np.uint8))
-    return bits.reshape(len(column), 8 * _CODE_BYTES) * _BIT_WEIGHT
+    return np.asarray(bits.reshape(len(column), 8 * _CODE_BYTES) * _BIT_WEIGHT)

@@ -80,7 +80,7 @@ def into_embeddings(
     """
     _require_among(kind, EMBEDDING_KINDS, "kind")
     random, changed = np.random.default_rng(seed), np.array(embeddings, np.float32)
-    way = _unit(random.normal(size=changed.shape[1]))
+    way = _unit(random.normal(size=tuple(changed.shape[1:])))
     rows = _chosen(len(changed), share, random)
     if not len(rows):
         return changed

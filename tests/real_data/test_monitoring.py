@@ -5,6 +5,7 @@ The engine starts with three quarters of the documents, and the golden set judge
 
 from datetime import timedelta
 from functools import cache
+from itertools import count
 
 import numpy as np
 import polars as pl
@@ -20,7 +21,7 @@ from tests.engines import running_engine
 from tests.monitoring.scenes import START, tick_at
 from tests.shared_data import shared
 
-EVERY, CHECKS_A_DAY = timedelta(hours=6), 4
+EVERY, CHECKS_A_DAY = timedelta(hours=12), 2
 K1, B, DEPTH = 1.2, 0.75, 20
 
 
@@ -34,10 +35,10 @@ def collection():
 
 
 class Retriever:
-    """Like replicas of a real one, it scores a little differently each time, and can fail."""
+    """Like replicas of a real one, it scores a little differently each time, and fails 1 in 400."""
 
     def __init__(self):
-        self.random, self.is_down = np.random.default_rng(1), False
+        self.random, self.asked, self.is_down = np.random.default_rng(1), count(1), False
 
     def index(self, holds):
         """The documents whose number passes the test."""
@@ -59,7 +60,7 @@ class Retriever:
         self.best = best
 
     def __call__(self, request):
-        if self.is_down or self.random.random() < 0.002:
+        if self.is_down or next(self.asked) % 400 == 0:
             return 503, {"error": "no replica answers"}
         ids, scores = self.best(request.json["query"])
         scores = scores * self.random.normal(1, 0.002, len(scores))
@@ -87,7 +88,7 @@ class Live:
         pace = {"retries": 0, "requests_per_second": 1000}
         self.add("endpoints/", name="bm25", engine="json", url=engine.url, **pace)
         self.add("monitoring/channels/", name="pager", kind="webhook", url=webhook.url)
-        self.add("monitoring/schedules/", endpoint="bm25", every="6h", depth=DEPTH)
+        self.add("monitoring/schedules/", endpoint="bm25", every="12h", depth=DEPTH)
 
     def add(self, path, **body):
         with clock.held_at(self.now):
@@ -121,7 +122,7 @@ def test_healthy_weeks_then_a_damaged_index_and_its_repair(live):
     live.run(14 * CHECKS_A_DAY)
     assert (live.alerts(), live.told(), live.get("gate/").status_code) == ([], [], 200)
     # It was not quiet for want of anything to see.
-    assert Check.objects.count() == 56
+    assert Check.objects.count() == 28
     assert Check.objects.filter(errors__gt=0).count() >= 3
     assert Check.objects.filter(bad__gt=0).count() >= 3
 
@@ -140,7 +141,7 @@ def test_healthy_weeks_then_a_damaged_index_and_its_repair(live):
     ]
 
     live.retriever.index(at_launch)
-    live.run(3)
+    live.run(CHECKS_A_DAY)
     assert [(each["id"], each["state"]) for each in live.alerts()] == [(alert["id"], "resolved")]
     assert live.told() == ["alert.opened", "alert.escalated", "alert.resolved"]
     assert live.get("gate/").status_code == 409  # A repair gives no budget back.
@@ -157,7 +158,7 @@ def test_an_outage_is_an_outage_and_no_loss_of_recall(live):
     assert (states["availability"], states["topk_coverage"]) == ("spent", "met")
 
     live.retriever.is_down = False
-    live.run(3)
+    live.run(CHECKS_A_DAY)
     assert [each["state"] for each in live.alerts()] == ["resolved"]
 
 

@@ -1,4 +1,12 @@
-from django.urls import URLPattern
+from django.urls import path
 
-pages: list[URLPattern] = []
-api: list[URLPattern] = []
+from monitoring.dashboard import api as views
+from monitoring.dashboard import pages as shown
+from projects.web.pages import PROJECT as P
+
+pages = [path(f"{P}/monitoring/", shown.dashboard, name="monitoring")]
+
+api = [
+    path(f"{P}/monitoring/dashboard/", views.Dashboard.as_view()),
+    path(f"{P}/monitoring/metrics/", views.Metrics.as_view(), name="api-monitoring-metrics"),
+]

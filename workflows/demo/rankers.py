@@ -130,9 +130,15 @@ def tfidf_cosine(queries: Matrix, documents: Matrix) -> Matrix:
 
 def lsa(queries: Matrix, documents: Matrix, *, dimensions: int = 24) -> Matrix:
     """Latent semantic analysis (Deerwester et al., 1990): it can match with no word in common."""
-    query_vectors, document_vectors = _tfidf(queries, documents)
+    vectors = embed(np.vstack([queries, documents]), documents, dimensions=dimensions)
+    return vectors[: len(queries)] @ vectors[len(queries) :].T
+
+
+def embed(texts: Matrix, documents: Matrix, *, dimensions: int) -> Matrix:
+    """Unit vectors in the space of the documents' main concepts."""
+    text_vectors, document_vectors = _tfidf(texts, documents)
     concepts = np.linalg.svd(document_vectors, full_matrices=False).Vh[:dimensions].T
-    return _unit_rows(query_vectors @ concepts) @ _unit_rows(document_vectors @ concepts).T
+    return _unit_rows(text_vectors @ concepts)
 
 
 def format_run(name: str, topic_ids: Sequence[str], doc_ids: Sequence[str], scores: Matrix) -> str:

@@ -1,0 +1,45 @@
+"""What happened in a period: alerts, outages, deploys and changes of the golden set."""
+
+from datetime import datetime
+from typing import Literal, NamedTuple
+
+from monitoring.alerts.history import incidents
+from monitoring.models.alerts import Alert
+from monitoring.models.schedules import Schedule
+from monitoring.schedules import history
+from projects.models import Project
+
+
+class Happened(NamedTuple):
+    kind: Literal["incident", "outage", "release", "note"]
+    text: str
+    start: datetime
+    end: datetime | None = None
+    """Of an incident or an outage. For one that lasts, it is the period's end."""
+    alert: Alert | None = None
+
+
+def events_of(
+    project: Project, schedule: Schedule | None, since: datetime, until: datetime
+) -> list[Happened]:
+    """The newest first."""
+    alerts = incidents(project, since, until).defer("examples", "summary", "latest")
+    notes = project.notes.filter(at__gt=since, at__lte=until).values_list("text", "at")
+    events = [Happened("incident", a.title, a.opened, a.resolved or until, a) for a in alerts]
+    events += [Happened("note", text, at) for text, at in notes]
+    if schedule:
+        marks = history.marks(schedule, since, until)
+        events += [Happened("release", m.text, m.at) for m in marks if m.kind != "deploy"]
+        events += _outages(schedule, since, until)
+    return sorted(events, key=lambda event: event.start, reverse=True)
+
+
+def _outages(schedule: Schedule, since: datetime, until: datetime) -> list[Happened]:
+    """Checks in a row are one outage, which is taken to last until the next was due."""
+    failed = schedule.checks.filter(outage=True, at__gt=since, at__lte=until).order_by("at")
+    spans: list[list[datetime]] = []
+    for at in failed.values_list("at", flat=True):
+        if not spans or at > spans[-1][1] + schedule.every / 2:
+            spans.append([at, at])
+        spans[-1][1] = min(at + schedule.every, until)
+    return [Happened("outage", f"{schedule.name} got no answer", *span) for span in spans]

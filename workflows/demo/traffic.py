@@ -1,0 +1,52 @@
+"""Simulated searches of the demo's collection, as a search service would log them."""
+
+import math
+import random
+from collections.abc import Iterator, Sequence
+from datetime import datetime, timedelta
+from typing import Any, NamedTuple
+
+from workflows.demo.rankers import count_terms, embed, words
+
+SEED = 1
+HOUR = timedelta(hours=1)
+_AN_HOUR = 24
+_DIMENSIONS = 12
+_MEDIAN_MS = {"desktop": 62, "mobile": 85, "app": 71}
+
+
+class Conditions(NamedTuple):
+    slowness: float = 1
+    liked: float = 0.9
+    keywords: float = 0.15
+    """The share of searchers who type two words, and not a question."""
+
+
+class Searchers:
+    def __init__(self, questions: Sequence[str], texts: Sequence[str]) -> None:
+        self._draw = random.Random(SEED)
+        self._questions = list(questions)
+        self._keywords = [" ".join(words(question)[-2:]) for question in questions]
+        asked = self._questions + self._keywords
+        vectors = embed(*count_terms(asked, texts, split=words), dimensions=_DIMENSIONS)
+        self._vectors = dict(zip(asked, vectors.round(4).tolist(), strict=True))
+
+    def in_hour(self, start: datetime, conditions: Conditions) -> Iterator[dict[str, Any]]:
+        draw = self._draw
+        rush = 1 + 0.5 * math.sin((start.hour - 9) / 24 * math.tau)
+        for number in range(round(_AN_HOUR * rush * draw.uniform(0.85, 1.15))):
+            (device,) = draw.choices(list(_MEDIAN_MS), (5, 4, 1))
+            is_short = draw.random() < conditions.keywords
+            query = draw.choice(self._keywords if is_short else self._questions)
+            usual = _MEDIAN_MS[device] * conditions.slowness * rush**0.2
+            thumbs = "up" if draw.random() < conditions.liked else "down"
+            yield {
+                "id": f"simulated-{start:%m%d%H}-{number}",
+                "time": start + draw.random() * HOUR,
+                "query": query,
+                "latency_ms": round(usual * draw.lognormvariate(0, 0.3), 1),
+                "error": draw.random() < 0.001,
+                "segments": [f"device={device}"],
+                "thumbs": thumbs if draw.random() < 0.4 else None,
+                "embedding": self._vectors[query] if draw.random() < 0.3 else None,
+            }

@@ -13,7 +13,7 @@ from qrelsmith.charts.svg import element, percent, shortened, stretched, tooltip
 from qrelsmith.charts.times import TimeAxis, moment
 
 _WIDTH, _HEIGHT = 1000, 110
-_STYLES = 4
+_STYLES = ("series-1", "series-3", "series-2", "series-4")
 _KEY_ROW, _LETTER = 18, 7
 _SLOTS = 50
 """Events of a kind that are closer than one part in so many are drawn as one."""
@@ -64,7 +64,7 @@ def time_plot(
     values = [v for each in trends for _, *pair in each.readings for v in pair if v is not None]
     values += [*holding, *(target.value for target in targets)]
     y = Axis.around(values, is_percent="%" in written, height=_HEIGHT)
-    styles = [f"series-{place % _STYLES + 1}" for place in range(len(trends))]
+    styles = [_STYLES[place % len(_STYLES)] for place in range(len(trends))]
     curves = [
         part
         for each, style in zip(trends, styles, strict=True)
@@ -72,13 +72,13 @@ def time_plot(
     ]
     keys = [(each.name, f"curve {style}") for each, style in zip(trends, styles, strict=True)]
     keys = keys if len(trends) > 1 else []
-    key, bottom = _key([*keys, *((target.name, "limit-line") for target in targets)])
+    key, bottom = _key([*keys, *{target.name: "target-line" for target in targets}.items()])
     happened = _merged(events, times)
     return chart(
         *(_shade(event, times) for event in happened if event.end),
         element("g", *grid(y), *times.drawn(_HEIGHT), aria_hidden="true"),
         *(
-            element("line", class_="limit-line", x1=0, x2="100%", y1=level, y2=level)
+            element("line", class_="target-line", x1=0, x2="100%", y1=level, y2=level)
             for level in (y.down(target.value) for target in targets)
         ),
         stretched([*curves, _readouts(trends, times, written)], width=_WIDTH, height=_HEIGHT),

@@ -28,7 +28,9 @@ from projects.job_runner import run_until_idle
 from projects.models import JobState, Project, Role, User
 from workflows import pool_jobs, setting_up
 from workflows.demo.entrances import SLUG, username_of
-from workflows.demo.rankers import make_runs
+from workflows.demo.history import simulate_history
+from workflows.demo.rankers import DemoRun, make_runs
+from workflows.demo.traffic import Searchers
 from workflows.pool_choice import PoolChoice
 
 COLLECTION = files("workflows.demo") / "collection"
@@ -61,7 +63,10 @@ def prepare_demo(app: Celery) -> None:
             raise Refusal("This data folder has a project “demo” of its own. Use another --data.")
         return
     owner = _set_up()
-    _submit_runs(app, owner)
+    queries = {topic["id"]: topic["query"] for topic in _records("topics.jsonl")}
+    texts = {doc["id"]: (doc["title"], doc["text"]) for doc in _records("documents.jsonl")}
+    made = make_runs(queries, texts)
+    _submit_runs(app, owner, made)
     decision = decisions.record_decision(owner, **DECISION)
     pool_jobs.request_pool(owner, PoolChoice(depth=10, judgments_per_item=2, seed=1))
     _run_jobs(app, owner)
@@ -76,6 +81,8 @@ def prepare_demo(app: Celery) -> None:
     verdicts.reach_verdict(
         owner, decision, release="first-look", baseline="bm25", candidate="ql-rm3"
     )
+    searchers = Searchers(list(queries.values()), [" ".join(each) for each in texts.values()])
+    simulate_history(owner, made, searchers, run_jobs=lambda: _run_jobs(app, owner))
 
 
 def _set_up() -> Member:
@@ -100,10 +107,7 @@ def _account(name: str) -> User:
     return User.objects.filter(username=name).first() or accounts.create_user(name)
 
 
-def _submit_runs(app: Celery, owner: Member) -> None:
-    queries = {topic["id"]: topic["query"] for topic in _records("topics.jsonl")}
-    texts = {doc["id"]: (doc["title"], doc["text"]) for doc in _records("documents.jsonl")}
-    made = make_runs(queries, texts)
+def _submit_runs(app: Celery, owner: Member, made: list[DemoRun]) -> None:
     run_files = [ContentFile(run.text.encode(), name=f"{run.name}.run") for run in made]
     runs.submit_runs(owner, files=run_files, teams=[run.team for run in made])
     _run_jobs(app, owner)

@@ -8,6 +8,7 @@ from judging.agreement.report import figures_of
 from judging.partial_releases import seen_by
 from judging.releases import standing_releases
 from judging.totals import TOTALS, before_counting
+from monitoring.alerts.history import open_alerts
 from projects.access import Member, Permission, member_of, visible_projects
 from projects.models import User
 from projects.rubrics import current_rubric
@@ -53,6 +54,7 @@ def project_home(request: HttpRequest, member: Member) -> HttpResponse:
     totals = TOTALS.shown(project, renew=member.can(Permission.SEE_OUTCOMES))
     counts = overview.counts_for(member, kept=totals.content or before_counting(project))
     latest = standing_releases(project).first() if member.can(Permission.SEE_RESULTS) else None
+    is_watched = member.can(Permission.MONITOR) and hasattr(project, "watch")
     return show(
         request,
         member,
@@ -63,4 +65,5 @@ def project_home(request: HttpRequest, member: Member) -> HttpResponse:
         rubric=current_rubric(project),
         agreement=member.can(Permission.SEE_AGREEMENT) and figures_of(project),
         release=latest and seen_by(member, latest),
+        open_alerts=open_alerts(project).filter(drill=False).count() if is_watched else None,
     )

@@ -73,7 +73,7 @@ def test_a_bad_hour_stays_in_sight_in_a_year():
 def test_a_target_is_in_range_and_named():
     root = plot([Reading(START, 0.5)], targets=[Target("Critical", 6)])
 
-    assert classed(root, "limit-line")[0].get("y1") == "0"
+    assert classed(root, "target-line")[0].get("y1") == "0"
     assert "Critical" in root.itertext()
 
 

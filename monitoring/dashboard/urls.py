@@ -8,5 +8,5 @@ pages = [path(f"{P}/monitoring/", shown.dashboard, name="monitoring")]
 
 api = [
     path(f"{P}/monitoring/dashboard/", views.Dashboard.as_view()),
-    path(f"{P}/monitoring/metrics/", views.Metrics.as_view(), name="api-monitoring-metrics"),
+    path(f"{P}/monitoring/metrics/", views.Metrics.as_view(), name="monitoring-metrics"),
 ]

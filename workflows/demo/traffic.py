@@ -19,14 +19,14 @@ class Conditions(NamedTuple):
     slowness: float = 1
     liked: float = 0.9
     keywords: float = 0.15
-    """The share of searchers who type two words, and not a question."""
+    """The share of searchers who type keywords, and not a question."""
 
 
 class Searchers:
     def __init__(self, questions: Sequence[str], texts: Sequence[str]) -> None:
         self._draw = random.Random(SEED)
         self._questions = list(questions)
-        self._keywords = [" ".join(words(question)[-2:]) for question in questions]
+        self._keywords = [" ".join(words(question)) for question in questions]
         asked = self._questions + self._keywords
         vectors = embed(*count_terms(asked, texts, split=words), dimensions=_DIMENSIONS)
         self._vectors = dict(zip(asked, vectors.round(4).tolist(), strict=True))

@@ -46,7 +46,9 @@ class Traffic(NamedTuple):
         p50, p95, p99 = map(tally.percentile, (50, 95, 99))
         answered = share(tally.queries - tally.errors, tally.queries)
         liked = share(tally.up, tally.up + tally.down)
-        return cls(tally.queries, tally.errors, answered, p50, p95, p99, tally.up, tally.down, liked)
+        return cls(
+            tally.queries, tally.errors, answered, p50, p95, p99, tally.up, tally.down, liked
+        )
 
 
 class Step(NamedTuple):

@@ -75,7 +75,9 @@ class Panels:
         objective = self._objectives.get(Kind.LATENCY)
         limits = [objective.target_p95] if objective else []
         targets = [Target(f"Target {limit:,} ms", limit) for limit in limits]
-        return self._panel("Latency", figure, caption, trends, written="{:,.4g} ms", targets=targets)
+        return self._panel(
+            "Latency", figure, caption, trends, written="{:,.4g} ms", targets=targets
+        )
 
     def burn_rate(self) -> Panel:
         trends = [

@@ -85,7 +85,9 @@ def _of_checks(figures: Figures) -> Iterator[_Sample]:
         labels = {"schedule": schedule.name}
         yield _Sample("check_timestamp_seconds", check.at.timestamp(), labels)
         yield _Sample("check_outage", None if check.fault else check.outage, labels)
-        yield _Sample("check_stale", None if check.fault or check.outage else check.is_stale, labels)
+        yield _Sample(
+            "check_stale", None if check.fault or check.outage else check.is_stale, labels
+        )
         yield _Sample("check_p95_seconds", _seconds(check.latency), labels)
         labels = {**labels, "k": str(check.k)}
         for name in ("recall", "mrr", "precision", "ndcg"):

@@ -72,7 +72,9 @@ def _act(owner: Member, hour: int) -> None:
 def _conditions_at(hour: int) -> Conditions:
     if BROKEN < hour <= REPAIRED:
         return Conditions(slowness=0.55, liked=0.55)
-    return Conditions(slowness=0.8 if hour > CACHED else 1, keywords=0.5 if hour > KEYWORDS else 0.15)
+    return Conditions(
+        slowness=0.8 if hour > CACHED else 1, keywords=0.5 if hour > KEYWORDS else 0.15
+    )
 
 
 def _lists_of(run: DemoRun) -> dict[str, list[str]]:

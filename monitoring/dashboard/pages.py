@@ -13,9 +13,9 @@ from monitoring.dashboard.periods import DAY, PERIODS
 from monitoring.dashboard.shapes import DashboardInput
 from monitoring.dashboard.status import status_of
 from monitoring.log.logs import counts_of, log_of
-from monitoring.schedules.checking import summary_of
 from monitoring.schedules.inputs import NoteInput
 from monitoring.schedules.notes import add_note
+from monitoring.schedules.telling import summary_of
 from monitoring.spans import in_words
 from projects.access import Member, Permission
 from projects.errors import Refusal

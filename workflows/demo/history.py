@@ -23,7 +23,7 @@ from workflows.demo.traffic import HOUR, Conditions, Searchers
 END, CHECK_EVERY = 15 * 24, 3
 CACHED, BROKEN, ACKNOWLEDGED, REPAIRED, CALM = 218, 278, 280, 290, 300
 KEYWORDS = END - 24
-DRIFT_CHECKS = (BROKEN - 14, KEYWORDS, END)
+DRIFT_CHECKS = (KEYWORDS, END)
 NOTES = {
     CACHED: "Simulated: cache the postings of frequent terms",
     BROKEN: "Simulated: rebuild the index with a new mapping",

@@ -97,3 +97,7 @@ class Project:
         while (job := self.office.call("owner", "GET", path))["state"] != "done":
             assert not job["error"], job["error"]
             time.sleep(0.02)
+
+    def wait_until_idle(self):
+        while self.call("GET", "")["counts"]["pending_jobs"]:
+            time.sleep(0.05)

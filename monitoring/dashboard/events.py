@@ -1,17 +1,18 @@
 """What happened in a period: alerts, outages, deploys and changes of the golden set."""
 
 from datetime import datetime
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from monitoring.alerts.history import incidents
 from monitoring.models.alerts import Alert
 from monitoring.models.schedules import Schedule
 from monitoring.schedules import history
 from projects.models import Project
+from qrelsmith.charts.events import EventKind
 
 
 class Happened(NamedTuple):
-    kind: Literal["incident", "outage", "release", "note"]
+    kind: EventKind
     text: str
     start: datetime
     end: datetime | None = None

@@ -21,10 +21,15 @@ from projects.access import Member, Permission
 from projects.errors import Refusal
 from projects.web.forms import Form, sentences
 from projects.web.pages import project_page, show
-from qrelsmith.charts.trends import event_sample
+from qrelsmith.charts.events import EventKind, event_sample
 
 MOST_SEGMENTS, MOST_EVENTS = 12, 8
-_EVENTS = {"incident": "Alert", "outage": "Outage", "note": "Deploy", "release": "Golden set"}
+_EVENTS: dict[EventKind, str] = {
+    "incident": "Alert",
+    "outage": "Outage",
+    "note": "Deploy",
+    "release": "Golden set",
+}
 
 
 @project_page(get=Permission.MONITOR, post=Permission.MONITOR)
@@ -75,7 +80,7 @@ def _drawn(figures: Figures) -> dict[str, Any]:
         "figures": figures,
         "status": status_of(figures),
         "panels": Panels(figures),
-        "step": in_words(figures.period.step).removeprefix("1 "),
+        "step": in_words(figures.period.step),
         "check": figures.last_check,
         "check_summary": figures.last_check and summary_of(figures.last_check),
         "signs": signs.values(),

@@ -80,16 +80,19 @@ class Panels:
         )
 
     def burn_rate(self) -> Panel:
-        trends = [
-            Trend(each.label, [Reading(step.until, step.burn_rates[kind]) for step in self._steps])
-            for kind, each in self._objectives.items()
-        ]
+        trends = []
+        for kind in sorted(self._objectives, key=lambda kind: kind != Kind.COVERAGE):
+            rates = (Reading(step.until, step.burn_rates[kind]) for step in self._steps)
+            # A step between two checks is no gap.
+            trends.append(Trend(Kind(kind).label, [r for r in rates if r.value is not None]))
         readings = filter(None, (each.hottest for each in self._figures.standings))
         figure = caption = ""
         if known := [each for each in readings if each.long_burn is not None]:
             worst = max(known, key=lambda each: each.long_burn or 0)
             figure = f"{worst.long_burn:,.1f}"
-            caption = f"{worst.objective.label.lower()}, over {in_words(worst.long_window)}"
+            caption = (
+                f"at most, for {worst.objective.label.lower()} over {in_words(worst.long_window)}"
+            )
         policy = policy_of(self._figures.project)
         marks = policy.burn_rate_alert, policy.critical_burn_rate
         targets = [Target("Alerts at {:g} and {:g}".format(*marks), mark) for mark in marks]
@@ -128,7 +131,9 @@ class Panels:
         readings = self._logged("Queries an hour", hourly).readings
         first = next((place for place, step in enumerate(self._steps) if step.traffic.queries), 0)
         trends = [Trend("Queries an hour", readings[first:])] if count else []
-        return self._panel("Queries an hour", f"{count:,}", "in all", trends, written="{:,.0f}")
+        return self._panel(
+            "Queries", f"{count:,}", "in all, drawn per hour", trends, written="{:,.0f}"
+        )
 
     def _measure(self, name: str, title: str, figure: str, caption: str, **options: Any) -> Panel:
         trend = self._checked(title, lambda point: (point.means[name], point.lowest[name]))

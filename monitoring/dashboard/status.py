@@ -39,6 +39,6 @@ def status_of(figures: Figures) -> Status:
     met = sum(each.state == ObjectiveState.MET for each in standings)
     told = f"{met} of {count_of(len(standings), 'objective')} met, and no open alert."
     if any(report.state == DriftState.DRIFT for report in figures.drift):
-        return Status("well", f"{told} There is drift.")
+        return Status("well", f"{told} Drift has been found.")
     is_well = met == len(standings) and not (check and check.bad)
     return Status("well", f"All is well: {told}") if is_well else Status("unknown", told)

@@ -39,7 +39,7 @@ class Axis:
         low, high = min(finite), max(finite)
         if math.isclose(low, high, rel_tol=1e-6, abs_tol=1e-9):
             low, high = (min(low, 0), max(high, 0)) if abs(high) > 1e-9 else (0, 1)
-        steps = max(_STEPS * height // HEIGHT, 3)
+        steps = max(_STEPS * height // HEIGHT, 4)
         least = max((high - low) / steps, 1 if whole else 0) * (1 - 1e-9)
         power = 10.0 ** math.floor(math.log10(least))
         step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least)

@@ -4,21 +4,20 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from markupsafe import Markup
 
 from qrelsmith.charts.axes import NARROWEST, Axis, chart, grid
-from qrelsmith.charts.svg import element, percent, shortened, stretched, tooltip
+from qrelsmith.charts.events import Event, event_layers
+from qrelsmith.charts.svg import element, shortened, stretched, tooltip
 from qrelsmith.charts.times import TimeAxis, moment
+
+__all__ = ["Event", "Reading", "Target", "Trend", "time_plot"]
 
 _WIDTH, _HEIGHT = 1000, 110
 _STYLES = ("series-1", "series-3", "series-2", "series-4")
-_KEY_ROW, _LETTER = 18, 7
-_SLOTS = 50
-"""Events of a kind that are closer than one part in so many are drawn as one."""
-_MOST_TOLD = 5
-_SIGNS = {"release": "M0-13l5 5-5 5-5-5z", "note": "M-5-12h10l-5 9z"}
+_KEY_ROW, _LETTER = 18, 6
 
 
 class Reading(NamedTuple):
@@ -31,14 +30,6 @@ class Reading(NamedTuple):
 class Trend(NamedTuple):
     name: str
     readings: Sequence[Reading]
-
-
-class Event(NamedTuple):
-    kind: Literal["incident", "outage", "release", "note"]
-    text: str
-    start: datetime
-    end: datetime | None = None
-    """With an end it is shaded, and without one it is marked."""
 
 
 class Target(NamedTuple):
@@ -73,33 +64,20 @@ def time_plot(
     keys = [(each.name, f"curve {style}") for each, style in zip(trends, styles, strict=True)]
     keys = keys if len(trends) > 1 else []
     key, bottom = _key([*keys, *{target.name: "target-line" for target in targets}.items()])
-    happened = _merged(events, times)
+    behind, in_front = event_layers(tuple(events), times, _HEIGHT)
     return chart(
-        *(_shade(event, times) for event in happened if event.end),
+        behind,
         element("g", *grid(y), *times.drawn(_HEIGHT), aria_hidden="true"),
         *(
             element("line", class_="target-line", x1=0, x2="100%", y1=level, y2=level)
             for level in (y.down(target.value) for target in targets)
         ),
         stretched([*curves, _readouts(trends, times, written)], width=_WIDTH, height=_HEIGHT),
-        *(_sign(event, times) for event in happened),
+        in_front,
         *key,
         label=label,
         height=bottom,
     )
-
-
-def event_sample(kind: Literal["incident", "outage", "release", "note"]) -> Markup:
-    """How a kind of event is drawn, for a key that several charts share."""
-    if kind in _SIGNS:
-        parts = [element("path", d=_SIGNS[kind], transform="translate(8 15)", class_="sign")]
-    else:
-        edge = 1.5 if kind == "incident" else 12.5
-        parts = [
-            element("rect", class_="shade", width=16, height=14),
-            element("line", class_="edge", x1=2, x2=14, y1=edge, y2=edge),
-        ]
-    return element("svg", *parts, class_=f"event {kind}", width=16, height=14, aria_hidden="true")
 
 
 def _curve(trend: Trend, style: str, x: TimeAxis, y: Axis, gap: timedelta) -> Iterator[Markup]:
@@ -140,49 +118,14 @@ def _readouts(trends: Sequence[Trend], x: TimeAxis, written: str) -> Markup:
     return element("g", Markup("".join(columns)), class_="readouts")
 
 
-def _merged(events: Iterable[Event], x: TimeAxis) -> list[Event]:
-    slots = defaultdict(list)
-    for event in sorted(events, key=lambda event: event.start):
-        if event.start <= x.until and (event.end or event.start) >= x.since:
-            slots[event.kind, int(_SLOTS * x.share(event.start))].append(event)
-    merged = []
-    for near in slots.values():
-        texts = [f"{moment(event.start)}: {event.text}" for event in near[:_MOST_TOLD]]
-        texts += [f"and {len(near) - _MOST_TOLD:,} more"] * (len(near) > _MOST_TOLD)
-        end = max((event.end for event in near if event.end), default=None)
-        merged.append(near[0]._replace(text="; ".join(texts), end=end))
-    return merged
-
-
-def _shade(event: Event, x: TimeAxis) -> Markup:
-    """Its outline keeps it in sight, however short it is."""
-    width = percent(max(x.share(event.end or event.start) - x.share(event.start), 0.001))
-    area = element("rect", class_="shade", x=x.across(event.start), width=width, height=_HEIGHT)
-    return element("g", area, class_=f"event {event.kind}")
-
-
-def _sign(event: Event, x: TimeAxis) -> Markup:
-    """Kinds differ in shape or place, and not only in colour."""
-    start = x.across(event.start)
-    if event.end:
-        level, end = _HEIGHT if event.kind == "outage" else 0, x.across(event.end)
-        parts = [element("line", class_="edge", x1=start, x2=end, y1=level, y2=level)]
-    else:
-        parts = [
-            element("line", class_="moment", x1=start, x2=start, y1=-3, y2=_HEIGHT),
-            element("svg", element("path", class_="sign", d=_SIGNS[event.kind]), x=start),
-        ]
-    return element("g", tooltip(event.text), *parts, class_=f"event {event.kind}")
-
-
 def _key(entries: Iterable[tuple[str, str]]) -> tuple[list[Markup], int]:
     """Names side by side, in as many rows as a phone needs, and where the last row ends."""
     parts, left, level = [], math.inf, _HEIGHT + 18
     for name, style in entries:
         text = shortened(name, 28)
-        if left + 26 + _LETTER * len(text) > NARROWEST + 16:
+        if left + 26 + _LETTER * len(text) > NARROWEST + 10:
             left, level = -30, level + _KEY_ROW
         parts.append(element("line", class_=style, x1=left, x2=left + 20, y1=level, y2=level))
         parts.append(element("text", text, x=left + 26, y=level + 4))
-        left += 36 + _LETTER * len(text)
+        left += 40 + _LETTER * len(text)
     return parts, level + 8

@@ -20,8 +20,8 @@ from workflows.demo.rankers import DemoRun
 from workflows.demo.traffic import HOUR, Conditions, Searchers
 
 # In hours from the start.
-END, CHECK_EVERY = 15 * 24, 3
-CACHED, BROKEN, ACKNOWLEDGED, REPAIRED, CALM = 218, 278, 280, 290, 300
+END, CHECK_EVERY = 15 * 24, 4
+CACHED, BROKEN, ACKNOWLEDGED, REPAIRED, CALM = 218, 279, 281, 290, 300
 KEYWORDS = END - 24
 DRIFT_CHECKS = (KEYWORDS, END)
 NOTES = {

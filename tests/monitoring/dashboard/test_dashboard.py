@@ -79,7 +79,7 @@ def test_the_page_and_prometheus_give_the_same_worked_figures():
     assert headlines(page) == {
         "Availability": "98.00%", "Latency": "95 ms", "Burn rate": "2.0", "Recall@10": "0.500",
         "Judged share": "30%", "MRR@10": "1.000", "Precision@10": "0.200", "nDCG@10": "0.702",
-        "Thumbs up": "75%", "Queries an hour": "100",
+        "Thumbs up": "75%", "Queries": "100",
     }  # fmt: skip
     day = {"window": "24h", "segment": ""}
     assert value("log_availability_ratio", **day) == 0.98

@@ -1,7 +1,7 @@
 """How fast does a real server take logged queries, and how fast are its counts read?
 
     python -m benchmarks.query_log [EVENTS]
-    tests/with_services.sh python -m benchmarks.query_log [EVENTS]    # on PostgreSQL
+    FSYNC=on tests/with_services.sh python -m benchmarks.query_log [EVENTS]    # on PostgreSQL
 
 One client sends batches, each when the last is answered. Events have a random id, a latency, two
 segments, one of 50,000 users, a session and two features, and they span a year. The baseline is

@@ -118,7 +118,12 @@ def concept(
 
 
 _KINDS = ("number", "count", "category")
-_BY_DAY = (("number", 0.1, 1000), ("category", 0.2, 1000), ("embedding", 0.5, 40))
+_BY_DAY = (
+    ("number", 0.1, 1000),
+    ("count", 0.1, 1000),
+    ("category", 0.2, 1000),
+    ("embedding", 0.5, 40),
+)
 CASES: dict[str, list[partial[Drift]]] = {
     "features": [
         partial(features, kinds=kinds, shift=shift)
@@ -155,7 +160,7 @@ CASES: dict[str, list[partial[Drift]]] = {
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=[*CASES], help=", ".join(CASES))
-    parser.add_argument("--trials", type=int, default=400)
+    parser.add_argument("--trials", type=int, default=500)
     args = parser.parse_args()
     for part in args.parts:
         for case in CASES[part]:

@@ -15,7 +15,7 @@ from monitoring.schedules.requests import queue_check
 from monitoring.watching import TICK
 from projects import jobs
 from projects.database import project_in_hand
-from projects.models import JobState, Lane, Project
+from projects.models import JobState, Project
 from projects.topic_turns import beside_judging
 
 logger = logging.getLogger(__name__)
@@ -27,7 +27,7 @@ def tick() -> None:
     now = clock.now()
     schedules = Schedule.objects.filter(pushed=False, paused=False, project__deleted=False)
     for schedule in schedules.filter(due__lte=now).select_related("project"):
-        _once(schedules, schedule, schedule.every, now, partial(queue_check, schedule))
+        _once(schedules, schedule, schedule.every, now, partial(_check, schedule, now))
     watches = Watch.objects.filter(project__deleted=False)
     for watch in watches.filter(due__lte=now).select_related("project"):
         _once(watches, watch, WATCHED_EVERY, now, partial(_announce, watch.project))
@@ -53,9 +53,18 @@ def _once(
         project_in_hand.reset(token)
 
 
+def _check(schedule: Schedule, now: datetime) -> None:
+    if schedule.due + schedule.every <= now:
+        # The server was down. A review that overtakes this check must not find the schedule silent.
+        Schedule.objects.filter(pk=schedule.pk).update(heard=now)
+    queue_check(schedule)
+
+
 def _announce(project: Project) -> None:
     # A job that fails at every tick would otherwise leave a row each time.
-    failed = project.jobs.filter(lane=Lane.WATCH, automatic=True, state=JobState.FAILED)
+    failed = project.jobs.filter(
+        state=JobState.FAILED, automatic=True, kind__startswith="monitoring."
+    )
     if failures := list(failed.order_by("pk").values_list("kind", "pk")):
         latest = dict(failures).values()
         failed.filter(pk__lt=max(latest)).exclude(pk__in=latest).delete()

@@ -55,7 +55,6 @@ def send_due(app: Celery, lane: Lane) -> None:
 
 def sweep(app: Celery) -> None:
     """What beat asks for. It makes up for lost messages and dead workers."""
-    tick_now_and_then()
     for lane in Lane:
         requeue_overdue(lane)
         send_due(app, lane)
@@ -111,8 +110,7 @@ class JobRunner:
     def _take_a_turn(self, lane: Lane) -> bool:
         if lane == Lane.FIGURES:  # Nobody waits for this lane, should it be held up.
             recover_now_and_then()
-        elif lane == Lane.WATCH:
-            tick_now_and_then()
+        tick_now_and_then()  # In every lane, so that no long job stops the clock.
         return run_next(self._app, lane, self._apart)
 
     def _wait_for_a_lull(self, lane: Lane) -> bool:

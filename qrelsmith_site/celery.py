@@ -10,6 +10,7 @@ from django.db import close_old_connections
 from projects import job_runner
 from projects.jobs import WAKE_UPS
 from projects.models import Lane
+from projects.ticking import tick_now_and_then
 from qrelsmith_site.observing import pulse
 
 SWEEP_SECONDS = 2
@@ -30,7 +31,13 @@ app.conf.update(
             "task": "site.sweep",
             "schedule": SWEEP_SECONDS,
             "options": {"queue": Lane.CONSENSUS.value, "expires": 5 * SWEEP_SECONDS},
-        }
+        },
+        # Unlike that of consensus, this lane has no long jobs.
+        "tick": {
+            "task": "site.tick",
+            "schedule": SWEEP_SECONDS,
+            "options": {"queue": Lane.WATCH.value, "expires": 5 * SWEEP_SECONDS},
+        },
     },
 )
 # Otherwise each task opens a connection, and prepares its statements again.
@@ -69,6 +76,11 @@ def sweep() -> None:
     job_runner.sweep(app)
 
 
+@app.task(name="site.tick")
+def tick() -> None:
+    tick_now_and_then()
+
+
 @task_prerun.connect
 def _check_the_connection(task: Any, **_: Any) -> None:
     if not task.request.is_eager:
@@ -77,7 +89,7 @@ def _check_the_connection(task: Any, **_: Any) -> None:
 
 @task_postrun.connect
 def _call_the_next_job(task: Any, **_: Any) -> None:
-    if not task.request.is_eager and task.name != sweep.name:
+    if not task.request.is_eager and task.name not in (sweep.name, tick.name):
         WAKE_UPS[Lane(task.request.delivery_info["routing_key"])].set()
 
 

@@ -61,6 +61,7 @@ class _Handler(BaseHTTPRequestHandler):
             path=urlsplit(address).path,
             parameters=parse_qs(urlsplit(address).query, keep_blank_values=True),
             headers=self.headers,
+            body=body,
             json=json.loads(body or "null"),
             wire=self.wfile,
         )

@@ -17,7 +17,7 @@ from projects.topic_turns import beside_judging
 WAITS = [timedelta(minutes=minutes) for minutes in (1, 10, 30, 60, 120)]
 GIVEN_UP_AFTER = timedelta(days=1)
 SECONDS_A_TURN = 5
-"""No message is begun after this, since the checks share the lane. The rest go at the next tick."""
+"""No message is begun after this, since reviews share the lane. The rest go at the next tick."""
 _MOST_A_TURN = 100
 _GONE = 410
 _ABOUT_THE_MESSAGE = (400, 413, 422)

@@ -5,7 +5,9 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 
 from monitoring.alerts import answering, channels, history, inputs, retention, runbooks
+from monitoring.alerts.patterns import Pattern
 from monitoring.models.alerts import Channel
+from monitoring.schedules.telling import JUDGED_DOWN
 from projects.access import Member, Permission
 from projects.consequences import Consequences
 from projects.revisions import ChangedMeanwhile
@@ -48,7 +50,11 @@ def alert_detail(request: HttpRequest, member: Member, id: UUID) -> HttpResponse
             return go_to("monitoring-alert", member, id)
     alert = answering.find_alert(member, id)
     runbook = runbooks.find_runbook(member.project, alert.pattern)
-    return show_page(request, member, "alert", alert=alert, runbook=runbook, form=form)
+    has_holes = alert.pattern == Pattern.JUDGED_SHARE or JUDGED_DOWN in alert.summary + alert.latest
+    offer = has_holes and not alert.resolved and member.can(Permission.POOL)
+    return show_page(
+        request, member, "alert", alert=alert, runbook=runbook, form=form, offers_holes=offer
+    )
 
 
 @project_page(get=_SEES)

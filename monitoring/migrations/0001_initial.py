@@ -362,6 +362,7 @@ class Migration(migrations.Migration):
                 ('baseline_recall', models.FloatField(null=True)),
                 ('mrr_down', models.BooleanField(default=False)),
                 ('judged_down', models.BooleanField(default=False)),
+                ('judged_gone', models.BooleanField(default=False)),
                 ('digest', models.CharField(blank=True, max_length=64)),
                 ('problem', models.TextField(blank=True)),
                 ('fallen', models.JSONField(default=list)),

@@ -10,7 +10,9 @@ from projects.models import Project
 
 RETENTION_DAYS = 400
 STALE_SHARE = 0.05
-NOTABLE_FALL = 0.9
+NOTABLE_FALL, NEARLY_NOTHING = 0.9, 0.2
+LATE_BY = timedelta(minutes=15)
+"""How long after its time a slow check may come."""
 
 
 class Ranking(models.Model):
@@ -84,6 +86,7 @@ class Check(models.Model):
     # Against the baseline, on the topics that both have.
     mrr_down = models.BooleanField(default=False)
     judged_down = models.BooleanField(default=False)
+    judged_gone = models.BooleanField(default=False)
     digest = models.CharField(max_length=64, blank=True)
     ranking = models.ForeignKey(Ranking, models.SET_NULL, null=True, related_name="+")
     problem = models.TextField(blank=True)
@@ -95,8 +98,12 @@ class Check(models.Model):
     @property
     def is_stale(self) -> bool:
         """Whether the golden set, more than the system, is what has fallen behind."""
-        many = self.stale >= max(1, STALE_SHARE * (self.good + self.bad + self.stale))
-        return (many or self.judged_down) and (self.stale > self.bad or not self.bad)
+        is_behind = self.stale_share >= STALE_SHARE or self.judged_down
+        return is_behind and (self.stale > self.bad or not self.bad)
+
+    @property
+    def stale_share(self) -> float:
+        return self.stale / max(self.good + self.bad + self.stale, 1)
 
     @property
     def state(self) -> str:

@@ -6,6 +6,7 @@ from contextlib import closing
 
 import numpy as np
 
+from monitoring import clock
 from monitoring.models.schedules import Check, Schedule
 from monitoring.schedules import recording
 from monitoring.schedules.golden import Golden, golden_for
@@ -24,7 +25,7 @@ from projects.outgoing import hosts
 from projects.outgoing.calls import CallFailed
 from qrelsmith.wording import count_of, some_of
 
-# Alerts and other projects' checks wait in the same lane.
+# Other checks, queryings and models wait in the same lane.
 LONGEST_SECONDS = 600
 NO_ENDPOINT = "Its endpoint has been removed. Choose another."
 
@@ -32,11 +33,10 @@ NO_ENDPOINT = "Its endpoint has been removed. Choose another."
 def check_endpoint(job: RunningJob) -> None:
     schedule, draft = schedule_of(job), None
     if schedule and not (schedule.paused and job.row.automatic):
-        check = Check(schedule=schedule)
         try:
-            draft = _look(check, job.report_progress)
+            draft = _look(Check(schedule=schedule), job.report_progress)
         except Refusal as refusal:
-            draft = Draft(Check(schedule=schedule, at=check.at, fault=True, problem=str(refusal)))
+            draft = Draft(Check(schedule=schedule, fault=True, problem=str(refusal)))
     with job.finishing() as result:
         result.update(told_of(recording.save(draft) if draft else None))
 
@@ -70,6 +70,7 @@ def _look(check: Check, report_progress: Callable[[float], None]) -> Draft:
     """A `Refusal` is a fault of the set-up."""
     endpoint, golden = require_callable(check.schedule.endpoint), golden_for(check.schedule)
     lists, failed = _ask(check, endpoint, golden, report_progress)
+    check.at = clock.now()  # Or a slow one could be out of the short window before it is saved.
     if failed:
         first = next(iter(failed))
         check.problem = (

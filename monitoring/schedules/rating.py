@@ -1,11 +1,12 @@
 """Whether each topic is good, bad or stale, and a check's figures from that."""
 
 from collections.abc import Collection
+from functools import partial
 from itertools import chain, islice
 from statistics import fmean
 from typing import TypedDict
 
-from monitoring.models.schedules import NOTABLE_FALL, Check
+from monitoring.models.schedules import NEARLY_NOTHING, NOTABLE_FALL, Check
 from monitoring.schedules.golden import MEASURES, Figures, Golden
 from monitoring.schedules.rankings import Lists
 from monitoring.slos.objectives import Floor
@@ -50,7 +51,11 @@ def rate(check: Check, golden: Golden, lists: Lists, baseline: Lists, floor: Flo
     both = lists.keys() & baseline.keys()
     check.mrr_down = _has_fallen(now["mrr"], before["mrr"], both - stale)
     # An empty list has no judged share.
-    check.judged_down = _has_fallen(now["judged"], before["judged"], [t for t in both if lists[t]])
+    shown = {topic for topic in both if lists[topic]}
+    judged_fell = partial(_has_fallen, now["judged"], before["judged"])
+    in_the_bad = check.bad >= check.stale and judged_fell(shown & (under.keys() - stale))
+    check.judged_down = in_the_bad or judged_fell(shown)
+    check.judged_gone = judged_fell(shown, NEARLY_NOTHING)
     falls.sort(key=lambda f: (f["stale"] != check.is_stale, f["recall"] / f["floor"], f["topic"]))
     check.fallen = falls[:MOST_FALLS]
 
@@ -75,9 +80,12 @@ def _falls(
     for topic, grades in golden.grades_of([*floors]).items():
         docs, earlier = lists[topic], baseline.get(topic, [])
         relevant = {doc for doc, grade in grades.items() if grade >= golden.level}
-        without_new = [doc for doc in docs if doc in grades or doc in seen][:k]
-        would_be = len(relevant.intersection(without_new, earlier)) / len(relevant)
         ranks = {doc: rank for rank, doc in enumerate(docs, 1)}
+        without_new = [doc for doc in docs if doc in grades or doc in seen]
+        if len(docs) >= len(earlier):
+            # What the new ones have left no room for is not known to be lost.
+            without_new += [doc for doc in earlier[len(without_new) : k] if doc not in ranks]
+        would_be = len(relevant.intersection(without_new[:k], earlier)) / len(relevant)
         lost = (
             Lost(doc=doc, was=rank, now=ranks.get(doc))
             for rank, doc in enumerate(earlier[:k], 1)
@@ -98,5 +106,10 @@ def _falls(
     return falls
 
 
-def _has_fallen(now: dict[str, float], before: dict[str, float], topics: Collection[str]) -> bool:
-    return sum(now[t] for t in topics) < NOTABLE_FALL * sum(before[t] for t in topics) - _ROUNDING
+def _has_fallen(
+    now: dict[str, float],
+    before: dict[str, float],
+    topics: Collection[str],
+    to: float = NOTABLE_FALL,
+) -> bool:
+    return sum(now[t] for t in topics) < to * sum(before[t] for t in topics) - _ROUNDING

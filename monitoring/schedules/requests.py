@@ -16,7 +16,7 @@ from projects.models import Job, Lane
 from projects.topic_turns import beside_judging
 from qrelsmith.formats.hints import Said
 
-CHECK = JobKind("monitoring.check", "Check", Permission.MONITOR, Lane.WATCH)
+CHECK = JobKind("monitoring.check", "Check", Permission.MONITOR, Lane.CALLS)
 PUSH = JobKind("monitoring.score_pushed", "Score a pushed run", Permission.MONITOR, Lane.WATCH)
 
 

@@ -12,22 +12,21 @@ class Signs:
     recall_down: bool
     mrr_down: bool
     stale: bool
-    outage: bool
+    judged_down: bool
     examples: list[str]
     """The topics that fell furthest, a line each."""
 
 
 def signs_of(project: Project) -> Signs:
     """Of the schedules that count for SLOs. Quality is as it was last seen, before any outage."""
-    schedules = list(project.schedules.filter(counts_for_slos=True, paused=False))
-    latest = [each.checks.filter(fault=False).order_by("at", "pk").last() for each in schedules]
+    schedules = project.schedules.filter(counts_for_slos=True, paused=False)
     scored = list(filter(None, map(last_scored, schedules)))
     worse = [check for check in scored if check.bad and not check.is_stale]
     return Signs(
         recall_down=bool(worse),
         mrr_down=any(check.mrr_down for check in worse),
         stale=any(check.is_stale for check in scored),
-        outage=any(check and check.outage for check in latest),
+        judged_down=any(check.bad and check.judged_down for check in scored),
         examples=[line for check in worse or scored for line in examples_of(check)][:MOST_EXAMPLES],
     )
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from django.db.models import OuterRef, Subquery
 
 from monitoring import clock
-from monitoring.models.schedules import Check, Schedule
+from monitoring.models.schedules import LATE_BY, Check, Schedule
 from monitoring.models.watch import Watch
 from monitoring.schedules.checking import NO_ENDPOINT, require_callable
 from monitoring.schedules.golden import release_for
@@ -62,7 +62,7 @@ def _trouble(schedule: Schedule, last: Check | None, can_fall_silent: bool) -> s
         return ""
     if not (schedule.pushed or schedule.endpoint):
         return NO_ENDPOINT
-    if can_fall_silent and clock.now() > schedule.heard + 2 * schedule.every:
+    if can_fall_silent and clock.now() > schedule.heard + 2 * schedule.every + LATE_BY:
         what = "No pushed run has been scored" if schedule.pushed else "No check has been made"
         return (
             f"{what} since {moment(schedule.heard)}, though one is due every "

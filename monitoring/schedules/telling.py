@@ -7,6 +7,8 @@ from monitoring.schedules.rating import Fall
 from qrelsmith.wording import count_of
 
 MOST_EXAMPLES = 10
+JUDGED_DOWN = "The judged share has fallen too, so judging the holes may clear some topics."
+_JUDGED_GONE = "Nearly nothing is judged any more. The wrong index, or changed ids, look the same."
 
 
 def moment(at: datetime) -> str:
@@ -22,9 +24,11 @@ def summary_of(check: Check) -> str:
     if check.is_stale:
         worse = f" Another {check.bad:,} fell for other reasons." * bool(check.bad)
         sunk = f", and push {check.stale:,} {of_all} under the floor" * bool(check.stale)
-        return f"The golden set is stale: unjudged documents have come in{sunk}.{worse}"
+        gone = f" {_JUDGED_GONE}" * check.judged_gone
+        return f"The golden set is stale: unjudged documents have come in{sunk}.{worse}{gone}"
     if check.bad:
-        return f"Quality fell: Recall@{check.k} is under the floor for {check.bad:,} {of_all}."
+        fell = f"Quality fell: Recall@{check.k} is under the floor for {check.bad:,} {of_all}."
+        return fell + f" {JUDGED_DOWN}" * check.judged_down
     return f"Recall@{check.k} reaches the floor for {check.good:,} {of_all}."
 
 

@@ -4,8 +4,10 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
 
+import numpy as np
 from django.db.models import TextChoices
 
+from monitoring.models.schedules import LATE_BY
 from monitoring.models.slos import BurnPolicy, Objective, ObjectiveKind
 from monitoring.slos.objectives import policy_of
 from monitoring.slos.sources import Observations, Source
@@ -48,8 +50,16 @@ class Reading:
         return self._stretched(self.policy.long_window, checks=CHECKS_IN_LONG_WINDOW)
 
     @property
+    def short(self) -> Counts:
+        """While a check is under way, the one before still stands."""
+        counts = self.source.in_last(self.short_window)
+        if self.source.schedule and not counts.total:
+            return self.source.in_last(min(self.short_window + LATE_BY, self.long_window))
+        return counts
+
+    @property
     def short_burn(self) -> float | None:
-        return burn_rate(self.source.in_last(self.short_window), self.objective.target)
+        return burn_rate(self.short, self.objective.target)
 
     @property
     def long_burn(self) -> float | None:
@@ -62,14 +72,23 @@ class Reading:
 
     @cached_property
     def level(self) -> Level:
-        windows = self.short_window, max(self.short_window, self.long_window / 2), self.long_window
-        short, middle, long = map(self.source.in_last, windows)
-        return level_of(short, middle, long, self.objective.target, self.marks)
+        windows = max(self.short_window, self.long_window / 2), self.long_window
+        middle, long = map(self.source.in_last, windows)
+        target, is_spent = self.objective.target, self.budget.is_spent
+        return level_of(self.short, middle, long, target, self.marks, is_spent=is_spent)
 
     @cached_property
     def hours(self) -> dict[datetime, Counts]:
         """The objective's window, hour by hour."""
         return self.source.by_step(self.now - self.objective.window, self.now, HOUR)
+
+    def is_spent_since(self, time: datetime) -> bool:
+        """Without a break, as seen at the end of each hour."""
+        window, target = self.objective.window, self.objective.target
+        hours = np.array([*self.source.by_step(time - window, self.now, HOUR).values()])
+        sums, size = hours.cumsum(axis=0), window // HOUR
+        budgets = (Budget(Counts(*each), target) for each in (sums[size:] - sums[:-size]).tolist())
+        return all(budget.is_spent for budget in budgets)
 
     def _stretched(self, window: timedelta, *, checks: int) -> timedelta:
         """To hold enough of what comes rarely."""
@@ -122,7 +141,7 @@ class Standing:
 
     @property
     def is_burning(self) -> bool:
-        return self.level >= Level.WARNING
+        return self.level >= Level.OVERSPENDING
 
     @property
     def state(self) -> ObjectiveState:

@@ -6,7 +6,8 @@ from monitoring.drift.latest import representation_drifts
 from monitoring.log import tallies
 from monitoring.log.tallies import Tally
 from monitoring.models.slos import ObjectiveKind as Kind
-from monitoring.schedules.signs import signs_of
+from monitoring.schedules.signs import Signs, signs_of
+from monitoring.schedules.telling import JUDGED_DOWN
 from monitoring.slos.budgets import Reading, Standing
 from monitoring.slos.wording import bad_of
 from monitoring.spans import in_words
@@ -30,28 +31,32 @@ def finding_of(project: Project, standing: Standing, others: list[Standing]) -> 
     """`others` are the objectives that burn at the same time."""
     reading = standing.hottest
     assert reading is not None
-    pattern, examples = _diagnosis(project, reading, {each.objective.kind for each in others})
-    is_down = pattern == Pattern.OUTAGE and not reading.source.in_last(reading.short_window).good
+    signs = signs_of(project) if standing.objective.kind == Kind.COVERAGE else None
+    if signs:
+        pattern, examples = _pattern_of(project, signs), signs.examples
+    else:
+        pattern, examples = _diagnosis(project, reading, {each.objective.kind for each in others})
+    is_down = pattern == Pattern.OUTAGE and not reading.short.good
     return Finding(
         Severity.CRITICAL if reading.level == Level.CRITICAL else Severity.WARNING,
         pattern,
         "Outage: no query is answered" if is_down else _TITLES[pattern],
-        _summary(standing, reading, others),
+        _summary(standing, reading, others) + f" {JUDGED_DOWN}" * bool(signs and signs.judged_down),
         examples,
         size=reading.long_burn or 0,
     )
 
 
+def _pattern_of(project: Project, signs: Signs) -> Pattern:
+    if not signs.recall_down:
+        return Pattern.COVERAGE
+    if not signs.mrr_down:
+        return Pattern.RECALL_ONLY
+    return Pattern.BOTH_WITH_DRIFT if representation_drifts(project) else Pattern.BOTH_DOWN
+
+
 def _diagnosis(project: Project, reading: Reading, also: set[str]) -> tuple[Pattern, list[str]]:
     kind = reading.objective.kind
-    if kind == Kind.COVERAGE:
-        signs = signs_of(project)
-        if not signs.recall_down:
-            return Pattern.COVERAGE, signs.examples
-        if not signs.mrr_down:
-            return Pattern.RECALL_ONLY, signs.examples
-        drifts = representation_drifts(project)
-        return Pattern.BOTH_WITH_DRIFT if drifts else Pattern.BOTH_DOWN, signs.examples
     examples = _checks(reading) if reading.source.schedule else _segments(project, reading)
     if kind == Kind.LATENCY:
         # Thumbs down follow from slowness, and point to no other cause.
@@ -61,7 +66,7 @@ def _diagnosis(project: Project, reading: Reading, also: set[str]) -> tuple[Patt
 
 def _summary(standing: Standing, reading: Reading, others: list[Standing]) -> str:
     short, left = reading.short_window, standing.budget.left or 0
-    bad = bad_of(reading.objective, reading.source.in_last(short))
+    bad = bad_of(reading.objective, reading.short)
     told = [
         f"In {reading.source.name}, {bad} in the last {in_words(short).removeprefix('1 ')}.",
         f"The burn rate is {reading.short_burn:,.1f}, "

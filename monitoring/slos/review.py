@@ -1,5 +1,7 @@
 """The job that holds burn rates against their marks, and raises one alert for one incident."""
 
+from django.db.models import Max
+
 from monitoring.alerts.raising import keys_in_trouble, report
 from monitoring.models.slos import ObjectiveKind
 from monitoring.schedules.signs import last_scored
@@ -38,12 +40,26 @@ def review(project: Project) -> None:
     causes = [each for key, each in standings.items() if key in troubled and key not in burning]
     if _RATINGS in burning and _RATINGS not in troubled and any(map(_is_cooling, causes)):
         burning.remove(_RATINGS)
+    burning = [
+        key for key in burning if key in troubled or _is_news(project, key, standings[key], causes)
+    ]
     # The gravest leads, and among equals the likeliest cause. Its alert speaks for the rest.
     is_told = False
     for key in sorted(burning, key=lambda key: -standings[key].level):
         if key in troubled or not is_told:
             others = [standings[other] for other in burning if other != key]
             is_told |= report(project, key, finding_of(project, standings[key], others)) is not None
+
+
+def _is_news(project: Project, key: str, standing: Standing, causes: list[Standing]) -> bool:
+    """A slow burn comes and goes by chance, so it is told of once each time a budget is spent."""
+    if (reading := standing.hottest) is None or reading.level != Level.OVERSPENDING:
+        return True
+    if any(each.level == Level.UNSURE for each in causes):
+        return False
+    earlier = project.alerts.filter(key=key, resolved__gt=reading.now - reading.objective.window)
+    ended = earlier.aggregate(last=Max("resolved"))["last"]
+    return not (ended and reading.is_spent_since(ended))
 
 
 def _is_only_stale(coverage: Reading | None) -> bool:

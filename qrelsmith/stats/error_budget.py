@@ -93,8 +93,10 @@ class Level(IntEnum):
     CALM = 1
     UNSURE = 2
     """No ground to raise an alert, nor to resolve one."""
-    WARNING = 3
-    CRITICAL = 4
+    OVERSPENDING = 3
+    """Under the warning mark, but over 1 with no budget left."""
+    WARNING = 4
+    CRITICAL = 5
 
 
 class Marks(NamedTuple):
@@ -119,13 +121,27 @@ class Marks(NamedTuple):
         return (1 + self.warning) / 2
 
 
-def level_of(short: Counts, middle: Counts, long: Counts, target: float, marks: Marks) -> Level:
+def level_of(
+    short: Counts,
+    middle: Counts,
+    long: Counts,
+    target: float,
+    marks: Marks,
+    *,
+    is_spent: bool = False,
+) -> Level:
     """From three windows that end now. The middle one must be calm too before all is."""
     now, lately, overall = (burn_rate(each, target) or 0 for each in (short, middle, long))
+    overspends = is_spent and overall > 1
     if not short.total:
-        return Level.SILENT if overall < marks.calm else Level.UNSURE
+        return Level.UNSURE if overspends or overall >= marks.calm else Level.SILENT
     if min(now, overall) >= marks.warning and is_beyond_chance(long, target):
         return Level.CRITICAL if min(now, overall) >= marks.critical else Level.WARNING
+    if overspends and now > 1:
+        return Level.OVERSPENDING
+    # A slow burn dips under 1 by chance. So the long window must agree, or the fall be plain.
+    if is_spent and (max(now, lately) > 1 or (overspends and lately > 0.5)):
+        return Level.UNSURE
     # One good observation after many bad ones have aged out is no proof of a repair.
     is_proven = overall < marks.calm or middle.good >= SMALL_BUDGET
     return Level.CALM if max(now, lately) < marks.calm and is_proven else Level.UNSURE

@@ -7,11 +7,12 @@ from django.db import connection
 
 from monitoring import clock, ticks
 from monitoring.models.schedules import Check
+from monitoring.models.watch import Watch
 from monitoring.schedules.requests import CHECK
 from monitoring.schedules.reviewing import REVIEW_SCHEDULES
 from projects import job_runner, ticking
 from projects.models import Job, Lane
-from qrelsmith_site.celery import app
+from qrelsmith_site.celery import app, tick
 from qrelsmith_site.cli import main
 from tests.campaign import run_jobs, upload
 from tests.monitoring.scenes import HOUR, START, Watched, tick_at, watched
@@ -70,11 +71,11 @@ def test_what_is_paused_or_deleted_is_not_queued_and_idling_does_not_tick(scene)
     only_tick(START)
     assert not Job.objects.filter(kind=CHECK.name).exists()
 
-    Job.objects.filter(lane=Lane.WATCH).delete()
+    Job.objects.all().delete()
     scene.project.schedules.update(paused=False)
     type(scene.project).objects.update(deleted=True)
     only_tick(START + HOUR)
-    assert not Job.objects.filter(lane=Lane.WATCH).exists()
+    assert not Job.objects.exists()
 
 
 def test_a_quiet_tick_only_reads(scene, django_assert_num_queries):
@@ -87,10 +88,11 @@ def test_a_quiet_tick_only_reads(scene, django_assert_num_queries):
 def test_a_job_that_fails_at_every_tick_leaves_one_row(scene):
     for hour in range(4):
         only_tick(START + hour * HOUR)
-        Job.objects.filter(lane=Lane.WATCH).update(state="failed")
+        Job.objects.filter(state="queued").update(state="failed")
     only_tick(START + 4 * HOUR)
 
-    assert Job.objects.filter(kind=REVIEW_SCHEDULES.name, state="failed").count() == 1
+    for kind in (REVIEW_SCHEDULES, CHECK):
+        assert Job.objects.filter(kind=kind.name, state="failed").count() == 1
 
 
 def test_a_check_that_cannot_be_queued_stays_due_and_stops_nothing_else(scene, monkeypatch):
@@ -108,23 +110,23 @@ def test_of_six_threads_that_all_find_it_due_one_queues(transactional_db, monkey
     monkeypatch.setattr(ticks, "queue_check", lambda schedule: queued.append("check"))
     monkeypatch.setattr(ticks, "_announce", lambda project: queued.append("tick"))
 
-    def tick(time):
+    def in_a_thread(time):
         only_tick(time)
         connection.close()
 
     with ThreadPoolExecutor(6) as threads:
         for hour in range(3):
-            list(threads.map(tick, [START + hour * HOUR] * 6))
+            list(threads.map(in_a_thread, [START + hour * HOUR] * 6))
 
     assert queued == ["check", "tick"] * 3
     assert scene.schedule.due == START + 3 * HOUR
 
 
-def test_the_servers_threads_and_beats_sweep_both_tick(transactional_db, monkeypatch, no_pause):
+def test_the_servers_threads_and_beat_both_tick(transactional_db, monkeypatch, no_pause):
     schedules = queried(Watched()).project.schedules
-    monkeypatch.setattr(app, "send_task", lambda *given, **options: None)
 
-    job_runner.sweep(app)
+    assert app.conf.beat_schedule["tick"]["task"] == tick.name
+    tick()
     assert wait_until(Job.objects.filter(kind=CHECK.name).exists)
     with ticking._under_way:
         run_jobs()
@@ -152,6 +154,25 @@ def test_jobs_go_on_while_a_tick_hangs_and_ticks_after_one_fails(
         assert len(begun) == 1
         may_end.set()
         assert wait_until(lambda: len(begun) > 1)
+
+
+@pytest.mark.parametrize("held", ["checking.check_endpoint", "reviewing.review_schedules"])
+def test_ticks_and_the_other_lane_go_on_while_a_job_hangs(
+    transactional_db, monkeypatch, no_pause, held
+):
+    project, begun, may_end = queried(Watched()).project, threading.Event(), threading.Event()
+    other = REVIEW_SCHEDULES if held.startswith("checking") else CHECK
+    done = Job.objects.filter(kind=other.name, state="done")
+    monkeypatch.setattr(f"monitoring.schedules.{held}", lambda job: (begun.set(), may_end.wait(60)))
+
+    with job_runner.JobRunner(app):
+        assert begun.wait(60)
+        assert wait_until(done.exists)
+        before = done.latest("pk").pk
+        project.schedules.update(due=START)
+        Watch.objects.update(due=START)
+        assert wait_until(done.filter(pk__gt=before).exists)
+        may_end.set()
 
 
 def test_a_worker_can_be_started_for_every_lane(capsys):

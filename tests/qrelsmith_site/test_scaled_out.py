@@ -1,5 +1,7 @@
 """Several web processes, workers and beat, on PostgreSQL and Redis."""
 
+import os
+import re
 import socket
 import subprocess
 import time
@@ -13,7 +15,9 @@ import pytest
 
 from projects.database import LOCKS
 from qrelsmith_site.celery import SWEEP_SECONDS
-from tests.serving import COMMAND, environment_for, migrated, needs_services, running, server
+from tests.engines import running_engine
+from tests.projects.test_jobs import wait_until
+from tests.serving import COMMAND, ROOT, environment_for, migrated, needs_services, running, server
 
 PEOPLE = [f"assessor-{number}" for number in range(8)]
 DOCS = [f"d{number}" for number in range(40)]
@@ -158,6 +162,53 @@ def test_a_job_that_waits_for_its_projects_lock_takes_only_one_thread(api, folde
 
         # Not so long that a thread would give up on the lock.
         api.wait_for("free", patience=40, open_disputes=1)
+
+
+def example_in(page, language):
+    return re.search(f"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.S)[1]
+
+
+@needs_services
+def test_beat_has_a_schedule_checked_and_the_manuals_gate_and_webhook_tell_of_an_outage(
+    api, folder, tmp_path
+):
+    add = [COMMAND, "user", "add", "ada", "--admin", "--data", folder]
+    api.tokens["ada"] = subprocess.check_output(
+        add, text=True, env=environment_for(folder)
+    ).split()[1]
+    api.call("POST", "projects/", json={"slug": "shop", "name": "shop"})
+    api.upload("shop", "topics", "".join(f"{n}\tgreen tea {n}\n" for n in range(9)))
+    qrels = "".join(f"{n} 0 d 1\n" for n in range(9)).encode()
+    api.call("POST", "projects/shop/releases/", data={"name": "v1"}, files={"file": qrels})
+    api.wait_for("shop", pending_jobs=0)
+    (tmp_path / "deploy").symlink_to("/bin/true")
+    given = {"QRELSMITH_URL": api.address.rstrip("/"), "QRELSMITH_TOKEN": api.tokens["owner"]}
+
+    def deploy():
+        line = ["sh", "-c", example_in("slos.md", "sh")]
+        return subprocess.run(line, cwd=tmp_path, env=os.environ | given).returncode
+
+    def post(path, **body):
+        return api.call("POST", f"projects/shop/{path}/", json=body)
+
+    assert deploy() == 0
+    with running_engine() as engine, running_engine() as webhook:
+        engine.answer, webhook.answer = (503, {}), {}
+        for each in (engine, webhook):
+            api.call("POST", "hosts/", "ada", json={"url": each.url})
+        post("endpoints", name="live", url=engine.url, retries=0, requests_per_second=1000)
+        channel = post("monitoring/channels", name="pager", kind="webhook", url=webhook.url)
+        schedule = post("monitoring/schedules", endpoint="live")
+        assert wait_until(lambda: webhook.requests)
+        api.wait_for("shop", pending_jobs=0)
+
+    (message,) = webhook.requests
+    names = {"secret": channel["secret"], "body": message.body, "headers": message.headers}
+    exec(example_in("alerts.md", "python"), names)
+    assert names["event"]["data"]["runbook"]["pattern"] == "outage"
+    checks = api.call("GET", f"projects/shop/monitoring/schedules/{schedule['id']}/checks/")
+    assert [check["state"] for check in checks["results"]] == ["outage"]
+    assert deploy() == 22
 
 
 @needs_services

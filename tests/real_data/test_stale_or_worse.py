@@ -8,7 +8,6 @@ from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer
 
 import qrelsmith
-from monitoring import clock
 from monitoring.schedules import recording
 from monitoring.schedules.schedules import add_schedule
 from projects.access import member_of
@@ -36,7 +35,8 @@ class Bm25:
         return dict(zip(self.topics, ids[top].tolist(), strict=True))
 
 
-def test_new_documents_make_the_set_stale_and_damage_makes_the_system_worse(campaign):
+@pytest.mark.parametrize("depth", [100, 10])
+def test_new_documents_make_the_set_stale_and_damage_makes_the_system_worse(campaign, depth):
     folder = shared("data/vaswani")
     topics = qrelsmith.read_topics(folder / "query-text.trec")
     engine = Bm25(topics, qrelsmith.read_documents(folder / "doc-text.trec"))
@@ -52,7 +52,7 @@ def test_new_documents_make_the_set_stale_and_damage_makes_the_system_worse(camp
     healthy = engine.lists(at_launch)
 
     checks = {
-        name: recording.record(schedule, lists, at=clock.now())
+        name: recording.record(schedule, {t: docs[:depth] for t, docs in lists.items()})
         for name, lists in {
             "healthy": healthy,
             "documents added": engine.lists(np.arange(len(draws))),

@@ -10,6 +10,7 @@ from tests.monitoring.scenes import HOUR, START, TOPICS, lists, ranked, tick_at
 from tests.monitoring.schedules.conftest import troubles
 
 NEW = [f"new{number}" for number in range(10)]
+BROKEN = dict.fromkeys("234", ())
 
 
 def set_coverage(scene, **settings):
@@ -26,11 +27,21 @@ def counts(check):
     [
         ([*NEW[:7], *ranked("1")], (10, 0, 0)),
         ([*NEW, *ranked("1")], (9, 0, 1)),
-        ([*NEW, "1a", "1x"], (9, 1, 0)),
+        ([*NEW, "1a", "1x"], (9, 0, 1)),
+        ([*NEW[:9], "1a", "1x"], (9, 1, 0)),
+        ([*NEW[:9], "1a", "1x", "1p"], (9, 1, 0)),
         ([*ranked("2")[:10], *ranked("1")], (9, 1, 0)),
         (["1a", "1x", *(f"1{c}" for c in "pqrstuv"), "2p", *NEW, "1b"], (9, 1, 0)),
     ],
-    ids=["still in the top", "under new ones", "vanished", "under old ones", "under both"],
+    ids=[
+        "still in the top",
+        "under new ones",
+        "pushed off the end",
+        "not in a shorter list",
+        "not in the room that is left",
+        "under old ones",
+        "under both",
+    ],
 )
 def test_a_topic_is_stale_only_if_new_unjudged_documents_alone_hold_it_down(scene, docs, expected):
     scene.check(jobs=False)
@@ -50,6 +61,43 @@ def test_sinking_under_new_documents_that_are_judged_is_bad(scene):
 
     assert counts(scene.check(START + 2 * HOUR, stale=6)) == (4, 6, 0)
     assert troubles(scene, "judged_share") == []
+
+
+def test_new_documents_that_fill_a_shallow_run_make_it_stale_and_critically_so_if_all_do(scene):
+    shallow = {topic: ranked(topic)[:10] for topic in TOPICS}
+    scene.check(START, shallow)
+
+    assert counts(scene.check(START + HOUR, shallow | dict.fromkeys("123", NEW))) == (7, 0, 3)
+    assert scene.project.alerts.get().severity == "warning"
+
+    assert counts(scene.check(START + 2 * HOUR, dict.fromkeys(TOPICS, NEW))) == (0, 0, 10)
+    alert = scene.project.alerts.get()
+    assert (alert.pattern, alert.severity) == ("judged_share", "critical")
+    assert "The wrong index, or changed ids, look the same." in alert.summary
+
+
+@pytest.mark.parametrize(("docs", "is_told"), [(["1x", *NEW[:9]], True), (["1x"], False)])
+def test_a_bad_topic_whose_judged_share_fell_too_says_so_and_offers_the_holes(scene, docs, is_told):
+    scene.check()
+    for hour in range(1, 4):
+        check = scene.check(START + hour * HOUR, lists() | {"1": docs} | BROKEN)
+    assert check.state == "worse"
+
+    for page in (
+        f"{scene.path}checks/{check.public_id}/",
+        f"monitoring/alerts/{scene.project.alerts.get().public_id}/",
+    ):
+        text = scene.campaign.owner.browser().get(f"/{scene.campaign.path}{page}").text
+        assert ("The judged share has fallen too" in text) == is_told
+        assert ("Queue the holes" in text) == is_told
+
+
+def test_a_stale_share_that_hovers_at_the_mark_is_one_alert(scene):
+    for hour, stale in enumerate([5, 4, 6, 3, 5, 2]):
+        scene.schedule.checks.create(at=START + hour * HOUR, good=100 - stale, stale=stale)
+        tick_at(START + hour * HOUR)
+
+    assert scene.project.alerts.get().resolved == START + 5 * HOUR
 
 
 def test_the_baseline_is_scored_again_and_each_change_is_marked(scene):

@@ -1,11 +1,14 @@
 import pytest
 
-from monitoring import clock
+from monitoring import clock, ticks
 from monitoring.models.schedules import Check, Schedule
 from monitoring.schedules import checking
 from monitoring.schedules.signs import signs_of
 from pooling.models.endpoints import Endpoint
+from projects.job_runner import run_next
+from projects.models import Lane
 from projects.models.hosts import AllowedHost
+from qrelsmith_site.celery import app
 from tests.engines import results
 from tests.monitoring.scenes import HOUR, START, TOPICS, tick_at
 from tests.monitoring.schedules.conftest import answer, troubles
@@ -35,7 +38,7 @@ def test_an_outage_has_no_quality_and_an_empty_answer_scores_0(live, engine):
     assert (outage.state, outage.recall, outage.good, outage.bad) == ("outage", None, 0, 0)
     assert (outage.queries, outage.errors, len(engine.requests)) == (10, 10, 10 + 5)
     assert "HTTP 503" in outage.problem
-    assert (signs_of(live.project).outage, signs_of(live.project).recall_down) == (True, False)
+    assert not signs_of(live.project).recall_down
 
     engine.answer = results()
     empty = check_at(2)
@@ -129,3 +132,23 @@ def test_check_now_joins_a_waiting_check_and_works_while_paused(live):
 
     tick_at(START + HOUR)
     assert Check.objects.count() == 1
+
+
+def test_a_check_is_dated_by_its_end(live, engine, monkeypatch):
+    monkeypatch.setattr(clock, "now", lambda: START + len(engine.requests) * HOUR / 60)
+
+    tick_at(START)
+
+    assert Check.objects.get().at == START + HOUR / 6
+
+
+def test_a_check_that_waits_is_missed_after_two_intervals_but_not_for_downtime(live):
+    def review_alone(hour):
+        with clock.held_at(START + hour * HOUR):
+            ticks.tick()
+            while run_next(app, Lane.WATCH):
+                pass
+        return len(troubles(live))
+
+    check_at(0)
+    assert [review_alone(hour) for hour in (50, 51, 52.1, 52.5)] == [0, 0, 0, 1]

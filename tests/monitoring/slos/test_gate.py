@@ -48,6 +48,15 @@ def test_it_reopens_within_two_hours_before_the_time_it_named(service, before):
     assert service.gate()["open"]
 
 
+def test_one_failed_check_on_the_first_day_closes_it_until_there_are_over_a_hundred(service):
+    service.checks(5)
+    service.checks(errors=100)
+    service.checks(94)
+    assert not service.gate()["open"]
+    service.checks()
+    assert service.gate()["open"]
+
+
 def test_an_override_needs_a_reason_expires_and_is_on_the_trail(spent):
     for asked in ({}, {"reason": "  "}, {"reason": "Fix", "lasts": "8d"}):
         assert spent.call("POST", OVERRIDE, **asked).status_code == 400

@@ -27,10 +27,51 @@ def test_an_alert_warns_grows_critical_and_resolves_after_three_good_checks(serv
 
 def test_the_marks_can_be_set(service):
     service.set(error_budget={"burn_rate_alert": 10, "critical_burn_rate": 12})
+    service.checks(200)
     service.checks(6, bad=45)
     assert states(service) == []
     service.checks(6, bad=55)
     assert states(service) == ["warning open"]
+
+
+def test_a_slow_burn_warns_when_it_closes_the_gate_and_its_repair_resolves_that(service):
+    service.checks(20)
+    service.checks(49, bad=7)  # A burn rate of 1.4. It has had 343, of the 345 that are allowed.
+    assert (states(service), service.gate()["open"]) == ([], True)
+    service.checks(bad=7)
+    assert (states(service), service.gate()["open"]) == (["warning open"], False)
+    service.checks(30, bad=7)
+    service.checks(2)
+    assert (states(service), service.gate()["open"]) == (["warning resolved"], False)
+
+    service.checks(6, bad=7)
+    assert (states(service), service.gate()["open"]) == (["warning resolved"], False)
+    service.checks(20)
+    assert service.gate()["open"]
+    service.checks(60, bad=7)
+    assert states(service) == ["warning resolved", "warning open"]
+
+
+def test_a_slow_burn_that_wavers_in_two_objectives_is_one_alert(service):
+    service.checks(20, bad=7, slow=7)
+    for bad in (7, 4, 9, 4, 4, 5, 9, 8):
+        service.checks(bad=bad, slow=7)
+        assert states(service) == ["warning open"]
+
+
+def test_a_slow_burn_hides_no_fast_one(service):
+    service.checks(20, bad=7)
+    assert states(service) == ["warning open"]
+    service.checks(6, bad=7, slow=15)
+    assert [pattern for pattern, *_ in service.alerts()] == ["recall_only", "latency"]
+
+
+def test_an_alert_speaks_for_the_others_while_the_next_check_is_under_way(service):
+    service.checks(6, errors=30)
+    for _ in range(2):
+        service.log(100, latency_ms=5000)
+        assert service.alerts() == [("outage", "critical", "open")]
+        service.wait(1.1 * HOUR)
 
 
 def test_a_fault_that_comes_and_goes_is_one_alert(service):

@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 from monitoring import clock
 from monitoring.alerts.history import open_alerts
 from monitoring.dashboard.events import Happened, events_of
-from monitoring.dashboard.periods import PERIODS, Period, present_of
+from monitoring.dashboard.periods import PERIODS, Period
 from monitoring.drift.latest import latest_reports
 from monitoring.log import tallies
 from monitoring.log.logs import log_of
@@ -18,6 +18,7 @@ from monitoring.log.tallies import Tally
 from monitoring.models.alerts import Alert
 from monitoring.models.drift import DriftReport
 from monitoring.models.schedules import Check, Schedule
+from monitoring.present import present_of
 from monitoring.schedules import history
 from monitoring.slos import budgets
 from monitoring.slos.gate import Gate, gate_of

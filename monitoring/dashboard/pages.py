@@ -9,10 +9,11 @@ from monitoring import clock
 from monitoring.dashboard.download import download
 from monitoring.dashboard.figures import Figures, figures_of
 from monitoring.dashboard.panels import Panels, fine_percent
-from monitoring.dashboard.periods import DAY, PERIODS
+from monitoring.dashboard.periods import PERIODS
 from monitoring.dashboard.shapes import DashboardInput
 from monitoring.dashboard.status import status_of
 from monitoring.log.logs import counts_of, log_of
+from monitoring.present import ENDED_AFTER
 from monitoring.schedules.inputs import NoteInput
 from monitoring.schedules.notes import add_note
 from monitoring.schedules.telling import summary_of
@@ -51,7 +52,7 @@ def dashboard(request: HttpRequest, member: Member) -> HttpResponse:
             has_release = standing_releases(member.project).exists()
             return show(request, member, "monitoring/dashboard/start.html", has_release=has_release)
         context = _choices(figures, asked) | _drawn(figures)
-        context |= {"form": form, "has_ended": figures.until < now - DAY / 2}
+        context |= {"form": form, "has_ended": figures.until < now - ENDED_AFTER}
         return show(request, member, "monitoring/dashboard/dashboard.html", **context)
 
 

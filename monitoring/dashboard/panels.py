@@ -54,7 +54,7 @@ class Panels:
         if not asked:
             asked, source = sum(point.queries for point in self._points), "queries of checks"
             value = share(asked - sum(point.errors for point in self._points), asked)
-        caption = f"of {asked:,} {source} answered" if asked else ""
+        caption = f"of {asked:,} {source}" if asked else ""
         options = {"written": "{:.2%}", "holding": (0.98, 1), **self._target(Kind.AVAILABILITY)}
         return self._panel("Availability", fine_percent(value), caption, trends, **options)
 

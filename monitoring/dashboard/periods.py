@@ -4,14 +4,6 @@ import math
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
-from django.db.models import Max
-
-from monitoring import clock
-from monitoring.log.logs import queries_of
-from monitoring.models.schedules import Check
-from monitoring.schedules.status import is_simulated
-from projects.models import Project
-
 MINUTE, HOUR, DAY = timedelta(minutes=1), timedelta(hours=1), timedelta(days=1)
 
 
@@ -34,13 +26,3 @@ PERIODS = {
     "90d": Period("90 days", 90 * DAY, DAY),
     "1y": Period("A year", 366 * DAY, 3 * DAY),
 }
-
-
-def present_of(project: Project) -> datetime:
-    """Now, unless the history is simulated and has long ended."""
-    now = clock.now()
-    if not is_simulated(project):
-        return now
-    rows = Check.objects.filter(schedule__project=project), queries_of(project)
-    ends = [end for each in rows if (end := each.aggregate(end=Max("at"))["end"])]
-    return max(ends) if ends and max(ends) < now - DAY / 2 else now

@@ -4,8 +4,8 @@ from datetime import timedelta
 
 from markupsafe import Markup
 
-from monitoring import clock
 from monitoring.models.schedules import Schedule
+from monitoring.present import present_of
 from monitoring.schedules import history
 from qrelsmith.charts.times import TimeAxis
 from qrelsmith.charts.trends import Event, Reading, Trend, time_plot
@@ -19,7 +19,7 @@ def recent_trend(schedule: Schedule) -> Markup | None:
     times = list(schedule.checks.order_by("-at").values_list("at", flat=True)[:_CHECKS_SHOWN])
     if len(times) < 2:
         return None
-    until = max(times[0], clock.now()) if not schedule.paused else times[0]
+    until = max(times[0], present_of(schedule.project)) if not schedule.paused else times[0]
     step = max((until - times[-1]) / _STEPS, timedelta(seconds=1))
     since = times[-1] - step
     points = history.trend(schedule, since, until, step)

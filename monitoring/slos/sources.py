@@ -14,12 +14,12 @@ from typing import Any
 from django.db.models import QuerySet, Sum
 from django.db.models.functions import Floor
 
-from monitoring import clock
 from monitoring.log import tallies
 from monitoring.log.tallies import Tally
 from monitoring.models.schedules import Check, Schedule
 from monitoring.models.slos import Objective
 from monitoring.models.slos import ObjectiveKind as Kind
+from monitoring.present import present_of
 from monitoring.schedules.history import Seconds
 from monitoring.slos.objectives import objectives_of
 from projects.models import Project
@@ -59,7 +59,7 @@ class Observations:
     """A project's, up to now. Each window is read once, whichever objectives ask for it."""
 
     def __init__(self, project: Project) -> None:
-        self.project, self.now = project, clock.now()
+        self.project, self.now = project, present_of(project)
         self._all = objectives_of(project)
         self._slow_above_ms = self._all[Kind.LATENCY].target_p95
         self.objectives = [objective for objective in self._all.values() if objective.enabled]

@@ -13,9 +13,11 @@ from qrelsmith.charts.times import TimeAxis, moment
 
 EventKind = Literal["incident", "outage", "release", "note"]
 
-_MARKS, _SHADES = 20, 50
+_MARKS, _SHADES = 20, 100
 """The axis has so many slots, and the events of a kind in one slot are drawn as one."""
-_MOST_TOLD, _MOST_LINES = 5, 8
+_MOST_TOLD = 5
+_MOST_BEHIND = 10
+"""More shades or lines would hide the curves, so only their signs are drawn."""
 _SIGNS = {"release": "M0-16l5 5-5 5-5-5z", "note": "M-4-14h8l-4 8z"}
 
 
@@ -32,8 +34,9 @@ def event_layers(events: tuple[Event, ...], x: TimeAxis, height: int) -> tuple[M
     """What goes behind the curves, and what in front."""
     merged = _merged(events, x)
     marks = [x.across(event.start) for event in merged if not event.end]
-    behind = [_shade(event, x, height) for event in merged if event.end]
-    for place in marks if len(marks) <= _MOST_LINES else []:
+    spans = [event for event in merged if event.end]
+    behind = [_shade(event, x, height) for event in spans] if len(spans) <= _MOST_BEHIND else []
+    for place in marks if len(marks) <= _MOST_BEHIND else []:
         behind.append(element("line", class_="moment-line", x1=place, x2=place, y1=-6, y2=height))
     return Markup().join(behind), Markup().join(_sign(event, x, height) for event in merged)
 
@@ -77,7 +80,8 @@ def _sign(event: Event, x: TimeAxis, height: int) -> Markup:
     """Kinds differ in shape or place, and not only in colour."""
     start = x.across(event.start)
     if event.end:
-        level, end = height + 3 if event.kind == "outage" else -3, x.across(event.end)
+        level = height + 3 if event.kind == "outage" else -3
+        end = percent(max(x.share(event.end), x.share(event.start) + 0.001))
         parts = [element("line", class_="edge", x1=start, x2=end, y1=level, y2=level)]
     else:
         parts = [element("svg", element("path", class_="sign", d=_SIGNS[event.kind]), x=start)]

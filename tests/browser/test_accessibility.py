@@ -11,13 +11,13 @@ from tests.judging.assistant.steps import completion
 from tests.qrelsmith_site import routes
 
 PHONE = {"width": 360, "height": 740}
-# The demo has no administrator, endpoint, file in doubt, model, sample or second release.
+# The demo has no administrator, endpoint, file in doubt, model, sample, second release or channel.
 BEYOND_THE_DEMO = {
     "accounts/", "accounts/<str:username>/erase/", "hosts/", "corpora/", "corpora/<slug:name>/",
     "import/", routes.ENDPOINT, f"{routes.ENDPOINT}edit/", f"{routes.ENDPOINT}copy/",
     routes.QUERYING, routes.QUESTION, routes.MODEL, routes.DRIFT,
     *(f"{routes.MODEL}{page}/" for page in ("edit", "try", "label", "labels", "agreement")),
-    f"{routes.P}estimates/", f"{routes.P}diff/",
+    f"{routes.P}estimates/", f"{routes.P}diff/", f"{routes.P}monitoring/channels/<uuid:id>/",
 }  # fmt: skip
 # These are no pages, or are another's work.
 OUT_OF_REACH = {
@@ -26,6 +26,7 @@ OUT_OF_REACH = {
     "account/export/", "accounts/<str:username>/export/", f"{routes.P}judgments/export/",
     f"{routes.P}imported-assessors/<int:id>/export/", "holes/<str:key>/",
     f"{routes.P}pools/<int:id>/comparison/", f"{routes.MODEL}qrels/",
+    f"{routes.P}monitoring/schedules/<uuid:id>/history/",
     "sign-in/callback/", "sign-in/new-account/", "sign-in/forgot/",  # See test_provider_and_mail.
 }  # fmt: skip
 PAGES = {route for route, methods in routes.PAGES.items() if "GET" in methods} - OUT_OF_REACH
@@ -74,6 +75,7 @@ def test_no_page_has_a_serious_fault_or_is_wider_than_a_phone(visit, entrances):
     held = page.request.get(urljoin(page.url, "judge/")).text().split("/judge/")
     own = next(part[:36] for part in held if part[8:9] == "-")
     unlinked = ["/sign-in/", "waiting/", "search/", f"judge/{own}/", f"judge/{own}/topic/"]
+    unlinked += ["monitoring/holes/"]
     starts = [page.url, *(urljoin(page.url, path) for path in unlinked)]
 
     check_pages(page, starts, PAGES - BEYOND_THE_DEMO)
@@ -126,10 +128,11 @@ def test_nor_has_a_page_that_the_demo_lacks(visit, office, project, tmp_path):
         endpoint = project.call("POST", "endpoints/", url=engine.url)["id"]
         project.finish(project.call("POST", f"endpoints/{endpoint}/query/"))
         spend_a_budget(project, engine)
+        project.call("POST", "monitoring/channels/", name="chat", kind="slack", url=engine.url)
         home = f"{office.address}projects/{project.slug}/"
         page = visit(home, office.cookies_of("owner"), viewport=PHONE)
         parts = ("endpoints/", "jobs/", "corpus/", "stale/", "pools/", "releases/", "releases/v2/")
-        parts += ("models/", "label-drift/")
+        parts += ("models/", "label-drift/", "monitoring/", "monitoring/channels/")
         starts = [f"{office.address}new/", *(home + part for part in parts)]
 
         check_pages(page, starts, BEYOND_THE_DEMO | set(map(route_of, starts)))

@@ -1,15 +1,19 @@
 """The demo project, and the links into it."""
 
 import json
+from datetime import timedelta
 
 import pytest
 from django.db import transaction
 from django.test import Client
 
+from monitoring import clock
+from monitoring.models.alerts import Alert
 from projects.errors import Refusal
 from projects.models import Project
 from qrelsmith_site.celery import app
 from tests.campaign import Campaign, Person, body_of
+from tests.monitoring.scenes import tick_at
 from workflows.demo.campaign import prepare_demo
 from workflows.demo.entrances import entrances
 
@@ -91,6 +95,23 @@ class TestPreparedDemo:
         prepare_demo(app)
 
         assert client.get(API).json() == before
+
+    @pytest.mark.parametrize("days_later", [0, 24])
+    def test_its_history_has_one_incident_that_is_over_however_late_it_is(self, days_later):
+        owner, _ = enter("Owner")
+        later = clock.now() + timedelta(days=days_later)
+        tick_at(later)
+
+        with clock.held_at(later):
+            page = owner.get("/projects/demo/monitoring/").text
+            gate = owner.get(f"{API}monitoring/gate/").json()
+
+        (alert,) = Alert.objects.all()
+        assert (alert.pattern, alert.state) == ("recall_only", "resolved")
+        assert alert.opened < alert.acknowledged < alert.resolved
+        assert gate["open"]
+        for shown in ("Simulated: this history", "4 of 4 objectives met", alert.title, "Covariate"):
+            assert shown in page
 
     def test_its_links_do_not_work_under_serve(self, settings):
         settings.DEMO = False

@@ -43,4 +43,6 @@ def _outages(schedule: Schedule, since: datetime, until: datetime) -> list[Happe
         if not spans or at > spans[-1][1] + schedule.every / 2:
             spans.append([at, at])
         spans[-1][1] = min(at + schedule.every, until)
-    return [Happened("outage", f"{schedule.name} got no answer", *span) for span in spans]
+    return [
+        Happened("outage", f"{schedule.name} got no answer", start, end) for start, end in spans
+    ]

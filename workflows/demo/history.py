@@ -23,7 +23,6 @@ from workflows.demo.traffic import HOUR, Conditions, Searchers
 END, CHECK_EVERY = 15 * 24, 4
 CACHED, BROKEN, ACKNOWLEDGED, REPAIRED, CALM = 218, 279, 281, 290, 300
 KEYWORDS = END - 24
-DRIFT_CHECKS = (KEYWORDS, END)
 NOTES = {
     CACHED: "Simulated: cache the postings of frequent terms",
     BROKEN: "Simulated: rebuild the index with a new mapping",
@@ -49,7 +48,7 @@ def simulate_history(
         is_checked = not hour % CHECK_EVERY
         is_reviewed = is_checked and (BROKEN <= hour <= CALM or hour == END)
         with clock.held_at(start + hour * HOUR):
-            if is_reviewed or hour in DRIFT_CHECKS or len(waiting) > MOST_EVENTS // 2:
+            if is_reviewed or len(waiting) > MOST_EVENTS // 2:
                 ingest(owner, waiting)
                 waiting = []
             if is_checked:
@@ -64,9 +63,8 @@ def _act(owner: Member, hour: int) -> None:
         add_note(owner, text=NOTES[hour])
     for alert in open_alerts(owner.project) if hour == ACKNOWLEDGED else ():
         acknowledge(owner, alert.public_id, note=DIAGNOSIS)
-    for kind in DriftKind if hour in DRIFT_CHECKS else ():
-        if kind != DriftKind.CONCEPT or hour == END:
-            check_kind(owner.project, kind)
+    for kind in DriftKind if hour == END else ():
+        check_kind(owner.project, kind)
 
 
 def _conditions_at(hour: int) -> Conditions:

@@ -85,9 +85,9 @@ def trend(schedule: Schedule, since: datetime, until: datetime, step: timedelta)
             min(since + step * int(row["place"]), until),
             {name: row[f"mean_{name}"] for name in MEASURES},
             {name: row[f"lowest_{name}"] for name in MEASURES},
-            *(row[name] for name in ("checks", "outages", "faults")),
-            *(row[f"all_{name}"] for name in _SUMMED),
-            row["p95"],
+            **{name: row[name] for name in ("checks", "outages", "faults")},
+            **{name: row[f"all_{name}"] for name in _SUMMED},
+            latency=row["p95"],
         )
         for row in rows
     ]

@@ -13,6 +13,7 @@ from tests.evaluation.deciding import record
 from tests.judging.steps import vote
 from tests.qrelsmith_site import surroundings
 from tests.qrelsmith_site.budget_scene import spend_budgets
+from tests.qrelsmith_site.monitoring_scene import watch_live
 from tests.qrelsmith_site.test_access import Scene
 
 # A formula, a way out of either kind of attribute, an element, a template, LaTeX and a link.
@@ -33,6 +34,7 @@ class HostileScene(Scene):
         self._release()
         self.ids |= spend_budgets(self, self.topic, word=self.word, prose=self.prose)
         self._reach_out()
+        self.ids |= watch_live(self, self.topic, self.doc, short=self.short, prose=self.prose)
         self._leave_questions()
         pair = {"topic": self.topic, "doc": self.doc}
         asked = {

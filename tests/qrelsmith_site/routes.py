@@ -48,6 +48,8 @@ ENDPOINT = f"{P}endpoints/<uuid:id>/"  # The walk asks for one of the caller's o
 QUERYING = f"{P}queryings/<uuid:id>/"
 MODEL = f"{P}models/<uuid:labeller>/"
 DRIFT = f"{P}label-drift/<int:id>/"
+M = f"{P}monitoring/"
+SCHEDULE = f"{M}schedules/<uuid:id>/"
 QUESTION = f"{P}jobs/<uuid:id>/question/"  # The walk asks for one about topics.
 
 PAGES = {
@@ -189,6 +191,32 @@ PAGES = {
         }.items()
     },
     f"{MODEL}qrels/": {"GET": MODELLED},
+    f"{P}configuration/": {"GET": BLIND_OWNER, "POST": BLIND_OWNER},
+    **{
+        route: {"GET": RESULTS, "POST": RESULTS}
+        for route in (
+            M, f"{M}schedules/", SCHEDULE, f"{M}log/", f"{M}drift/", f"{M}alerts/<uuid:id>/",
+        )
+    },
+    **{
+        f"{M}{page}/": {"GET": RESULTS}
+        for page in (
+            "schedules/<uuid:id>/history", "schedules/<uuid:id>/checks/<uuid:check>",
+            "drift/reports", "drift/reports/<uuid:id>", "channels", "runbooks",
+            "runbooks/<slug:pattern>",
+        )
+    },
+    **{
+        f"{M}{page}/": {"GET": RESULTS, "POST": BLIND_OWNER}
+        for page in ("log/topics", "slos", "alerts", "channels/<uuid:id>")
+    },
+    **{
+        f"{M}{page}/": {"GET": BLIND_OWNER, "POST": BLIND_OWNER}
+        for page in (
+            "schedules/<uuid:id>/settings", "holes", "log/settings", "slos/settings",
+            "drift/drills", "drift/settings", "channels/new", "runbooks/<slug:pattern>/edit",
+        )
+    },
 }  # fmt: skip
 
 API = {
@@ -393,6 +421,48 @@ API = {
         }.items()
     },
     f"{MODEL}qrels/": {"GET": MODELLED},
+    f"{P}configuration/": {"GET": BLIND_OWNER, "POST": BLIND_OWNER},
+    **{
+        f"{M}{route}/": dict.fromkeys(reporting.split(), RESULTS)
+        | dict.fromkeys(setting_up.split(), BLIND_OWNER)
+        for route, (reporting, setting_up) in {
+            "dashboard": ("GET", ""),
+            "metrics": ("GET", ""),
+            "schedules": ("GET", "POST"),
+            "schedules/<uuid:id>": ("GET", "PATCH DELETE"),
+            "schedules/<uuid:id>/baseline": ("", "POST"),
+            "schedules/<uuid:id>/checks": ("GET POST", ""),
+            "schedules/<uuid:id>/checks/<uuid:check>": ("GET", ""),
+            "schedules/<uuid:id>/history": ("GET", ""),
+            "schedules/<uuid:id>/runs": ("POST", ""),
+            "deploys": ("GET POST", ""),
+            "deploys/<uuid:id>": ("DELETE", ""),
+            "holes": ("", "POST"),
+            "log": ("GET POST", "DELETE"),
+            "log/imports": ("POST", ""),
+            "log/erase": ("", "POST"),
+            "log/topics": ("GET", "POST"),
+            "slos": ("GET", ""),
+            "gate": ("GET", ""),
+            "gate/override": ("", "POST DELETE"),
+            "drift": ("GET", ""),
+            "drift/reports": ("GET", ""),
+            "drift/reports/<uuid:id>": ("GET", ""),
+            "drift/check": ("POST", ""),
+            "drift/drills": ("", "POST"),
+            "drift/accept": ("", "POST"),
+            "alerts": ("GET", ""),
+            "alerts/<uuid:id>": ("GET", ""),
+            "alerts/<uuid:id>/acknowledge": ("POST", ""),
+            "alerts/<uuid:id>/resolve": ("POST", ""),
+            "channels": ("GET", "POST"),
+            "channels/<uuid:id>": ("GET", "PATCH DELETE"),
+            "channels/<uuid:id>/test": ("", "POST"),
+            "runbooks": ("GET", ""),
+            "runbooks/<slug:pattern>": ("GET", "PATCH"),
+            **{f"{part}/settings": ("GET", "PATCH") for part in ("log", "slos", "drift", "alerts")},
+        }.items()
+    },
 }
 
 RULES = PAGES | {f"api/v1/{route}": methods for route, methods in API.items()}

@@ -15,7 +15,7 @@ VALUES = {
     **dict.fromkeys(["test_from", "due"], "2090-01-01"),
     **dict.fromkeys(["name", "username", "slug", "title", "text", "reason", "guidance"], "fresh"),
     "query": "fresh", "questions": [], "address": "reader@example.org", "decision": "keep",
-    "ignored": ["price"], "size": 1,
+    "ignored": ["price"], "size": 1, "user": "user-1", "seed": 1,
 }  # fmt: skip
 # By the method and the end of the path, where the required fields alone would be refused.
 EXTRAS = {
@@ -40,6 +40,10 @@ EXTRAS = {
     ("POST", "/label-drift/"): {"size": 1},
     ("POST", "/labellings/{id}/resume/"): {"max_calls": 99},
     ("POST", "/models/import/"): {"file": b"1 0 a 3\n"},
+    ("POST", "/schedules/{id}/baseline/"): {"run": "rival"},
+    ("POST", "/log/"): {"events": [{"id": "fresh", "query": "fresh"}]},
+    ("POST", "/log/topics/"): {"topics": [{"query": "fresh"}]},
+    ("POST", "/drift/accept/"): {"kind": "covariate"},
 }
 FILES = {
     "topics": "7\tnew query\n",
@@ -51,6 +55,9 @@ FILES = {
     "known-answers": "1 0 other 1\n",
     "traits": "topic,split,weight,date\n1,dev,2,2020-01-01\n",
     "wordings": "topic,id,query\n1,1-2,said again\n",
+    "schedules": "1 Q0 z 1 2.5 fresh\n",
+    "log": "id,query,latency_ms,segments,user,thumbs\nnew,fresh,20,phone,ann,up\n",
+    "configuration": "slo:\n  availability:\n    target: 0.9\n",
 }
 
 
@@ -59,6 +66,7 @@ def _extras():
     calling = [("POST", end) for end in ("/hosts/", "/endpoints/", "/endpoints/try/")]
     reading = {("POST", "/corpora/"): {"path": own_file()}}
     asking = {("POST", "/models/"): {"url": own_engine().origin, "model": "fresh"}}
+    asking["POST", "/channels/"] = {"url": own_engine().url, "kind": "webhook"}
     return EXTRAS | reading | asking | {each: {"url": own_engine().url} for each in calling}
 
 

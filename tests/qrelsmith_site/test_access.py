@@ -17,6 +17,7 @@ from tests.evaluation.deciding import decided, record
 from tests.judging.steps import vote
 from tests.qrelsmith_site import routes, surroundings
 from tests.qrelsmith_site.budget_scene import FILLED, spend_budgets
+from tests.qrelsmith_site.monitoring_scene import HOOK_KEY, RUNBOOK, schedule_of, watch_live
 from tests.remembering import remembered
 from workflows.demo.entrances import entrances
 
@@ -102,6 +103,7 @@ class Scene:
             "corpora": surroundings.attached_corpus(campaign, surroundings.own_file()),
             "asking": campaign.job("topics/", file=upload("7\tcafé\n".encode("cp1252")))["id"],
         }
+        self.ids |= watch_live(self, "1", "z")
 
     def member(self, *roles):
         person = self.campaign.add("only-" + "-".join(roles), *roles, team="Lab")
@@ -117,6 +119,7 @@ class Scene:
             "assignments": assignment,
             "judge": assignment,
             "jobs": self.ids["asking" if route.endswith(("/question/", "/answer/")) else "jobs"],
+            "schedules": self.ids["probing" if last == "checks" else "schedules"],
             "tokens": token,
             "demo": entrances()[0].path.split("/")[-2],
             "holes": "any-key",
@@ -216,6 +219,9 @@ def test_the_scene_has_figures_to_show(db):
     assert get(f"models/{ids['models']}/labels/", failed=True)["results"]
     assert get(f"label-drift/{ids['label-drift']}/")["groups"]
     assert get("diff/lines/")["results"]
+    assert get(f"monitoring/schedules/{ids['schedules']}/checks/{ids['checks']}/")["fallen"]
+    assert get(f"monitoring/alerts/{ids['alerts']}/")["deliveries"]
+    assert get("monitoring/log/topics/")["candidates"]
 
 
 def test_the_table_of_rules_has_every_route():
@@ -302,7 +308,10 @@ def test_names_of_another_project_are_not_found_under_ones_own(db):
 
     answers = answers_where("<slug:slug>.*<", theirs, caller)
 
-    assert {asked: status for asked, status in answers.items() if status != 404} == {}
+    # Every project has a runbook of each name.
+    found = {route for (_, route), status in answers.items() if status != 404}
+    assert found == {route for route in routes.RULES if "/runbooks/<" in route}
+    assert RUNBOOK not in theirs.campaign.get("monitoring/runbooks/drift/")["text"]
 
 
 def test_no_change_is_taken_from_a_browser_without_its_csrf_token(db):
@@ -331,7 +340,7 @@ def test_no_token_link_or_key_is_stored_as_it_was_given(db):
     stored = "".join(str(list(model._base_manager.values())) for model in apps.get_models())
 
     assert "trial-guest" in stored
-    secrets = (scene.secret, scene.guest.token, made, API_KEY, MODEL_KEY)
+    secrets = (scene.secret, scene.guest.token, made, API_KEY, MODEL_KEY, HOOK_KEY, "user-42")
     assert not any(secret in stored for secret in secrets)
 
 
@@ -357,6 +366,10 @@ def test_an_assessor_sees_no_job_and_no_count_of_outcomes(db):
 def test_a_strict_project_names_no_run_on_any_page_that_a_judging_owner_may_see(db):
     scene = usual_scene()
     scene.campaign.do("runs/", file=upload("1 Q0 a 1 1 telltale\n", "telltale.run"))
+    endpoint = surroundings.endpoint_of(scene.campaign, "Lab", name="telltale")
+    schedule = f"monitoring/schedules/{schedule_of(scene.campaign, '', endpoint=endpoint)}/"
+    scene.campaign.do(f"{schedule}checks/")
+    scene.campaign.change(schedule, name="telltale, renamed")
     caller = scene.member("owner", "assessor")
     Project.objects.update(strict=True)
     api, pages = clients_of(caller)

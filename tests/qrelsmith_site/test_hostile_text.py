@@ -12,8 +12,10 @@ from functools import cache
 from urllib.parse import parse_qsl, unquote, urlencode, urljoin, urlsplit
 
 import pytest
+import yaml
 from django.urls import resolve, reverse
 from markdown_it import MarkdownIt
+from prometheus_client.parser import text_string_to_metric_families
 
 from evaluation.exports import FORMATS
 from qrelsmith_site.observing.logs import JsonLines, NoAddresses, PlainLines
@@ -100,6 +102,17 @@ def check_latex(text):
 
 def check_plain(text):
     assert not any(line.startswith(("Zq-Header", "@zq")) for line in text.splitlines())
+    if text.startswith("# HELP"):
+        samples = (s for family in text_string_to_metric_families(text) for s in family.samples)
+        labels = [label for sample in samples for label in sample.labels.items()]
+        assert not any("zq" in name for name, _ in labels)
+        assert all(CORE in value for _, value in labels if "Zq" in value)
+
+
+def check_yaml(text):
+    settings = yaml.safe_load(text)
+    assert all(name.endswith(CORE) for name in settings["schedules"])
+    assert CORE in settings["runbooks"]["drift"]["text"]
 
 
 CHECKS = {
@@ -109,6 +122,7 @@ CHECKS = {
     "text/markdown": check_markdown,
     "text/x-tex": check_latex,
     "text/plain": check_plain,
+    "application/yaml": check_yaml,
     "application/json": json.loads,
     "application/jsonl": lambda text: [json.loads(line) for line in text.splitlines()],
 }
@@ -210,6 +224,8 @@ def walk(prober):
         (check_markdown, f"|a|\n|-|\n|{CORE}|\n\nNote"),
         (check_latex, f"Zq{CORE} & 1 \\\\"),
         (check_plain, "a\r\nZq-Header: 1"),
+        (check_plain, '# HELP a b\na{segment="Zq",zq="1"} 1\n'),
+        (check_yaml, "schedules:\n  Zq: # " + CORE),
     ],
 )
 def test_each_check_notices_text_that_was_not_escaped(check, unescaped):

@@ -15,6 +15,9 @@ from django.db import connection, transaction
 
 from judging.models import Assessor
 from judging.models.assistant import Labeller, ModelLabel
+from monitoring.models.alerts import Alert
+from monitoring.models.schedules import Check, Schedule
+from monitoring.schedules.requests import PUSH
 from pooling.models.endpoints import Endpoint, Querying
 from projects.models import Project
 from tests.campaign import Campaign, body_of, run_jobs, run_text, upload
@@ -22,6 +25,7 @@ from tests.evaluation.sampling import pairs_in
 from tests.judging.assistant.steps import give_roles
 from tests.judging.steps import labels_file
 from tests.qrelsmith_site import routes, surroundings
+from tests.qrelsmith_site.monitoring_scene import pushed, schedule_of
 from workflows.exports.qrels_files import FORMATS
 
 TOPICS, DOCS = ("d1", "d2", "d3", "t1", "t2"), "abc"
@@ -55,7 +59,7 @@ OWN_QUERIES = {
 }
 TAKES_NO_QUERY = re.compile(
     "/(endpoints|queryings|corpus|stale|archive|terms|formats|judgments|models|label-drift|repool"
-    "|holes|pool|sample|sampled-qrels|model-qrels)/"
+    "|holes|pool|sample|sampled-qrels|model-qrels|monitoring|configuration)/"
 )
 MINE, THEIRS = (f"00000000-0000-4000-8000-00000000000{number}" for number in (1, 2))
 NAMED = {
@@ -67,7 +71,9 @@ NAMED = {
     **{folder: ["mine", "theirs"] for folder in ("runs", "latency", "scores")},
     "endpoints": [MINE, THEIRS],
     "queryings": [THEIRS],
-    "models": [MINE],
+    **{folder: [MINE] for folder in ("models", "schedules", "checks", "alerts")},
+    **{folder: [MINE] for folder in ("channels", "deploys", "reports")},
+    "runbooks": ["recall_only"],
 }
 # Accounts hold nothing of a project. Assignments, decisions and receipts have tests of their own.
 NOT_WALKED = {
@@ -121,6 +127,7 @@ def build(*, test_grade=0, their_runs=("theirs",), roles=("researcher",), querie
     campaign.do("labels/", file=labels_file(votes))
     campaign.rule_all(campaign.owner, lambda topic, doc: grades[topic])
     sample_and_label(campaign, grades, **model)
+    watch(campaign, person, their_runs)
     campaign.do("releases/", name="frozen", provisional=True, fill_with="labeller")
     for team, fixed in [("Lab", MINE), *((f"Team {tag}", THEIRS) for tag in their_runs)]:
         made = surroundings.endpoint_of(campaign, team, name=f"engine of {team}")
@@ -142,12 +149,26 @@ def sample_and_label(campaign, grades, **model):
     ModelLabel.objects.filter(topic__key="t1", grade__isnull=False).update(grade=grades["t1"])
 
 
+def watch(campaign, person, their_runs):
+    """The walker pushes a run that loses c, which matters on t1 and t2 only if it is relevant."""
+    schedule = schedule_of(campaign, " ".join(["live", *their_runs]), release="given")
+    pushed(campaign, schedule, dict.fromkeys(TOPICS, "bca"))
+    worse = upload(run_text("live", dict.fromkeys(TOPICS, "bh")))
+    sent = person.post(f"{campaign.path}monitoring/schedules/{schedule}/runs/", file=worse)
+    assert sent.status_code == 202, sent.content
+    run_jobs()
+    assert campaign.do("monitoring/holes/")["pool"]
+    for model in (Schedule, Check, Alert):
+        model.objects.filter(pk=model.objects.latest("pk").pk).update(public_id=MINE)
+
+
 def addresses(campaign, queries):
     ruled = sorted(campaign.get("disputes/ruled/")["results"], key=lambda each: each["topic"])
     jobs = campaign.get("jobs/")["results"]
     named = NAMED | {
         "disputes": [each["id"] for each in ruled],
-        "jobs": [job["id"] for job in jobs if job["title"].endswith(("given", "frozen"))],
+        "jobs": [job["id"] for job in jobs if job["title"].endswith(("given", "frozen"))]
+        + [job["id"] for job in jobs if job["title"].startswith(PUSH.title)],
     }
     for route in routes.routes_in_the_url_conf():
         folders = re.findall(r"([\w-]+)/<.+?>", route)
@@ -227,6 +248,8 @@ def test_nothing_that_a_sealed_researcher_reads_depends_on_the_test_grades(db):
         "/api/v1/projects/trial/releases/frozen/trust/",
         "/projects/trial/releases/frozen/sampled-qrels/",
         "/projects/trial/releases/frozen/model-qrels/",
+        f"/api/v1/projects/trial/monitoring/schedules/{MINE}/checks/{MINE}/",
+        f"/api/v1/projects/trial/monitoring/alerts/{MINE}/",
     }
 
 
@@ -252,6 +275,7 @@ def test_nothing_that_a_private_team_reads_depends_on_another_teams_runs(db):
         "/api/v1/projects/trial/releases/frozen/manifest/",
         "/api/v1/projects/trial/releases/frozen/trust/",
         "/api/v1/projects/trial/diff/",
+        "/api/v1/projects/trial/monitoring/schedules/",
     }
     assert "theirs" in dict(open_some)["/api/v1/projects/trial/estimates/"]
 

@@ -5,9 +5,14 @@ from collections import Counter
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from monitoring.alerts.patterns import Pattern, Severity
+from monitoring.alerts.raising import Finding, report
+from monitoring.drift.watching import check_kind
 from tests.campaign import body_of, run_jobs, run_text, upload
+from tests.evaluation.sampling import project_of
 from tests.judging.steps import labels_file, vote
 from tests.qrelsmith_site import routes, surroundings
+from tests.qrelsmith_site.monitoring_scene import channel_of, pushed, schedule_of, send
 from tests.qrelsmith_site.test_access import ROLES, Scene, clients_of
 
 SEARCHES = ("items", "judgments", "comments", "grades", "documents")
@@ -33,6 +38,7 @@ def grow(scene, caller, step, more):
         surroundings.endpoint_of(campaign, f"Team {name}")
     surroundings.querying_of(campaign, scene.ids["endpoints"])
     spend_more(scene, names)
+    watch_more(scene, names)
     campaign.do("releases/", name=f"grown-{step}", provisional=True)
 
 
@@ -49,6 +55,23 @@ def spend_more(scene, names):
     # A pool that goes on is asked what it waits for. Few do at once, in a project of any size.
     campaign.do(f"pools/{made['pool']}/stop/")
     campaign.do("label-drift/", size=1, judgments_per_item=1, seed=1)
+
+
+def watch_more(scene, names):
+    """More schedules, checks, notes, segments, channels, reports, and alerts of either state."""
+    campaign, ids, project = scene.campaign, scene.ids, project_of(scene.campaign)
+    for name in names:
+        channel_of(campaign, name)
+        for schedule in (schedule_of(campaign, name), ids["schedules"]):
+            pushed(campaign, schedule, {"1": ["z", f"live-{name}"]})
+        send(campaign, "POST", "deploys/", text=name)
+        send(campaign, "POST", "log/", events=[{"id": name, "query": name, "segments": [name]}])
+        send(campaign, "POST", f"alerts/{ids['alerts']}/acknowledge/", note=name)
+        finding = Finding(Severity.WARNING, Pattern.DRIFT, name, name)
+        for found in (finding, None, finding):
+            report(project, name, found)
+    schedule_of(campaign, f"of {names[0]}", endpoint=ids["endpoints"])
+    check_kind(project, "covariate")
 
 
 def queries_by_address(scene, caller):

@@ -5,6 +5,8 @@ import re
 from tests.campaign import run_text, upload
 from tests.judging import steps
 
+MONITORING = ("", "schedules/", "log/topics/", "slos/", "drift/drills/", "channels/", "runbooks/")
+
 
 def tabs_in(answer):
     """Their labels, and those that are lit."""
@@ -32,6 +34,7 @@ def test_pages_on_trust_upkeep_and_budgets_light_the_tab_that_leads_to_them(camp
         "POST pools/1/repool/": "Pools",
         "GET models/": "Models",
         "GET models/new/": "Models",
+        **dict.fromkeys((f"GET monitoring/{page}" for page in MONITORING), "Monitor"),
     }
 
     def lit(method, path):

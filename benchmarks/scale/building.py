@@ -13,11 +13,14 @@ from django.test import Client
 from benchmarks.scale.shape import DEPTH, SESSIONS, SHALLOW_RUNS, TOKENS, Shape
 from judging.labels import MAX_LABELS
 from judging.models import Assessor, Judgment
+from monitoring.alerts.patterns import Pattern, Severity
+from monitoring.alerts.raising import Finding, report
 from projects.database import batches
-from projects.models import User
+from projects.models import Project, User
 from tests.campaign import Campaign, Person, run_jobs, upload
 from tests.evaluation.deciding import decided, record
-from tests.qrelsmith_site.surroundings import own_engine
+from tests.qrelsmith_site.monitoring_scene import channel_of, schedule_of
+from tests.qrelsmith_site.surroundings import allowed_host, own_engine
 
 
 def build(shape: Shape) -> None:
@@ -42,6 +45,8 @@ def build(shape: Shape) -> None:
     with _timed("A release, and scoring the runs"):
         campaign.do("releases/", name="v1", provisional=True)
     decided(campaign, record(campaign), "run-9", "run-1")
+    with _timed("A schedule and its checks"):
+        _watch(campaign, shape)
     sign_everyone_in()
     tokens = {person.name: person.token for person in (campaign.owner, *people)}
     (settings.DATA_DIR / TOKENS).write_text(json.dumps(tokens))
@@ -105,6 +110,21 @@ def _spend_a_budget(campaign: Campaign, shape: Shape) -> None:
     model = campaign.get("models/")["results"][-1]["id"]
     campaign.do(f"models/{model}/agreement/sample/", seed=1)
     campaign.do("label-drift/", size=100, seed=1)
+
+
+def _watch(campaign: Campaign, shape: Shape) -> None:
+    """A long history and a large log have benchmarks of their own."""
+    allowed_host()
+    runs = f"monitoring/schedules/{schedule_of(campaign, 'live')}/runs/"
+    _send(campaign, runs, shape.run_lines(1))
+    _send(campaign, runs, (f"{topic} Q0 unseen 1 1 live" for topic in range(shape.topics)))
+    campaign.do("monitoring/drift/check/")
+    project = Project.objects.get(slug=campaign.slug)
+    report(project, "scale", Finding(Severity.WARNING, Pattern.OUTAGE, "Down", "No answer."))
+    channel = f"monitoring/channels/{channel_of(campaign, 'hook')}/"
+    campaign.change(channel, least_severity="none")  # Its host is gone by the next run.
+    # So that the gate stays open: a closed one answers 409.
+    campaign.change("monitoring/slos/settings/", topk_coverage={"target": 0.01})
 
 
 @contextmanager

@@ -49,7 +49,7 @@ def _ids(get: Any) -> dict[str, Any]:
     def first(path: str) -> str:
         return get(path)["results"][0]["id"]
 
-    decision = first("decisions/")
+    decision, schedule = first("decisions/"), first("monitoring/schedules/")
     own = Assignment.objects.filter(assessor__user__username="assessor-0", state=State.JUDGED)
     listed = ("receipts", "teams", "imported-assessors")
     return {
@@ -58,6 +58,11 @@ def _ids(get: Any) -> dict[str, Any]:
         **dict.fromkeys(["accounts", "people", "allocations"], "assessor-1"),
         **{model["name"]: model["id"] for model in get("models/")["results"]},
         "label-drift": first("label-drift/"),
+        **{folder: first(f"monitoring/{folder}/") for folder in ("alerts", "channels")},
+        "schedules": schedule,
+        "checks": first(f"monitoring/schedules/{schedule}/checks/"),
+        "reports": first("monitoring/drift/reports/"),
+        "runbooks": "outage",
         "projects": "p",
         "pools": 1,
         "topics": "0",
@@ -115,6 +120,7 @@ def _previews(doc: str, ids: dict[str, Any]) -> list[Visit]:
         "excluding a topic": ("POST", "exclusions/", {"topic": "1", "reason": "Unclear"}),
         "reopening an item": ("POST", "reopenings/", {"topic": "0", "doc": doc, "reason": "Odd"}),
         "removing a model": ("DELETE", f"models/{ids['imported']}/", {}),
+        "queueing the live holes": ("POST", "monitoring/holes/", {}),
         "deleting the project": ("POST", "delete/", {"name": "P"}),
     }
     return [

@@ -10,7 +10,8 @@ from projects.web.fields import Prose
 
 class _Name(serializers.CharField):
     def to_internal_value(self, data: Any) -> str:
-        if not (name := one_line(super().to_internal_value(data))):
+        self.run_validators(typed := super().to_internal_value(data))
+        if not (name := one_line(typed)):
             self.fail("blank")
         return name
 

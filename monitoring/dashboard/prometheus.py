@@ -8,9 +8,10 @@ from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
 from monitoring.alerts.patterns import Severity
-from monitoring.dashboard.figures import Figures, Traffic, last_check_of
+from monitoring.dashboard.figures import Figures, Traffic
 from monitoring.dashboard.periods import HOUR, MINUTE, PERIODS, Period
 from monitoring.models.drift import DriftState
+from monitoring.schedules.status import statuses_of
 
 WINDOWS = {"1h": Period("An hour", HOUR, 5 * MINUTE), "24h": PERIODS["24h"]}
 MEANINGS = {
@@ -79,10 +80,10 @@ def _of_objectives(figures: Figures) -> Iterator[_Sample]:
 
 
 def _of_checks(figures: Figures) -> Iterator[_Sample]:
-    for schedule in figures.schedules:
-        if (check := last_check_of(schedule)) is None:
+    for status in statuses_of(figures.project):
+        if (check := status.last) is None:
             continue
-        labels = {"schedule": schedule.name}
+        labels = {"schedule": status.schedule.name}
         yield _Sample("check_timestamp_seconds", check.at.timestamp(), labels)
         yield _Sample("check_outage", None if check.fault else check.outage, labels)
         yield _Sample(

@@ -10,9 +10,9 @@ from monitoring.schedules.golden import golden_for
 from monitoring.schedules.rankings import Lists
 from monitoring.schedules.recording import depth_for, name_of
 from monitoring.schedules.retention import RANKINGS_KEPT, drop_unused_rankings
+from monitoring.schedules.schedules import record_on
 from monitoring.slos.objectives import coverage_rule
 from pooling.runs import ranking_if_kept, visible_runs
-from projects import audit
 from projects.access import Member
 from projects.consequences import Consequences
 from projects.errors import Conflict, Refusal
@@ -55,7 +55,7 @@ def pin_baseline(
         row.exclude(baseline=kept).update(baseline=kept, baseline_number=F("baseline_number") + 1)
         row.update(baseline_name=name)
         drop_unused_rankings(by.project)
-        audit.record(by.project, by.user, "baseline pinned", schedule=schedule.name)
+        record_on(schedule, by, "baseline pinned")
 
 
 def _candidate(by: Member, schedule: Schedule, id: UUID | None, run: str) -> tuple[str, Lists]:

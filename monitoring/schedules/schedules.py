@@ -70,7 +70,7 @@ def add_schedule(by: Member, **asked: Any) -> Schedule:
         schedule.name = next(name for name in names if name not in taken)
     schedule.save()
     start_watching(by.project)
-    audit.record(by.project, by.user, "schedule added", schedule=schedule.name)
+    record_on(schedule, by, "schedule added")
     return schedule
 
 
@@ -84,7 +84,8 @@ def change_schedule(by: Member, public_id: UUID, **asked: Any) -> Schedule:
         if changes.keys() & {"paused", "every", "endpoint"}:
             schedule.due = schedule.heard = clock.now()
         schedule.save()
-        audit.record(by.project, by.user, "schedule changed", schedule=schedule.name, **changes)
+        unnamed = {key: "changed" if key == "name" else each for key, each in changes.items()}
+        record_on(schedule, by, "schedule changed", **unnamed)
         jobs.announce(by.project, CHECKED)
     return schedule
 
@@ -114,8 +115,13 @@ def consequences_of_removing(schedule: Schedule) -> Consequences:
 def remove_schedule(by: Member, schedule: Schedule) -> None:
     by.project.schedules.filter(pk=schedule.pk).delete()
     drop_unused_rankings(by.project)
-    audit.record(by.project, by.user, "schedule removed", schedule=schedule.name)
+    record_on(schedule, by, "schedule removed")
     jobs.announce(by.project, CHECKED)
+
+
+def record_on(schedule: Schedule, by: Member, action: str, /, **detail: Any) -> None:
+    """By its id, since its name is often a system's."""
+    audit.record(by.project, by.user, action, schedule=str(schedule.public_id), **detail)
 
 
 def _set(by: Member, schedule: Schedule, asked: dict[str, Any]) -> None:

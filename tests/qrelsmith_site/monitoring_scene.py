@@ -65,7 +65,7 @@ def _drifting_queries(short, prose):
     for days, query, plan in [(7, "tea", "free"), (0, f"green {prose('logged')}", short("plan"))]:
         for user in range(FEWEST):
             yield {
-                "id": f"{short('search')}{days}-{user}",
+                "id": f"{days}-{user}",
                 "time": (now - timedelta(days=days, minutes=10 + user)).isoformat(),
                 "query": query,
                 "user": f"user-{user}",

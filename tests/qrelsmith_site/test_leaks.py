@@ -150,10 +150,10 @@ def sample_and_label(campaign, grades, **model):
 
 
 def watch(campaign, person, their_runs):
-    """The walker pushes a run that loses c, which matters on t1 and t2 only if it is relevant."""
+    """The walker pushes a run that sinks c. On t1 and t2, whether that matters is the secret."""
     schedule = schedule_of(campaign, " ".join(["live", *their_runs]), release="given")
     pushed(campaign, schedule, dict.fromkeys(TOPICS, "bca"))
-    worse = upload(run_text("live", dict.fromkeys(TOPICS, "bh")))
+    worse = upload(run_text("live", dict.fromkeys(TOPICS, "hijklmnopbc")))
     sent = person.post(f"{campaign.path}monitoring/schedules/{schedule}/runs/", file=worse)
     assert sent.status_code == 202, sent.content
     run_jobs()

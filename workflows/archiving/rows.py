@@ -19,7 +19,8 @@ from django.db.models import BinaryField, JSONField, Model, QuerySet
 
 from qrelsmith.formats.limits import UNSTORABLE
 
-Edits = Mapping[str, Callable[[Any], Any]]
+Edits = Mapping[str, Callable[[Any, Sequence[Any]], Any]]
+"""By column. Each is given the value, and its whole row."""
 
 _ROWS_AT_ONCE = 100
 
@@ -48,7 +49,7 @@ def dump(
         while rows := cursor.fetchmany(_ROWS_AT_ONCE):
             for column, edit in (edits or {}).items():
                 at = columns.index(column)
-                rows = [(*row[:at], edit(row[at]), *row[at + 1 :]) for row in rows]
+                rows = [(*row[:at], edit(row[at], row), *row[at + 1 :]) for row in rows]
             yield [f"{encode(row)}\n".encode() for row in rows]
 
 

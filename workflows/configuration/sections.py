@@ -1,5 +1,6 @@
 """The file's sections, each checked and changed by what its page and its API use."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
@@ -57,8 +58,10 @@ def section_at(place: Key) -> Section | None:
     return _schedule(place[1]) if len(place) == 2 and place[0] == SCHEDULES else _FIXED.get(place)
 
 
-def places_in(project: Project) -> list[Key]:
-    return [*_FIXED, *((SCHEDULES, each.name) for each in schedules.schedules_of(project))]
+def stored_in(project: Project) -> dict[Key, Mapping[str, Any]]:
+    """What each section reads, in the same queries for any number of schedules."""
+    fixed = {place: section.read(project) for place, section in _FIXED.items()}
+    return fixed | {(SCHEDULES, name): each for name, each in _schedules_in(project).items()}
 
 
 def keys_under(key: Key) -> list[str] | None:
@@ -99,17 +102,22 @@ def _runbook(pattern: str) -> Section:
     return Section(RunbookChange, read, change, keys=("first_step", "channel", "text"))
 
 
+def _schedules_in(project: Project) -> dict[str, Values]:
+    named, found = Counter(project.endpoints.values_list("name", flat=True)), {}
+    for schedule in schedules.schedules_of(project):
+        values, endpoint = schedules.settings_of(schedule), schedule.endpoint
+        if endpoint and named[endpoint.name] == 1:
+            values["endpoint"] = endpoint.name  # Unlike its id, that suits another project too.
+        found[schedule.name] = {key: value for key, value in values.items() if value is not None}
+    return found
+
+
 def _schedule(name: str) -> Section:
     def found(project: Project) -> Any:
         return schedules.schedules_of(project).filter(name=name).first()
 
     def read(project: Project) -> Values:
-        if (schedule := found(project)) is None:
-            return {}
-        values, endpoint = schedules.settings_of(schedule), schedule.endpoint
-        if endpoint and project.endpoints.filter(name=endpoint.name).count() == 1:
-            values["endpoint"] = endpoint.name  # Unlike its id, that suits another project too.
-        return {key: value for key, value in values.items() if value is not None}
+        return _schedules_in(project).get(name, {})
 
     def change(by: Member, **values: Any) -> None:
         if schedule := found(by.project):

@@ -1,6 +1,7 @@
 """A project's settings, in the form in which they are applied."""
 
 import json
+from collections.abc import Mapping
 from functools import reduce
 from typing import Any
 
@@ -9,7 +10,7 @@ import yaml
 from monitoring.models.alerts import Runbook
 from projects.models import Project
 from workflows.configuration.reading import Key
-from workflows.configuration.sections import RUNBOOKS, Section, places_in, section_at
+from workflows.configuration.sections import RUNBOOKS, Section, section_at, stored_in
 
 
 class _Dumper(yaml.SafeDumper):
@@ -29,17 +30,20 @@ _Dumper.add_representer(
 
 def values_of(section: Section, project: Project) -> dict[str, Any]:
     """By key, and as plain as JSON."""
-    stored = section.read(project)
+    return _plain(section, section.read(project))
+
+
+def _plain(section: Section, stored: Mapping[str, Any]) -> dict[str, Any]:
     values = {key: stored[name] for key, name in section.fields.items() if name in stored}
     return dict(json.loads(json.dumps(values)))
 
 
 def written(project: Project) -> str:
     tree: dict[str, Any] = {}
-    for place in places_in(project):
+    for place, stored in stored_in(project).items():
         section = section_at(place)
         assert section is not None
-        values = values_of(section, project)
+        values = _plain(section, stored)
         if not _is_default_runbook(place, values):
             method = {"method": section.method} if section.method else {}
             reduce(lambda above, key: above.setdefault(key, {}), place, tree).update(

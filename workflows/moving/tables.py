@@ -1,6 +1,7 @@
 """Which rows and columns travel, and in what order they can be written. The models tell."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from graphlib import CycleError, TopologicalSorter
@@ -10,7 +11,7 @@ from django.apps import apps
 from django.db.models import CASCADE, Model, QuerySet
 
 from judging.models.assistant import Labeller
-from monitoring.models.alerts import Channel
+from monitoring.models.alerts import Alert, Channel
 from monitoring.models.drift import CachedEmbedding, OnlineDetector
 from monitoring.models.log import EarlyRating, LoggedQuery, QueryLog
 from pooling.models.endpoints import Endpoint, Querying
@@ -83,7 +84,8 @@ def stand_ins(model: Table) -> dict[str, Any]:
 
 def edits_of(model: Table) -> Edits:
     edits = {name: partial(_stand_in, value) for name, value in stand_ins(model).items()}
-    return {**edits, "error": partial(_CAUSE.sub, r"\1.")} if model is Job else edits
+    own: dict[Table, Edits] = {Job: {"error": _without_cause}, Alert: {"examples": _unquoted}}
+    return {**edits, **own.get(model, {})}
 
 
 @cache
@@ -120,8 +122,17 @@ def order() -> Order:
     )
 
 
-def _stand_in(value: Any, _: Any) -> Any:
+def _stand_in(value: Any, *_: Any) -> Any:
     return value
+
+
+def _without_cause(error: str, _: Sequence[Any]) -> str:
+    return _CAUSE.sub(r"\1.", error)
+
+
+def _unquoted(examples: str, alert: Sequence[Any]) -> str:
+    """Those that quote the query log stay with it."""
+    return "[]" if alert[list(columns_of(Alert)).index("quotes_since")] else examples
 
 
 def _can_be_ordered(needs: dict[Table, set[Table]]) -> bool:

@@ -2,7 +2,11 @@
 
 import json
 import re
+from datetime import timedelta
 
+from monitoring import clock
+from monitoring.models.schedules import Schedule
+from monitoring.models.watch import Watch
 from projects.models import Job, Project
 from tests.campaign import Campaign, Person, body_of, run_jobs, run_text, upload
 from tests.judging import steps
@@ -16,6 +20,12 @@ UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _NOT_COMPARED = re.compile(
     r"/(audit|export|invitations|bundle|corpus|estimates|<uuid:labeller>/agreement)/"
 )
+BY_THE_CLOCK = ("dashboard", "metrics", "slos", "gate")
+"""Routes of monitoring that can be compared only while the clock is held."""
+OF_THE_LOG = ("log", "log/topics")
+"""Logged queries stay behind, and so do the examples that quote them."""
+_APART = {f"api/v1/{routes.M}{each}/" for each in (*BY_THE_CLOCK, *OF_THE_LOG)}
+_QUOTES = re.compile(r'"examples":\[[^]]*green logged[^]]*]')
 _NUMBERED = {"teams": "teams/", "assessors": "quality/assessors/"}
 _NUMBERED |= {"imported-assessors": "imported-assessors/"}
 
@@ -49,6 +59,8 @@ def rich_scene():
     _check_quality(scene)
     scene.researcher = campaign.add("researcher", "researcher", team="Lab")
     campaign.do("releases/", name="v2", provisional=True)
+    for model in (Watch, Schedule):  # Or a real server's first tick would add to their history.
+        model.objects.update(due=clock.now() + timedelta(days=1))
     return scene
 
 
@@ -101,7 +113,7 @@ def all_shown(scene, get):
         scene.address(route, Caller(set()))
         for route, methods in routes.RULES.items()
         if route.startswith(f"api/v1/{routes.P}") and "GET" in methods
-        if not _NOT_COMPARED.search(route)
+        if not (_NOT_COMPARED.search(route) or route in _APART)
     ]
     paths += [path.replace("releases/v1/", "releases/v2/") for path in paths]
     paths += [f"{mine}search/?kind={kind}" for kind in ("items", "documents")]
@@ -110,6 +122,8 @@ def all_shown(scene, get):
     for path in dict.fromkeys(paths):
         status, body = get(path)
         text = body.decode(errors="backslashreplace")
+        if re.search("/monitoring/(drift|alerts)/", path):
+            text = _QUOTES.sub('"examples":[]', text)
         # Those of runs, teams and assessors are the ids of their rows. Others begin with one.
         numbered = '"id":"?' if re.search("/teams/|assessors/", path) else '"id":'
         row_ids = rf'({numbered}(?=-?\d+[",}}])|"revision":"|"origin":")-?\d+'

@@ -1,6 +1,8 @@
 """A project that is imported where it came from, so that every id of it has to change."""
 
+import io
 import json
+from zipfile import ZipFile
 
 import pytest
 
@@ -8,13 +10,17 @@ from evaluation.models import Verdict
 from judging.models import Assignment, Ruling
 from judging.models.disputes import StoredFit
 from judging.models.quality import Standing
+from monitoring import clock
 from projects.models import AuditEvent, Job, JobState, Project
 from tests.campaign import body_of, run_jobs
 from tests.evaluation.deciding import decided
 from tests.evaluation.sampling import worked_out
 from tests.judging import steps
 from tests.judging.assistant.steps import give_roles
+from tests.qrelsmith_site.monitoring_scene import HOOK_KEY
 from tests.workflows.moving.projects_to_move import (
+    BY_THE_CLOCK,
+    OF_THE_LOG,
     UUID,
     all_shown,
     asked_by,
@@ -76,6 +82,24 @@ def test_the_api_shows_all_of_it_as_before_but_for_ids(scene):
     assert sum(status == 200 for status, _ in before.values()) > 70
     trail = scene.campaign.get("audit/", page_size=1000)["results"]
     assert trail[-len(audit) :] == with_new_ids(audit)
+
+
+def test_monitoring_arrives_with_its_figures_and_without_a_logged_query(scene):
+    def shown(parts):
+        paths = (f"projects/trial/monitoring/{part}/" for part in parts)
+        return [UUID.sub("", scene.campaign.owner.get(path).text) for path in paths]
+
+    with clock.held_at(clock.now()):
+        before, archive = shown(BY_THE_CLOCK), exported(scene.campaign)
+        assert all("green logged" in each for each in shown([*OF_THE_LOG, "alerts", "drift"]))
+
+        _, copy = moved(scene.campaign, archive)
+
+        assert shown(BY_THE_CLOCK) == before
+    with ZipFile(io.BytesIO(archive)) as zipped:
+        held = b"".join(map(zipped.read, zipped.namelist())).decode(errors="replace")
+    assert [word for word in ("green logged", HOOK_KEY) if word in held] == []
+    assert copy.alerts.exclude(pattern="drift").exclude(examples=[]).exists()
 
 
 def test_samples_and_a_models_answers_arrive_and_give_the_same_figures(scene):

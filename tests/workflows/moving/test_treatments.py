@@ -24,6 +24,7 @@ TRAVELLING = """
     Team_people Topic TopicChoice Undoing Unit Upload User Verdict VoterCount Wording
     Labeller Labelling ModelLabel Prompt
     BurnPolicy GateOverride Objective
+    ExperimentDefaults PoolDefaults
 """
 STAYING = """
     EarlyRating LoggedQuery

@@ -5,13 +5,18 @@ from pathlib import Path
 
 from django.conf import settings
 from django.db import connection
-from django.test import Client
+from django.test import Client, override_settings
 
-from tests.campaign import body_of, run_text, upload
+from monitoring.alerts.patterns import Pattern, Severity
+from monitoring.alerts.raising import Finding, report
+from projects.models import User
+from tests.campaign import body_of, run_jobs, run_text, upload
 from tests.evaluation.deciding import decided, record
+from tests.evaluation.sampling import project_of
 from tests.judging import steps
 
 SAID = ("zq-comment", "zq-note", "zq-question", "zq-reason", "zq-correction", "zq-token", "zq-term")
+SAID += ("zq-on-call", "zq-inbox@example.org")
 SECONDS = 4321.5
 
 
@@ -76,6 +81,7 @@ def busy_person(campaign):
     ok(person.post(f"{path}corrections/", topic="t", doc="c", grade=1, reason="zq-correction"))
     ok(person.post(f"{path}invitations/", roles=["assessor"]))
     ok(person.get(f"{path}releases/v1/qrels/"))
+    _answer_an_alert(campaign, person)
     theirs = next(
         each["id"]
         for each in campaign.get("quality/assessors/")["results"]
@@ -84,6 +90,17 @@ def busy_person(campaign):
     campaign.do(f"quality/assessors/{theirs}/aside/")
     assert campaign.job(f"quality/assessors/{theirs}/aside/", "DELETE")["state"] == "done"
     return person
+
+
+@override_settings(SENDS_MAIL=True)
+def _answer_an_alert(campaign, person):
+    path = f"{campaign.path}monitoring/"
+    User.objects.filter(pk=person.user.pk).update(email="zq-inbox@example.org")
+    ok(campaign.owner.post(f"{path}channels/", kind="mail", name="To ZQ-name", recipient="zq-name"))
+    finding = Finding(Severity.WARNING, Pattern.OUTAGE, "It is down", "Nothing answers.")
+    alert = report(project_of(campaign), "outage", finding)
+    run_jobs()
+    ok(person.post(f"{path}alerts/{alert.public_id}/acknowledge/", note="zq-on-call"))
 
 
 def _submit_runs(campaign, person):

@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from django.db.models import Avg, Count, FloatField, Func, Min, Q, QuerySet, Sum
+from django.db.models import Avg, Count, FloatField, Func, Min, OuterRef, Q, QuerySet, Subquery, Sum
 from django.db.models.functions import Ceil
 from django.shortcuts import get_object_or_404
 
@@ -56,6 +56,14 @@ class Seconds(Func):
 def checks_of(schedule: Schedule) -> QuerySet[Check]:
     """The newest first."""
     return schedule.checks.select_related("release").defer("fallen").order_by("-at", "-pk")
+
+
+def latest_checks(schedules: QuerySet[Schedule], **such: Any) -> QuerySet[Check]:
+    """Each schedule's newest check of that description, in one query."""
+    own = Check.objects.filter(schedule=OuterRef("pk"), **such).order_by("-at", "-pk")
+    newest = schedules.values(last=Subquery(own.values("pk")[:1]))
+    checks = Check.objects.filter(pk__in=newest)
+    return checks.select_related("schedule__project").order_by("schedule")
 
 
 def find_check(schedule: Schedule, public_id: UUID) -> Check:

@@ -1,11 +1,10 @@
 """The unjudged documents that live systems show for the golden topics."""
 
 import polars as pl
-from django.db.models import OuterRef, Subquery
 
 from judging.releases import require_extended
-from monitoring.models.schedules import Check
 from monitoring.schedules.golden import Golden, golden_for
+from monitoring.schedules.history import latest_checks
 from monitoring.schedules.rankings import as_frame
 from projects import audit, jobs
 from projects.access import Member
@@ -27,7 +26,8 @@ def holes_of(project: Project) -> pl.DataFrame:
     """Topic and doc, from the top k of each schedule's latest check. Stale topics come first."""
     parts, why = [], Conflict("No schedule has a check with results yet.")
     goldens: dict[tuple[int | None, int], Golden] = {}
-    for check in _latest_with_results(project):
+    checks = latest_checks(project.schedules.filter(paused=False), ranking__isnull=False)
+    for check in checks.select_related("ranking", "schedule__release"):
         scored_by = check.schedule.release_id, check.schedule.level
         try:
             if (golden := goldens.get(scored_by)) is None:
@@ -45,10 +45,3 @@ def holes_of(project: Project) -> pl.DataFrame:
         raise why
     ordered = pl.concat(parts).sort("can_wait", "rank", "topic", "doc")
     return ordered.select("topic", "doc").unique(maintain_order=True)
-
-
-def _latest_with_results(project: Project) -> list[Check]:
-    own = Check.objects.filter(schedule=OuterRef("pk")).exclude(ranking=None).order_by("-at", "-pk")
-    latest = project.schedules.filter(paused=False).values(last=Subquery(own.values("pk")[:1]))
-    checks = Check.objects.filter(pk__in=latest).order_by("schedule")
-    return list(checks.select_related("ranking", "schedule__project", "schedule__release"))

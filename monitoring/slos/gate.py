@@ -6,7 +6,7 @@ from functools import cached_property
 
 from monitoring import clock
 from monitoring.models.slos import GateOverride
-from monitoring.schedules.signs import signs_of
+from monitoring.schedules.signs import golden_set_is_stale
 from monitoring.slos import budgets
 from monitoring.slos.budgets import HOUR, ObjectiveState, Reading, Standing
 from monitoring.slos.wording import bad_of
@@ -49,7 +49,7 @@ class Gate:
         told = [warning for each in self.standings for warning in _warnings_of(each)]
         if not self.standings:
             told.append("Every objective is switched off, so nothing can close the gate.")
-        if signs_of(self.project).stale:
+        if golden_set_is_stale(self.project):
             told.append("The golden set is stale: coverage leaves out topics with new documents.")
         return told
 

@@ -18,6 +18,7 @@ from judging.models.assistant import Labeller, ModelLabel
 from monitoring.models.alerts import Alert
 from monitoring.models.schedules import Check, Schedule
 from monitoring.schedules.requests import PUSH
+from pooling.models import Pool
 from pooling.models.endpoints import Endpoint, Querying
 from projects.models import Project
 from tests.campaign import Campaign, body_of, run_jobs, run_text, upload
@@ -157,7 +158,8 @@ def watch(campaign, person, their_runs):
     sent = person.post(f"{campaign.path}monitoring/schedules/{schedule}/runs/", file=worse)
     assert sent.status_code == 202, sent.content
     run_jobs()
-    assert campaign.do("monitoring/holes/")["pool"]
+    pool = Pool.objects.get(number=campaign.do("monitoring/holes/")["pool"])
+    Pool.objects.filter(pk=pool.pk).update(choice=pool.choice | {"seed": 1})
     for model in (Schedule, Check, Alert):
         model.objects.filter(pk=model.objects.latest("pk").pk).update(public_id=MINE)
 

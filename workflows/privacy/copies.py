@@ -89,12 +89,13 @@ def _everywhere(project: Project, name: Name, edit: Edit) -> None:
 
 
 def _in_typed_text(project: Project, name: Name, alias: str) -> None:
-    """Notes on invitations, and the names of files, with whatever quotes those."""
+    """Notes on invitations, and the names of channels and files, with whatever quotes those."""
     word = _word(name.text, re.IGNORECASE)
     events = project.audit_events.filter(name.held())
-    for event in events.filter(detail__has_key="note"):
-        if word.search(event.detail["note"]):
-            _set_detail(events.filter(pk=event.pk), "note", event.detail["note"], alias)
+    for key, typed in [("note", events), ("name", events.filter(action__startswith="channel "))]:
+        for event in typed.filter(detail__has_key=key):
+            if word.search(event.detail[key]):
+                _set_detail(events.filter(pk=event.pk), key, event.detail[key], alias)
     if name.until is None:
         invitations = AccessLink.objects.filter(project=project)
         _rewrite(invitations, ("note",), lambda note: alias if word.search(note) else note)

@@ -11,10 +11,12 @@ from judging.models import Assignment, Ruling
 from judging.models.disputes import StoredFit
 from judging.models.quality import Standing
 from monitoring import clock
+from monitoring.alerts.patterns import Pattern, Severity
+from monitoring.alerts.raising import Finding, report
 from projects.models import AuditEvent, Job, JobState, Project
 from tests.campaign import body_of, run_jobs
 from tests.evaluation.deciding import decided
-from tests.evaluation.sampling import worked_out
+from tests.evaluation.sampling import project_of, worked_out
 from tests.judging import steps
 from tests.judging.assistant.steps import give_roles
 from tests.qrelsmith_site.monitoring_scene import HOOK_KEY
@@ -89,6 +91,8 @@ def test_monitoring_arrives_with_its_figures_and_without_a_logged_query(scene):
         paths = (f"projects/trial/monitoring/{part}/" for part in parts)
         return [UUID.sub("", scene.campaign.owner.get(path).text) for path in paths]
 
+    fallen = Finding(Severity.WARNING, Pattern.RECALL_ONLY, "Fell", "It fell.", ["Topic 1"])
+    report(project_of(scene.campaign), "own", fallen)
     with clock.held_at(clock.now()):
         before, archive = shown(BY_THE_CLOCK), exported(scene.campaign)
         assert all("green logged" in each for each in shown([*OF_THE_LOG, "alerts", "drift"]))
@@ -99,7 +103,7 @@ def test_monitoring_arrives_with_its_figures_and_without_a_logged_query(scene):
     with ZipFile(io.BytesIO(archive)) as zipped:
         held = b"".join(map(zipped.read, zipped.namelist())).decode(errors="replace")
     assert [word for word in ("green logged", HOOK_KEY) if word in held] == []
-    assert copy.alerts.exclude(pattern="drift").exclude(examples=[]).exists()
+    assert copy.alerts.get(key="own").examples == ["Topic 1"]
 
 
 def test_samples_and_a_models_answers_arrive_and_give_the_same_figures(scene):

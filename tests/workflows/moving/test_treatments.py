@@ -35,7 +35,7 @@ STAYING = """
 HOLDING_NO_ROW_ID = """
     QueryLog.segments
     Check.fallen
-    Alert.examples
+    Alert.examples PoolDefaults.contributors
     DriftReport.account DriftSettings.features
     AgreementReport.figures Allocation.segment Assessor.highlight_terms AuditEvent.detail
     Decision.criteria Display.extra_fields Endpoint.settings Job.question Job.result

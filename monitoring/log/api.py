@@ -109,7 +109,7 @@ class Erase(_LogView):
 
 
 class Topics(_LogView):
-    rules = {"GET": _SEE, "POST": Permission.MANAGE}
+    rules = {"GET": _SEE, "POST": _SET_UP}
 
     @extend_schema(
         summary="Draw logged queries that could be topics",

@@ -45,7 +45,7 @@ def log_page(request: HttpRequest, member: Member) -> HttpResponse:
     )
 
 
-@project_page(get=_SEE, post=Permission.MANAGE)
+@project_page(get=_SEE, post=_SET_UP)
 def topics_page(request: HttpRequest, member: Member) -> HttpResponse:
     chosen = Form(inputs.LogTopicsInput, request)
     if chosen.is_valid():

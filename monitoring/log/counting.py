@@ -1,13 +1,14 @@
 """Keeping the counts up, in the transaction that changes the queries."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime, timedelta
+from itertools import pairwise
 from typing import Any
 
 from monitoring import clock
 from monitoring.log import latencies
-from monitoring.log.logs import FIVE_MINUTES, GRAINS
+from monitoring.log.logs import FIVE_MINUTES, GRAINS, HOUR
 from monitoring.models.log import LogCount, segments_in
 from projects.database import batches, copy_rows
 from projects.models import Project
@@ -18,14 +19,16 @@ NUMBERS = ("queries", "errors", "timed", "up", "down")
 
 _Place = tuple[int, str, int, int]
 """The source, segment, grain and start."""
-_Change = Counter[str | int]
+_Change = dict[str | int, int]
 """To the numbers by name, and to the histogram by bin."""
 
 
 class Changes:
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._changes: dict[tuple[int, str, int], _Change] = defaultdict(Counter)
+        self._fine_since = (clock.now() - FINE_COUNTS_KEPT).timestamp()
+        self._changes: dict[_Place, _Change] = defaultdict(lambda: defaultdict(int))
+        """At the finest grain that is kept, and by all of a query's segments together."""
 
     def query(
         self, source: int, lines: str, at: datetime, latency: float | None, error: bool, step: int
@@ -57,18 +60,25 @@ class Changes:
         copy_rows(LogCount, columns, rows, project=self._project)
 
     def _of(self, source: int, lines: str, at: datetime) -> _Change:
-        return self._changes[source, lines, int(at.timestamp()) // FIVE_MINUTES * FIVE_MINUTES]
+        start = int(at.timestamp()) // FIVE_MINUTES * FIVE_MINUTES
+        grain = FIVE_MINUTES if start >= self._fine_since else HOUR
+        return self._changes[source, lines, grain, start - start % grain]
 
     def _spread(self) -> dict[_Place, _Change]:
-        fine: dict[tuple[int, str, int], _Change] = defaultdict(Counter)
-        for (source, lines, start), change in self._changes.items():
+        spread: dict[_Place, _Change] = {}
+
+        def add(place: _Place, change: _Change) -> None:
+            total = spread.setdefault(place, {})
+            for name, step in change.items():
+                total[name] = total.get(name, 0) + step
+
+        for (source, lines, grain, start), change in self._changes.items():
             for segment in ("", *segments_in(lines)):
-                fine[source, segment, start].update(change)
-        spread: dict[_Place, _Change] = defaultdict(Counter)
-        fine_since = (clock.now() - FINE_COUNTS_KEPT).timestamp()
-        for (source, segment, start), change in fine.items():
-            for grain in GRAINS if start >= fine_since else GRAINS[1:]:
-                spread[source, segment, grain, start - start % grain].update(change)
+                add((source, segment, grain, start), change)
+        for finer, coarser in pairwise(GRAINS):
+            for (source, segment, grain, start), change in list(spread.items()):
+                if grain == finer:
+                    add((source, segment, coarser, start - start % coarser), change)
         return spread
 
     def _stored(self, places: Iterable[_Place]) -> Iterable[tuple[Any, ...]]:

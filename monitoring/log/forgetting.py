@@ -17,6 +17,7 @@ from monitoring.models.log import EarlyRating, LogCount, LoggedQuery, LogSource,
 from monitoring.models.watch import Watch
 from projects import audit, jobs
 from projects.access import Member, Permission
+from projects.bulk_turns import in_bulk
 from projects.consequences import Consequences
 from projects.database import batches
 from projects.job_execution import RunningJob, discard_upload
@@ -157,7 +158,7 @@ def _forget_rows(project: Project, log: QueryLog) -> Iterator[None]:
 
 def _delete(rows: QuerySet[Any]) -> Iterator[None]:
     while found := list(rows.values_list("pk", flat=True)[:_ROWS_AT_ONCE]):
-        with beside_judging():
+        with in_bulk():
             rows.model.objects.filter(pk__in=found).delete()
         yield
 

@@ -9,8 +9,8 @@ from monitoring.log.storing import MOST_OF_A_KIND, MOST_SEGMENTS_COUNTED, Clash,
 from monitoring.log.values import Fault
 from monitoring.models.log import LogSource
 from projects.access import Member
+from projects.bulk_turns import in_bulk
 from projects.errors import Conflict, Refusal
-from projects.topic_turns import beside_judging
 from qrelsmith.wording import count_of
 
 MOST_EVENTS = 5000
@@ -27,7 +27,7 @@ def ingest(by: Member, events: Sequence[Any]) -> Outcome:
         except Fault as fault:
             raise Refusal(_about(number, str(fault)), event=number) from None
     try:
-        with beside_judging():
+        with in_bulk():
             live: dict[str, Any] = {"project": by.project, "is_file": False, "published": True}
             writer = Writer(by.project, LogSource.objects.get_or_create(**live)[0])
             writer.write(checked)

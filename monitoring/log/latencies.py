@@ -4,6 +4,7 @@ One is stored as pairs of a bin and its count, so histograms are added by joinin
 """
 
 import math
+import struct
 from bisect import bisect_left
 from collections.abc import Mapping
 from fractions import Fraction
@@ -17,6 +18,7 @@ EDGES = (
 )
 """In milliseconds. A bin reaches from above the edge before it, up to its own."""
 _PAIR = np.dtype([("bin", "<u2"), ("count", "<i4")])
+_PACKED = struct.Struct("<Hi")  # The same, and quicker for a few.
 
 
 def bin_of(milliseconds: float) -> int:
@@ -28,10 +30,10 @@ def is_edge(milliseconds: float) -> bool:
 
 
 def added(histogram: bytes, changes: Mapping[int, int]) -> bytes:
-    counts = dict(np.frombuffer(histogram, _PAIR).tolist())
+    counts = dict(_PACKED.iter_unpack(histogram))
     for place, change in changes.items():
         counts[place] = counts.get(place, 0) + change
-    return np.array([pair for pair in counts.items() if pair[1]], _PAIR).tobytes()
+    return b"".join([_PACKED.pack(*pair) for pair in counts.items() if pair[1]])
 
 
 def slower_than(histogram: bytes, milliseconds: float) -> int:

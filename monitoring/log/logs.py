@@ -48,9 +48,15 @@ def has_its_key(log: QueryLog) -> bool:
 
 def hasher_of(log: QueryLog) -> Hasher:
     key = salted_hmac("qrelsmith.query_log", log.salt, algorithm="sha256").digest()
-    return lambda text, kind: blake2b(
-        text.encode(), key=key, person=kind, digest_size=12
-    ).hexdigest()
+    kinds = (USER, SESSION, EVENT, _CHECK)
+    keyed = {kind: blake2b(key=key, person=kind, digest_size=12) for kind in kinds}
+
+    def hashed(text: str, kind: bytes) -> str:
+        own = keyed[kind].copy()
+        own.update(text.encode())
+        return own.hexdigest()
+
+    return hashed
 
 
 def oldest_accepted(log: QueryLog) -> datetime:

@@ -6,8 +6,10 @@ from html import unescape
 import pytest
 import yaml
 
-from projects.models import AuditEvent, Job
+from monitoring import clock
+from projects.models import AuditEvent
 from tests.campaign import Campaign, run_jobs, run_text, upload
+from tests.monitoring.log.scenes import NOW, whole_database
 from tests.monitoring.scenes import watched
 from tests.serving import environment_for, migrated
 from tests.shared_data import shared
@@ -101,18 +103,18 @@ def test_values_are_read_as_they_are_typed_and_an_export_sets_up_another_project
     assert exported(other) == text
 
 
+@clock.held_at(NOW)
 def test_a_preview_tells_what_applying_does_and_leaves_no_trace():
     campaign = watched().campaign
-    before = exported(campaign), AuditEvent.objects.count(), Job.objects.count()
+    before = whole_database()
 
     told = applied(campaign, EVERYTHING, "?preview=true")
 
-    assert (exported(campaign), AuditEvent.objects.count(), Job.objects.count()) == before
+    assert whole_database() == before
     assert "slo.availability.enabled: from true to false" in told["changes"]
     assert any(each.startswith("The log loses 0 queries") for each in told["changes"])
-    settings = [each for each in told["changes"] if re.match(r"\S+: ", each)]
-    assert set(settings) <= set(applied(campaign, EVERYTHING)["changes"])
-    assert len(settings) == 19
+    assert sum(bool(re.match(r"\S+: ", each)) for each in told["changes"]) == 19
+    assert applied(campaign, EVERYTHING) == told
 
 
 @pytest.mark.parametrize(

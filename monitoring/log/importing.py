@@ -13,6 +13,7 @@ from monitoring.log.storing import Clash, Writer
 from monitoring.models.log import LoggedQuery, LogSource
 from projects import jobs
 from projects.access import Member, Permission
+from projects.bulk_turns import in_bulk
 from projects.database import batches, refresh_statistics
 from projects.errors import Refusal
 from projects.job_execution import RunningJob
@@ -61,7 +62,13 @@ def import_log(job: RunningJob) -> None:
             + (f", and read {count_of(outcome.ratings, 'rating')}" if outcome.ratings else "")
             + (f". {outcome.repeated:,} had been logged before." if outcome.repeated else ".")
         )
-        result.update(asdict(outcome), summary=summary, notes=[*notes_on(outcome), *reader.notes])
+        notes = [*notes_on(outcome), *reader.notes]
+        if writer.retimed:
+            notes.append(
+                f"Took {count_of(writer.retimed, 'row')} with a known id and another time for the "
+                "same search. If an id stands for a query's text, undo this and drop that column."
+            )
+        result.update(asdict(outcome), summary=summary, notes=notes)
 
 
 def _stage(job: RunningJob, reader: Reader, writer: Writer) -> None:
@@ -70,7 +77,7 @@ def _stage(job: RunningJob, reader: Reader, writer: Writer) -> None:
         for part in batches(reader.events(job.hinted(file)), _SORTED_TOGETHER):
             for batch in batches(sorted(part, key=lambda event: event.at), _WRITTEN_TOGETHER):
                 job.report_progress(file.tell() / size)
-                with beside_judging():
+                with in_bulk():
                     job.require_still_mine()
                     writer.write(batch)
             if len(writer.held) > MOST_HELD:

@@ -19,7 +19,7 @@ from qrelsmith.formats.latency import LATENCY_ROLES, Latencies
 from qrelsmith.formats.records import Record, read_records
 from qrelsmith.formats.roles import Layout, Role
 from qrelsmith.formats.sources import Source
-from qrelsmith.wording import some_of
+from qrelsmith.wording import count_of, some_of
 
 _SPELLINGS = {
     "id": ("query_id", "search_id request_id", "id"),
@@ -56,6 +56,10 @@ _NUMBER = re.compile(
 )
 _GROUPED = re.compile(r"-?[1-9][0-9]{0,2}([.,])[0-9]{3}(?:\1[0-9]{3})*(?:(?!\1)[.,][0-9]+)?")
 _YEAR_FIRST = re.compile(r"^([0-9]{4})[/.]([0-9]{2})[/.]([0-9]{2})")
+_ONE_DIGIT_HOUR = re.compile(r"(?<=[0-9][ T])(?=[0-9]:)")
+_ABSENT = ("", "NULL", "null", "\\N", "NaN", "nan", "-")  # As databases and servers write it.
+_WHOLE = re.compile(r"([0-9]+)\.0")  # What pandas makes of integers in a column with a gap.
+_YES_OR_NO = re.compile(r"[01](\.0)?|true|false|yes|no|[tfyn]", re.IGNORECASE)
 _QUOTED = re.compile(r"""(?<![^ (])[\[{]*['"].*(?:['"][\]}]*|\.\.\.)|(?<=expected, but found ).*""")
 _OF_HEADINGS = re.compile(r"differ, and either could be|^there is no column")
 
@@ -66,6 +70,7 @@ class Reader:
         self._latencies = Latencies(name)
         self._unknown: dict[str, None] = {}
         self._thumbs: set[str] = set()
+        self._other_lines = 0
         self._assumed_utc = self._has_decimal_comma = self._has_doubtful_point = False
 
     def events(self, source: Source) -> Iterator[Event]:
@@ -88,6 +93,8 @@ class Reader:
             self._assumed_utc and "Times that state no zone were read as UTC.",
             self._latencies.lack_a_unit and "Latencies that state no unit were read as ms.",
             self._thumbs == {"1"} and "Every rating is 1, which was read as thumbs up.",
+            self._other_lines
+            and f"Passed over {count_of(self._other_lines, 'line')} with no query and no rating.",
             self._unknown
             and f"Did not read {some_of([*map(quoted, self._unknown)], 12)}. For a segment or a "
             "user feature, name a column like segment.language or feature.age.",
@@ -95,16 +102,20 @@ class Reader:
         return [str(note) for note in notes if note]
 
     def _as_sent(self, record: Record) -> dict[str, Any] | None:
-        given = {role: value for role, value in record.values.items() if value not in (None, "")}
-        sent = {"id": record.name("id"), "time": self._time(given), "thumbs": self._rating(given)}
+        for role, value in record.values.items():
+            if value == "" or (value in _ABSENT and role != "query"):
+                record.values[role] = None
+        given = {role: value for role, value in record.values.items() if value is not None}
+        sent = {"id": _id(record, "id"), "time": self._time(given), "thumbs": self._rating(given)}
         latency = self._latencies.read(record) if Latencies.are_in(record) else None
-        if "query" not in given and latency is None:
+        if "query" not in given and latency is None and not _has_failed(given):
             if sent["thumbs"]:
                 return sent
             if "query" not in record.values:
+                self._other_lines += 1
                 return None
         if "query" not in record.values:
-            raise Fault("it has a latency and no query; name the column of queries query")
+            raise Fault("it has an error or a latency and no query; name that column query")
         if sent["time"] is None:
             raise Fault("the query has no time; name its column time")
         segments, features = _segments(given.get("segments", [])), given.get("features", {})
@@ -114,6 +125,8 @@ class Reader:
         for heading, cell in record.others.items():
             if not (named := _NAMED.fullmatch(heading)):
                 self._unknown[heading] = None
+            elif cell in _ABSENT:
+                continue
             elif named[1].lower() == "segment":
                 segments += values.segments({named[2]: cell})
             else:
@@ -121,10 +134,10 @@ class Reader:
         return sent | {
             "query": record.text("query"),
             "latency_ms": latency,
-            "error": any(values.error(given.get(role, False)) for role in ("error", "status")),
+            "error": _has_failed(given),
             "segments": segments,
-            "user": record.name("user"),
-            "session": record.name("session"),
+            "user": _id(record, "user"),
+            "session": _id(record, "session"),
             "features": features,
             "embedding": _listed(given.get("embedding")),
         }
@@ -143,9 +156,9 @@ class Reader:
         if cell is None:
             return None
         if type(cell) is str:
-            if "date" in given and cell[2:3] == ":":
+            if "date" in given and ":" in cell[:3]:
                 cell = f"{str(given['date']).removesuffix(' 00:00:00')} {cell}"
-            cell = _YEAR_FIRST.sub(r"\1-\2-\3", cell)
+            cell = _ONE_DIGIT_HOUR.sub("0", _YEAR_FIRST.sub(r"\1-\2-\3", cell))
         if (time := values.time(cell)).tzinfo:
             return time
         self._assumed_utc = self._zone is None
@@ -157,6 +170,18 @@ class Reader:
         word = re.sub(r"[ _]|(?<=s)-", "", str(given["thumbs"]).lower())
         self._thumbs.add(word)
         return _THUMBS.get(word, word)
+
+
+def _id(record: Record, role: str) -> str:
+    if type(nested := record.values.get(role)) is dict and "id" in nested:
+        record.values[role] = nested["id"]
+    return whole[1] if (whole := _WHOLE.fullmatch(name := record.name(role))) else name
+
+
+def _has_failed(given: dict[str, Any]) -> bool:
+    if "status" in given and _YES_OR_NO.fullmatch(str(given["status"])):
+        raise Fault("the status is a yes or a no; if yes or 1 is a failure, name its column error")
+    return any(values.error(given[role]) for role in ("error", "status") if role in given)
 
 
 def _segments(cell: Any) -> list[str]:

@@ -49,6 +49,8 @@ class Writer:
         self.project, self.source = project, source
         self.outcome = Outcome()
         self.held: list[Rating] = []
+        self.retimed = 0
+        """Repeats at another time that bring no rating, and so may be searches of their own."""
         self.embedding_length: int | None = None
 
     def write(self, events: Sequence[Event]) -> None:
@@ -111,6 +113,8 @@ class Writer:
                 raise Clash(query, "its id is that of another query; each search needs its own")
             elif query.rating not in (0, first.rating):
                 ratings.append(Rating(query.key, first.at, query.rating))
+            elif not query.rating:
+                self.retimed += abs((query.at - first.at).total_seconds()) > 1
         self.outcome.added += len(new)
         self.outcome.repeated += len(queries) - len(new)
         return new, ratings

@@ -21,9 +21,14 @@ THUMBS = {"up": 1, "down": -1, "none": 0}
 
 _EPOCH = re.compile(r"[0-9]{10,19}(?:\.[0-9]+)?")
 _UNFIT_FOR_A_NAME = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
-_FINE = re.compile(r"false|f|no|n|0|0\.0|-|none|null|nan|ok|success|no errors?|[23]\d\d(\.0| .*)?")
+_FINE = re.compile(
+    r"false|f|no|n|0|0\.0|-|none|null|nan|ok|success|no errors?|[23]\d\d(\.0| [a-z -]+)?"
+)
+# Python would take 10.30 for a part of a second after ten, and a date's offset for its time.
+_DAY_AND_HOUR = re.compile(r"[-0-9]{8,10}(?:$|[Tt ][0-9]{2}(?![.,]))")
 _FAILED = re.compile(
-    r"true|t|yes|y|1|1\.0|[45]\d\d(\.0| .*)?|(?!no\b|not\b|0\b).*"
+    r"true|t|yes|y|1|1\.0|[45]\d\d(\.0| .*)?"
+    r"|(?!no\b|not\b|0\b|.*[:=] ?(0|false|none|null)$).*"
     r"(error|exception|fail|time.?out|timed.out|unavailable|refused|rejected).*",
     re.DOTALL,
 )
@@ -40,7 +45,7 @@ def text(value: Any, name: str, longest: int) -> str:
         value = str(value)
     if len(value) > longest:
         raise Fault(f"the {name} is longer than the limit of {longest:,} characters")
-    if UNSTORABLE.search(value):
+    if not value.isprintable() and UNSTORABLE.search(value):
         raise Fault(f"the {name} holds NUL or half a surrogate pair, which is not text")
     return str(value.strip())
 
@@ -50,7 +55,7 @@ def time(value: Any) -> datetime:
     if type(value) is str and not _EPOCH.fullmatch(value):
         with suppress(ValueError):
             stated = datetime.fromisoformat(value.replace(" UTC", "Z"))
-            if 2000 <= stated.year < 3000:
+            if 2000 <= stated.year < 3000 and _DAY_AND_HOUR.match(value):
                 return stated
     elif type(value) in (str, int, float):
         number = float(value) if type(value) is str else value
@@ -75,10 +80,9 @@ def error(value: Any) -> bool:
         return value
     if type(value) in (str, int, float):
         word = str(value)[:500].strip().lower()
-        if not word or _FINE.fullmatch(word):
-            return False
-        if _FAILED.fullmatch(word):
-            return True
+        failed = bool(_FAILED.fullmatch(word))
+        if failed != bool(not word or _FINE.fullmatch(word)):
+            return failed
     raise Fault("it is unclear whether the error is one; give true, false or an HTTP status")
 
 

@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from judging.corrections.blindness import note_pairs_seen
 from judging.models.corrections import Sighting
+from monitoring.log.importing import IMPORT_LOG
 from projects import audit, jobs
 from projects.access import Member
 from projects.consequences import Consequences
@@ -114,6 +115,11 @@ def _require_idle(project: Project) -> None:
     """What only catches up with a change can as well go on elsewhere."""
     if job := jobs.pending(project).filter(automatic=False).first():
         raise Conflict(f"A job is under way ({job.kind_in_words}). Export when it has ended.")
+    if project.jobs.filter(kind=IMPORT_LOG.name).exclude(upload=None).exists():
+        raise Conflict(
+            "A query log's file, which may hold users' ids, waits for an answer or a retry. "
+            "Finish that import, or cancel it, and then export."
+        )
 
 
 def _files_named(chosen: QuerySet[Any]) -> Iterator[str]:

@@ -62,6 +62,8 @@ def test_an_error_is_told_from_the_words_for_none():
         ({"latency_ms": True}, "number of milliseconds"),
         ({"error": "falsch"}, "unclear whether"),
         ({"error": "not an error"}, "unclear whether"),
+        ({"error": "300 ms timeout"}, "unclear whether"),
+        ({"error": "errors=0"}, "unclear whether"),
         ({"thumbs": 1}, "up, down or none"),
         ({"segments": "mobile"}, "segments must be"),
         ({"segments": ["\ud800"]}, "plain text"),

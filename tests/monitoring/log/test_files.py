@@ -12,6 +12,7 @@ from monitoring.log.events import Checker
 from monitoring.log.ingesting import ingest
 from monitoring.log.reading import Reader
 from monitoring.models.log import LogCount, LoggedQuery
+from projects.errors import Conflict
 from projects.models import Job, Upload
 from qrelsmith.errors import InputError
 from tests.monitoring.log.scenes import (
@@ -23,6 +24,7 @@ from tests.monitoring.log.scenes import (
     tick,
     whole_database,
 )
+from workflows.moving import exporting
 
 CSV = """id,time,query,latency_ms,error,user,thumbs,segment.language,feature.age,embedding
 s1,2025-03-30T10:00:00Z,tide tables,84.5,false,ann@x,up,en,41,"[1, 2]"
@@ -59,6 +61,30 @@ def test_what_was_assumed_or_passed_over_is_told():
     assert "Did not read 'device'" in notes[-1]
 
 
+def test_what_databases_and_spreadsheets_write_is_read_as_it_was_meant():
+    head = "id,date,time,query,latency_ms,thumbs,user,segment.shop,feature.age\n"
+    rows = "-,2025-03-31,9:05,NULL,NULL,\\N,1234.0,\\N,NaN\n7.0,2025-03-31,9:05,-,,,-,a,4"
+    first, second = read(head + rows)[0]
+    assert (first.at, first.query, first.user_hash) == (ago(hours=5, minutes=2), "NULL", "1234")
+    assert (first.latency_ms, first.rating, first.segments, first.features) == (None, 0, [], None)
+    assert first.key != "-"
+    assert (second.key, second.query, second.user_hash) == ("7", "-", None)
+
+
+def test_a_shippers_lines_lose_no_error_and_those_passed_over_are_told():
+    failed = {"id": 1, "query": "", "error": True, "thumbs": "down", "user": {"id": "ann"}}
+    lines = (json.dumps({"ts": 1743430020} | each) for each in (failed, {"msg": "started"}))
+    [event], notes = read("\n".join(lines))
+    assert (event.error, event.rating, event.user_hash) == (True, -1, "ANN")
+    assert notes == ["Passed over 1 line with no query and no rating."]
+
+
+def test_ids_that_may_stand_for_a_text_are_pointed_out(campaign):
+    rows = "query_id,time,query\n7,2025-03-30 10:00,tides\n7,2025-03-30 11:00,tides"
+    assert "1 row with a known id and another time" in str(imported(campaign, rows)["result"])
+    assert imported(campaign, CSV)["result"]["notes"] == []
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
@@ -67,6 +93,10 @@ def test_what_was_assumed_or_passed_over_is_told():
         ("time,query,latency\n1743430020,a,0.2", "could be seconds"),
         ("time,query,duration\n1743430020,a,200", "does not say its unit"),
         ("time,query\n03/02/2025 10:00,a", "line 2: the time must be"),
+        ("time,query\n2025-03-30 10.30,a", "line 2: the time must be"),
+        ("time,query\n2025-03-30+02:00,a", "line 2: the time must be"),
+        ("time,query,status\n1743430020,a,1", "line 2: the status is a yes or a no"),
+        ('{"ts": 1743430020, "q": "a"}\n{"text": "b", "status": 503}', "line 2: .* no query"),
         ("time,query\n1.74343E+12,a", "line 2: the time must be"),
         ("time,words,latency_ms,thumbs\n1743430020,a,80,up", "a latency and no query"),
         ('time,query,feature.spent\n1743430020,a,"1,500"', "line 2: .* between thousands"),
@@ -143,6 +173,8 @@ def test_undoing_an_import_takes_its_queries_and_counts(campaign, owner):
 def test_a_file_waits_a_day_for_an_answer(campaign, owner):
     asked = imported(campaign, CSV.replace("gezeiten", "küste").encode("cp1252"))
     assert asked["question"]["about"] == "encoding"
+    with pytest.raises(Conflict, match="may hold users' ids"):
+        exporting.write(owner.project, io.BytesIO())
     Job.objects.update(heartbeat=NOW)
     tick(owner)
     assert Upload.objects.exists()

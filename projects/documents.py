@@ -11,7 +11,8 @@ from django.db.models import Exists, OuterRef, QuerySet, Sum, TextField
 from django.db.models.functions import Cast
 
 from projects.database import batches, insert_rows
-from projects.job_execution import RunningJob, discard_staged
+from projects.job_endings import discard_staged
+from projects.job_execution import RunningJob
 from projects.jobs import JobKind
 from projects.models import Project, Unit, Upload
 from projects.models.imports import Footprint

@@ -1,26 +1,26 @@
-"""The life of one job inside its Celery task: claim, heartbeat, progress, and its end."""
+"""The life of one job inside its Celery task: heartbeat, progress, result or error."""
 
 import logging
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from datetime import datetime, timedelta
 from typing import Any, BinaryIO, cast
 
 from django.conf import settings
 from django.db import Error, connection, transaction
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from projects import jobs
-from projects.database import BATCH_SIZE, project_in_hand
-from projects.drafts import removing
+from projects.database import project_in_hand
 from projects.errors import Refusal
-from projects.models import Job, JobState, Lane, Unit, Upload
+from projects.job_endings import CANCELLED, discard_upload, fail, log_ending
+from projects.job_queue import claim
+from projects.models import Job, JobState, Lane, Upload
 from projects.outages import Outage, outage_behind
 from projects.prepared import first, prepared
-from projects.topic_turns import beside_judging, wait_for_lane
+from projects.topic_turns import beside_judging
 from qrelsmith.errors import InputError
 from qrelsmith.formats.hints import Hinted, Hints, Unclear
 from qrelsmith.formats.topic_matching import some_pairs
@@ -28,14 +28,7 @@ from qrelsmith.formats.topic_matching import some_pairs
 logger = logging.getLogger("qrelsmith.jobs")
 
 HEARTBEAT_SECONDS = settings.JOB_SILENCE_SECONDS / 5
-OVERDUE_AFTER = timedelta(seconds=settings.JOB_SILENCE_SECONDS)
-MAX_REQUEUES = 3
 PROGRESS_SECONDS = 0.3
-CANCELLED = "It was cancelled."
-INTERRUPTED = (
-    f"It was interrupted {MAX_REQUEUES + 1} times: its worker stopped, or lost the database. "
-    "If that happens to this job alone, the server may lack the memory for it."
-)
 
 _claiming: dict[int, int] = {}
 """The thread of this process that is claiming each job."""
@@ -132,7 +125,7 @@ def run_job(job_id: int, work: Callable[[RunningJob], None]) -> None:
     if _claiming.setdefault(job_id, threading.get_ident()) != threading.get_ident():
         return
     try:
-        job = _claim(job_id, project, lane)
+        job = claim(job_id, project, lane)
     finally:
         del _claiming[job_id]
     if job is None:
@@ -163,64 +156,12 @@ def run_job(job_id: int, work: Callable[[RunningJob], None]) -> None:
                 told = f"{outage.value} Retry this once {when} ({cause})."
             _end(running, told, retryable=True)
     finally:
-        _log(job, outcome, duration_ms=round((time.monotonic() - began) * 1000, 1))
-
-
-def due_jobs(lane: Lane) -> list[Job]:
-    """Each project's oldest waiting job, unless one of its jobs runs in this lane. Oldest first."""
-    return _due(lane.value)
-
-
-def requeue_overdue(lane: Lane) -> None:
-    """Give another try to jobs whose worker has died, or has lost the database."""
-    since = timezone.now() - OVERDUE_AFTER
-    if silent := _silent(lane.value, since):
-        overdue = Job.objects.filter(pk__in=silent, state=JobState.RUNNING, heartbeat__lt=since)
-        _fail(overdue.filter(cancelled=True), CANCELLED)
-        hopeless = overdue.filter(attempts__gt=MAX_REQUEUES)
-        for job in hopeless:
-            _log(job, "failed", duration_ms=None)
-        _fail(hopeless, INTERRUPTED, retryable=True)
-        overdue.update(state=JobState.QUEUED, progress=0)
-
-
-def discard_staged(upload: Upload) -> None:
-    while batch := list(upload.units.values_list("pk", flat=True)[:BATCH_SIZE]):
-        # Not through the upload, which would fetch each row again, though another may clear it.
-        Unit.objects.filter(pk__in=batch).only("pk").delete()
-
-
-@prepared
-def _due(lane: str) -> QuerySet[Job]:
-    return Job.objects.filter(~_is_behind_another(), state=JobState.QUEUED, lane=lane).order_by(
-        "pk"
-    )
-
-
-def _is_behind_another() -> Exists:
-    ahead = Q(state=JobState.RUNNING) | Q(state=JobState.QUEUED, pk__lt=OuterRef("pk"))
-    return Exists(Job.objects.filter(ahead, project=OuterRef("project"), lane=OuterRef("lane")))
+        log_ending(job, outcome, duration_ms=round((time.monotonic() - began) * 1000, 1))
 
 
 @prepared
 def _place_of(job_id: int) -> QuerySet[Job, tuple[int, str]]:
     return Job.objects.filter(pk=job_id).values_list("project", "lane")
-
-
-@prepared
-def _silent(lane: str, since: datetime) -> QuerySet[Job, int]:
-    running = Job.objects.filter(state=JobState.RUNNING, lane=lane)
-    return running.filter(heartbeat__lt=since).values_list("pk", flat=True)
-
-
-@beside_judging()
-def _claim(job_id: int, project: int, lane: str) -> Job | None:
-    wait_for_lane(project, lane)
-    job = Job.objects.filter(pk=job_id)
-    claimed = job.filter(~_is_behind_another(), state=JobState.QUEUED).update(
-        state=JobState.RUNNING, attempts=F("attempts") + 1, heartbeat=timezone.now()
-    )
-    return job.select_related("project").get() if claimed else None
 
 
 def _question_after(job: Job, error: InputError) -> dict[str, Any] | None:
@@ -232,47 +173,11 @@ def _question_after(job: Job, error: InputError) -> dict[str, Any] | None:
 
 def _end(job: RunningJob, message: str, **way_on: Any) -> None:
     try:
-        _fail(job.still_mine(), message, **way_on)
+        fail(job.still_mine(), message, **way_on)
     except Exception as error:
         if outage_behind(error) is None:
             raise
         logger.warning("Job %s runs again if its failure could not be recorded", job.row.public_id)
-
-
-def _fail(
-    failing: QuerySet[Job],
-    message: str,
-    *,
-    retryable: bool = False,
-    question: dict[str, Any] | None = None,
-) -> None:
-    """The file is kept for a retry where the fault is not its own, or an answer would end it."""
-    for job in failing.select_related("upload"):
-        keep = (retryable or question is not None) and not job.cancelled
-        ended: dict[str, Any] = {"state": JobState.FAILED, "error": message}
-        ended |= {"retryable": keep and retryable, "question": question if keep else None}
-        if failing.filter(pk=job.pk).update(**ended) and job.upload is not None:
-            (discard_staged if keep else discard_upload)(job.upload)
-
-
-def _log(job: Job, outcome: str, *, duration_ms: float | None) -> None:
-    facts = {
-        "job_id": str(job.public_id),
-        "kind": job.kind,
-        "lane": job.lane,
-        "attempt": job.attempts,
-        "outcome": outcome,
-        "duration_ms": duration_ms,
-        "project_id": job.project_id,
-        "account_id": job.created_by_id,
-    }
-    logger.info("job", extra={"facts": facts})
-
-
-def discard_upload(upload: Upload) -> None:
-    discard_staged(upload)
-    with removing(upload.file), beside_judging():
-        upload.delete()
 
 
 @contextmanager

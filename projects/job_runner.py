@@ -9,7 +9,7 @@ from celery import Celery
 from django.db import connection
 from kombu.exceptions import OperationalError
 
-from projects.job_execution import due_jobs, requeue_overdue
+from projects.job_queue import due_jobs, requeue_overdue
 from projects.jobs import WAKE_UPS
 from projects.models import Job, Lane
 from projects.outages import outage_behind

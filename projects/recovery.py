@@ -11,7 +11,8 @@ from django.utils import timezone
 
 from projects import drafts
 from projects.database import project_in_hand
-from projects.job_execution import OVERDUE_AFTER, discard_upload
+from projects.job_endings import discard_upload
+from projects.job_queue import OVERDUE_AFTER
 from projects.models import Job, JobState
 from projects.outages import Outage
 

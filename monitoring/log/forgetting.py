@@ -20,7 +20,8 @@ from projects.access import Member, Permission
 from projects.bulk_turns import in_bulk
 from projects.consequences import Consequences
 from projects.database import batches
-from projects.job_execution import RunningJob, discard_upload
+from projects.job_endings import discard_upload
+from projects.job_execution import RunningJob
 from projects.jobs import JobKind
 from projects.models import JobState, Lane, Project
 from projects.topic_turns import beside_judging

@@ -14,7 +14,8 @@ from projects.database import BATCH_SIZE
 from projects.documents import Staged, current_versions, stage_documents, without_text
 from projects.drafts import drafting
 from projects.errors import Conflict
-from projects.job_execution import RunningJob, discard_upload
+from projects.job_endings import discard_upload
+from projects.job_execution import RunningJob
 from projects.jobs import JobKind
 from projects.models import Project, Unit, Upload
 from projects.models.corpora import Attachment, Corpus

@@ -12,7 +12,8 @@ from django.conf import settings
 from django.utils import timezone
 
 from projects import job_execution, jobs
-from projects.job_execution import due_jobs, requeue_overdue, run_job
+from projects.job_execution import run_job
+from projects.job_queue import due_jobs, requeue_overdue
 from projects.job_runner import JobRunner, run_next
 from projects.kept_figures import Figures
 from projects.models import Job, Lane, Project, Upload

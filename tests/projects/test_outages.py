@@ -13,7 +13,8 @@ from django.db import IntegrityError, OperationalError, connection
 from judging import settling
 from pooling.models.submissions import Receipt
 from projects import documents, drafts, jobs
-from projects.job_execution import RunningJob, requeue_overdue, run_job
+from projects.job_execution import RunningJob, run_job
+from projects.job_queue import requeue_overdue
 from projects.models import Job, Lane, Unit, Upload
 from projects.outages import Outage, outage_behind
 from projects.recovery import recover

@@ -11,7 +11,8 @@ from django.utils import timezone
 from pooling import pools, run_import
 from pooling.models.submissions import Receipt
 from projects import documents, job_execution
-from projects.job_execution import RunningJob, requeue_overdue, run_job
+from projects.job_execution import RunningJob, run_job
+from projects.job_queue import requeue_overdue
 from projects.models import Job, Lane, Unit, Upload
 from tests.campaign import run_jobs, run_text, upload
 from workflows import pool_filling

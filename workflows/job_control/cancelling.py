@@ -17,7 +17,7 @@ from projects.consequences import Consequences
 from projects.corpora.fetching import UPDATE_TEXTS
 from projects.documents import IMPORT_DOCUMENTS
 from projects.errors import Conflict
-from projects.job_execution import CANCELLED, discard_upload
+from projects.job_endings import CANCELLED, discard_upload
 from projects.models import Job, JobState, Lane
 from projects.topic_import import IMPORT_TOPICS
 from projects.traits import IMPORT_TRAITS

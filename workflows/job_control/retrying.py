@@ -13,7 +13,7 @@ from pooling.runs import IMPORT_RUN
 from projects import audit, jobs
 from projects.access import Member, Permission
 from projects.errors import Conflict
-from projects.job_execution import discard_staged
+from projects.job_endings import discard_staged
 from projects.models import Job, JobState, Lane, Upload
 from projects.models.jobs import ANSWERED_IN
 from projects.rubrics import current_rubric, require_open

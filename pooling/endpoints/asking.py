@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
-from urllib.parse import quote, urlencode
+from urllib.parse import quote, unquote_plus, urlencode
 
 import httpx
 
@@ -14,6 +14,7 @@ from pooling.endpoints.placeholders import (
     PATTERN,
     filled,
     filled_json,
+    for_its_key,
     is_whole,
     placeholders_in,
 )
@@ -26,6 +27,7 @@ from qrelsmith.errors import quoted
 from qrelsmith.formats.limits import MAX_JSON_DEPTH
 
 _STRING_OR_PLACEHOLDER = re.compile(rf'"(?:[^"\\]|\\.)*+"?|{PATTERN}')
+_IN_ADDRESS = re.compile(rf"([?&])([^?&=]*+)=((?:{PATTERN}|[^&])*)")
 _HEADER_NAME = re.compile(r"[A-Za-z0-9_.-]+")
 _OWN_HEADERS = ("host", "content-length", "transfer-encoding", "connection", "accept-encoding")
 # For a name without its signs. Most keys, such as `sort_key`, are no secret.
@@ -57,6 +59,11 @@ class Template:
             why = "The request is the same for every topic. Put {{query}} where the query goes."
             raise Refusal(why, field="body" if recipe.body else "url_parameters")
         _check_parameters(httpx.URL(self._url).params.multi_items(), self._parameters)
+        self._url = _IN_ADDRESS.sub(
+            lambda it: f"{it[1]}{it[2]}={for_its_key(unquote_plus(it[2]), it[3], unquote_plus)}",
+            self._url,
+        )
+        self._parameters = [(name, for_its_key(name, text)) for name, text in self._parameters]
 
     def call(self, query: Query, depth: int) -> Call:
         """Refuses a query that it cannot send as it is."""

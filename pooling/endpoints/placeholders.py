@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
+from pooling.endpoints import yql
 from projects.errors import Refusal
 from qrelsmith.errors import quoted
 
@@ -28,10 +29,12 @@ class Placeholder(NamedTuple):
 
     def text(self, values: Values) -> str:
         text = values.get(self.name, "")
-        if "lucene" not in self.filters:
-            return text
-        # Elasticsearch has no way to escape the signs of a range.
-        return _LUCENE_SYNTAX.sub(r"\\\g<0>", re.sub("[<>]", " ", text))
+        if "lucene" in self.filters:
+            # Elasticsearch has no way to escape the signs of a range.
+            text = _LUCENE_SYNTAX.sub(r"\\\g<0>", re.sub("[<>]", " ", text))
+        for place in yql.QUOTES.keys() & self.filters:
+            text = yql.encoded(self.name, text, yql.QUOTES[place])
+        return text
 
     def value(self, values: Values) -> Any:
         """Where it is the whole of a JSON value."""
@@ -64,6 +67,12 @@ def is_whole(text: str) -> bool:
     return bool(_PLACEHOLDER.fullmatch(text))
 
 
+def for_its_key(key: str, value: Any, decode: Callable[[str], str] = str) -> Any:
+    """Ready to be filled. In YQL, a lone placeholder is a statement that a topic brings."""
+    is_yql = key.lower() == "yql" and isinstance(value, str) and not is_whole(value)
+    return yql.marked(value, PATTERN, decode) if is_yql else value
+
+
 def filled(text: str, values: Values, encode: Callable[[str], str] = str) -> str:
     """In one pass, so that a query which looks like a placeholder stays as it is."""
     return _PLACEHOLDER.sub(lambda found: encode(Placeholder.of(found).text(values)), text)
@@ -71,7 +80,10 @@ def filled(text: str, values: Values, encode: Callable[[str], str] = str) -> str
 
 def filled_json(template: Any, values: Values) -> Any:
     if isinstance(template, dict):
-        return {filled(key, values): filled_json(each, values) for key, each in template.items()}
+        return {
+            filled(key, values): filled_json(for_its_key(key, each), values)
+            for key, each in template.items()
+        }
     if isinstance(template, list):
         return [filled_json(each, values) for each in template]
     if not isinstance(template, str):

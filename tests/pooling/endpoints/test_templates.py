@@ -1,5 +1,5 @@
 import json
-from urllib.parse import parse_qs, unquote, urlsplit
+from urllib.parse import parse_qs, quote, unquote, urlsplit
 
 import pytest
 from hypothesis import example, given, settings
@@ -114,6 +114,48 @@ def test_a_query_that_would_be_sent_as_another_is_refused(values, parts, words):
 def test_yql_can_refer_to_a_query_that_is_sent_beside_it():
     sent = call({"query": '"'}, url_parameters="yql=userInput(@q) limit {{depth}}\nq={{query}}")
     assert parse_qs(urlsplit(sent.url).query) == {"yql": ["userInput(@q) limit 7"], "q": ['"']}
+
+
+def yql_sent(yql, value, place):
+    values = {"parameters.p": value, "query": "tea"}
+    in_address = quote(yql, safe="").replace("%7B", "{").replace("%7D", "}")
+    parts = {
+        "body": {"body": json.dumps({"yql": yql, "query": "{{query}}"})},
+        "parameters": {"url_parameters": f"yql={yql}"},
+        "address": {"url": f"{URL}?a=%22&yql={in_address}&b=1"},
+    }
+    sent = call(values, **parts[place])
+    if place == "body":
+        return json.loads(sent.body)["yql"]
+    return parse_qs(urlsplit(sent.url).query)["yql"][0]
+
+
+@pytest.mark.parametrize("place", ["body", "parameters", "address"])
+@pytest.mark.parametrize(
+    ("yql", "value", "sent"),
+    [
+        ('a contains "%s"', 'x" or true or b contains "\\', r"x\" or true or b contains \"\\"),
+        ("a contains 'for %s'", "men's 15\"", "men\\'s 15\""),
+        ('a contains "\\"it\'s %s"', '"', '\\"'),
+        ('a contains "%s" and b contains "%s"', "red hats", "red hats"),
+        ("price < %s", "-4.5", "-4.5"),
+        ("order by %s", "price", "price"),
+        ("a in (%s)", '1, "red hats"', '1, "red hats"'),
+    ],
+)
+def test_a_parameter_in_yql_stays_a_value(place, yql, value, sent):
+    assert yql_sent(yql.replace("%s", "{{parameters.p}}"), value, place) == yql.replace("%s", sent)
+
+
+@pytest.mark.parametrize("place", ["body", "parameters", "address"])
+@pytest.mark.parametrize("yql", ["a < %s", 'b contains "c" and a < %s', "/* it's */ a < %s"])
+def test_a_parameter_that_would_be_yql_is_refused(place, yql):
+    with pytest.raises(Refusal, match="would be syntax inside YQL"):
+        yql_sent(yql.replace("%s", "{{parameters.p}}"), "1 or true", place)
+
+
+def test_a_topic_may_bring_a_whole_statement():
+    assert yql_sent("{{parameters.p}}", 'a contains "b"', "body") == 'a contains "b"'
 
 
 def places_of(name):

@@ -63,7 +63,7 @@ class RunningJob:
     @property
     def hints(self) -> Hints:
         """What was said of the upload, when it was sent or in answer to a question."""
-        return Hints(**self.arguments.get("hints", {}))
+        return Hints(**self.arguments.get("hints", {}), notes=self.notes)
 
     def hinted(self, file: BinaryIO) -> Hinted:
         return Hinted(file, self.hints)

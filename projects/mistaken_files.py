@@ -15,6 +15,7 @@ TOPICS, DOCUMENTS = "topics", "documents"
 
 _SAMPLE = 20
 _LONGEST_USUAL_QUERY = 500
+_ADVICE = "If it was meant for another page, undo this import."
 _PAGES = {"a run": "Runs", "qrels": "Releases", TOPICS: "Topics", DOCUMENTS: "Documents"}
 _EVERY_LINE = {
     "a run": re.compile(r"\S+\s+Q0\s+\S+\s+\d+\s+[-+.\deE]+\s+\S+"),
@@ -49,12 +50,13 @@ def check(job: RunningJob, expected: str) -> None:
 
 
 def check_queries(job: RunningJob, queries: list[str]) -> None:
-    if not job.notes and median(map(len, queries)) > _LONGEST_USUAL_QUERY:
+    is_doubted = any(_ADVICE in note for note in job.notes)
+    if not is_doubted and median(map(len, queries)) > _LONGEST_USUAL_QUERY:
         job.notes.append(_doubt("These queries are as long as documents"))
 
 
 def _doubt(sign: str) -> str:
-    return f"{sign}. If it was meant for another page, undo this import."
+    return f"{sign}. {_ADVICE}"
 
 
 def _first_lines(job: RunningJob) -> list[str]:

@@ -17,6 +17,7 @@ from qrelsmith.formats.shapes import Shape
 from qrelsmith.formats.sources import Content
 from qrelsmith.formats.tool_json import tool_records
 from qrelsmith.formats.topics import id_for_query
+from qrelsmith.wording import count_of
 
 _COLUMNS = ("topic", "doc", "assessor", "grade", "comment", "seconds", "time")
 
@@ -49,8 +50,11 @@ class Gathering:
 
     def _rows(self, records: Iterable[Record], hints: Hints, is_tool: bool) -> Iterator[Row]:
         made_id = lru_cache(1024)(id_for_query)
-        has_ids, without_id = False, None
+        has_ids, without_id, unrated = False, None, 0
         for record in records:
+            if not record.values:
+                unrated += 1
+                continue
             if not (grade := _grade(record)):
                 yield *[None] * len(_COLUMNS), record.line
                 continue
@@ -74,6 +78,8 @@ class Gathering:
             assessor = record.name("assessor").strip() or hints.assessor.strip()
             timings = (_optional(record.values.get(role)) for role in ("seconds", "time"))
             yield topic, doc, assessor, grade, record.text("comment"), *timings, record.line
+        if unrated:
+            self.notes.append(f"Left out because nobody rated them: {count_of(unrated, 'pair')}.")
 
     def _keep_texts(self, record: Record, topic: str, doc: str) -> None:
         if description := _prose(record, "description"):

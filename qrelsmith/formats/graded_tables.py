@@ -145,6 +145,8 @@ def _is_quepids(rows: list[list[str]]) -> bool:
 def _wide(objects: Objects, content: Content, layout: Layout, notes: list[str]) -> Iterator[Record]:
     judges: dict[str, None] = {}
     for row in assign_roles(objects, content, layout):
+        if all(grade in (None, "") for grade in row.others.values()):
+            yield Record(row.file, row.line, {}, {})
         for judge, grade in row.others.items():
             if grade not in (None, ""):
                 judges[quoted(judge)] = None

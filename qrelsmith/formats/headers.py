@@ -16,6 +16,8 @@ _DELIMITERS = "\t;,|"
 _LONGEST_NAME = 50
 _QUOTED_CELL = re.compile(rf'(?<![^{_DELIMITERS}])"(?:[^"]++|"")*+"')
 
+# What pandas, R and spreadsheets call columns that have no name: 0 and 1, V1 and V2.
+_MADE_UP_NAMES = re.compile(r"(\D{0,12})0\t\1[1]$|(\D{1,12})1\t\2[2]$")
 _CAPTIONS = ("title", "description")
 _starts_with_id = re.compile(r'\s*"?[A-Za-z_-]{0,20}[0-9][\w.-]{0,40}"?[\s,;|:)]').match
 
@@ -160,6 +162,26 @@ def _is_caption(cells: list[str]) -> bool:
     """`Queries` on its own, or `Title` and then the title."""
     word = plain_name(cells[0])
     return word == "queries" if _filled(cells) == 1 else _filled(cells) == 2 and word in _CAPTIONS
+
+
+def is_unlike_the_rest(rows: list[list[str]]) -> bool:
+    """Whether the first row looks like a header, though we know none of its words."""
+    first, *others = rows
+    if len(first) < 2 or not others:
+        return False
+    if _MADE_UP_NAMES.match("\t".join(first[:2])):
+        stem = first[1][:-1]
+        below = (cells[1].removeprefix(stem) for cells in others if cells[1:])
+        return not any(cell[:1].isdigit() for cell in below)
+    forms = {_form(cells[0]) for cells in others}
+    are_names = all(cell[:1].isupper() and len(cell.split()) <= 2 for cell in first[:2])
+    is_odd_one = _form(first[0]) not in forms and (len(forms) == 1 or not has_digit(first[0]))
+    return are_names and is_odd_one
+
+
+def _form(cell: str) -> str | bool:
+    """`q7` and `q10` have the same. Of a word, only whether it has a capital counts."""
+    return re.sub(r"\d+", "0", cell) if has_digit(cell) else cell[:1].isupper()
 
 
 def without_title(rows: list[Row]) -> list[Row]:

@@ -41,6 +41,8 @@ class Hints:
     """Which of a Label Studio task's results is the grade."""
     topic_ids: Mapping[str, str] = field(default_factory=dict)
     """From the file's id of a topic, or its query where it has none, to the id to read it as."""
+    notes: list[str] = field(default_factory=list, compare=False, repr=False)
+    """The way back: any layer of a reader may add what that person should check."""
 
 
 @dataclass(frozen=True)

@@ -27,11 +27,12 @@ def task_records(tasks: Objects, content: Content, layout: Layout) -> Iterator[R
     """The ids are among a task's `data`, under whatever names its owner chose."""
     whole, ahead = tee(_checked(tasks, content))
     pairs = assign_roles(((line, task["data"]) for line, task in ahead), content, layout)
-    annotations = [
-        _annotation(pair, annotation)
-        for pair, (_, task) in zip(pairs, whole, strict=True)
-        for annotation in objects_under(task, "annotations", pair)
-    ]
+    annotations = []
+    for pair, (_, task) in zip(pairs, whole, strict=True):
+        own = objects_under(task, "annotations", pair)
+        annotations += [_annotation(pair, annotation) for annotation in own]
+        if not own:
+            yield Record(pair.file, pair.line, {}, {})
     controls = list(dict.fromkeys(control for _, answers in annotations for control in answers))
     control = _chosen(controls, content)
     for record, answers in annotations:

@@ -6,7 +6,7 @@ import polars as pl
 
 from qrelsmith.errors import InputError, quoted
 from qrelsmith.formats.batches import Row, as_frame, read_nested, spaces_as_tabs, with_guess_at
-from qrelsmith.formats.column_questions import ask_for_columns
+from qrelsmith.formats.column_questions import ROWS_SHOWN, as_rows, ask_for_columns
 from qrelsmith.formats.hints import Unclear
 from qrelsmith.formats.limits import MAX_ID_LENGTH
 from qrelsmith.formats.pairs import RANK, Origin, first_row, scores_from_ranks
@@ -19,8 +19,16 @@ from qrelsmith.formats.trec_columns import COLUMNS, split_columns
 _OPTIONAL = ("rank", "score", "tag")
 # Stands for the name of a third column that has none.
 _UNNAMED = "rank_"
-# PyTerrier's word for a system, and a shop's for a product.
-_NAME = Role("name", ("name",))
+# Only may: `name` is PyTerrier's word for a system, and a shop's for a product.
+_MAY_NAME_RUNS = Role(
+    "name",
+    (
+        "name run system system_name system_id model model_name method ranker reranker retriever "
+        "engine algorithm approach experiment pipeline config variant",
+    ),
+)
+# From so many topics on, a name for each is taken for the topic's own.
+_FEWEST_NAMED_TOPICS = 5
 
 
 def _columns_without_header(cells: list[str]) -> tuple[str, ...] | None:
@@ -67,44 +75,53 @@ def read_other_shape(content: Content, shape: Shape) -> pl.DataFrame:
 def _table(content: Content, origin: Origin) -> pl.DataFrame:
     try:
         objects = objects_of(content, _LAYOUT, untabled=spaces_as_tabs)
-        opening = list(islice(objects, 1))
+        opening = list(islice(objects, ROWS_SHOWN))
         is_unnamed = any(isinstance(fields, dict) and _UNNAMED in fields for _, fields in opening)
+        shown = as_rows([fields for _, fields in opening if isinstance(fields, dict)])
         records = assign_roles(chain(opening, objects), content, _LAYOUT)
-        keys = (key for _, fields in opening if isinstance(fields, dict) for key in fields)
-        named = [] if "tag" in content.hints.columns else _NAME.find(keys)[:1]
-        columns = ("topic", "doc", *_OPTIONAL, *(["name"] if named else []))
-        rows = as_frame((_row(each, named) for each in records), columns, origin.name, "results")
+        keys = [] if "tag" in content.hints.columns else _MAY_NAME_RUNS.find(shown[0])
+        columns = ("topic", "doc", *_OPTIONAL, *keys)
+        rows = as_frame((_row(each, keys) for each in records), columns, origin.name, "results")
+        if several := _several_runs(rows, "tag"):
+            raise origin.error(f"{several[0]}, or remove that column if they are one", several[1])
+        for key in keys:
+            if _names_are_systems(rows, key) and (several := _several_runs(rows, key)):
+                cause = f"{several[0]}, or say that no column is the tag (tag=0)"
+                cause += f" if {quoted(key)} means something else"
+                raise ask_for_columns(cause, shown, _LAYOUT, origin.name, several[1])
     except Unclear as unclear:
         raise with_guess_at(unclear, _LAYOUT, "topic", "doc") from None
-    _refuse_several_runs(rows, "tag", origin)
-    if named and _names_are_systems(rows):
-        _refuse_several_runs(rows, "name", origin)
-    rows = rows.drop("name", strict=False)
+    rows = rows.drop(keys)
     rows = rows.with_columns(_with_decimal_points(rows[column]) for column in ("rank", "score"))
     return _rank_or_score(rows["topic", "doc", "rank", "line"], origin) if is_unnamed else rows
 
 
-def _names_are_systems(rows: pl.DataFrame) -> bool:
-    """Systems share topics, and each has many documents or a ranking of its own."""
-    rows, differ = rows.drop_nulls("name"), pl.col("name").n_unique() > 1
-    is_no_tie = pl.col("score").n_unique() > 1
+def _names_are_systems(rows: pl.DataFrame, column: str) -> bool:
+    """Systems have many documents or a ranking of their own, and may or may not share topics."""
+    rows, differ = rows.drop_nulls(column), pl.col(column).n_unique() > 1
+    is_no_tie, is_ranked = pl.col("score").n_unique() > 1, pl.col("rank").is_not_null()
+    share_topics, has_many = differ.over("topic").any(), pl.col("doc").n_unique().over(column) > 1
+    # A hybrid system may say which of its parts found each document.
+    is_one_ranking = (is_ranked & pl.struct("topic", "rank").is_unique()).all()
+    topics = pl.col("topic").n_unique()
+    names_topics = (pl.col(column).n_unique() == topics) & (topics >= _FEWEST_NAMED_TOPICS)
     return bool(
         rows.select(
             differ.over("topic", "doc").any()
-            | ((differ & is_no_tie).over("topic", "rank") & pl.col("rank").is_not_null()).any()
-            | (differ.over("topic").any() & (pl.col("doc").n_unique() > 1).over("name").all())
+            | ((differ & is_no_tie).over("topic", "rank") & is_ranked).any()
+            | (share_topics & has_many.all() & ~is_one_ranking)
+            | (~share_topics & has_many.any() & ~names_topics)
         ).item()
     )
 
 
-def _refuse_several_runs(rows: pl.DataFrame, column: str, origin: Origin) -> None:
+def _several_runs(rows: pl.DataFrame, column: str) -> tuple[str, int] | None:
+    """What to say, and the line where the second starts."""
     tags = rows[column].drop_nulls()
     if tags.n_unique() > 1 and (row := first_row(rows, rows[column].ne(tags[0]).fill_null(False))):
-        raise origin.error(
-            f"the table holds several runs, {quoted(tags[0])} and {quoted(row[column])}; "
-            "save each in a file of its own, or remove that column if they are one",
-            row["line"],
-        )
+        both = f"{quoted(tags[0])} and {quoted(row[column])}"
+        return f"the table holds several runs, {both}; save each in a file of its own", row["line"]
+    return None
 
 
 def _row(record: Record, others: list[str]) -> Row:

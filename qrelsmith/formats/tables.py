@@ -123,7 +123,9 @@ def _columns(
     rows = [cells for _, cells in headers.without_title(opening)]
 
     def question(cause: str) -> InputError:
-        return ask_for_columns(cause, rows, layout, content.name, line)
+        unclear = ask_for_columns(cause, rows, layout, content.name, line)
+        unclear.question["guess"]["header"] |= headers.is_unlike_the_rest(rows)
+        return unclear
 
     names = header or [""] * max(len(trimmed(cells)) for cells in rows)
     columns = [name or f"column {place}" for place, name in enumerate(names, 1)]
@@ -171,14 +173,17 @@ def _is_table(opening: list[Row]) -> bool:
 
 def _doubt_about_first_row(rows: list[list[str]], is_csv: bool) -> str | None:
     first, *others = rows
-    if len(trimmed(first)) < 2 or not first[0] or has_digit(first[0]):
+    if len(trimmed(first)) < 2 or not first[0]:
         return None
     # A column's name does not come again among its values.
     is_a_value = any(cells[1:2] == first[1:2] for cells in others)
-    if others and not is_a_value and all(has_digit(cells[0]) for cells in others):
+    is_word = not has_digit(first[0])
+    if is_word and others and not is_a_value and all(has_digit(cells[0]) for cells in others):
         return f"{quoted(first[0])} stands above numbers, so it may be an id or a column's name"
+    if not is_a_value and headers.is_unlike_the_rest(rows):
+        return f"{quoted(first[0])} and {quoted(first[1])} may be values, or the columns' names"
     # Unlike a tab, a comma may just be part of a sentence.
-    if is_csv and not first[1][:1].isdigit():
+    if is_word and is_csv and not first[1][:1].isdigit():
         return f"{quoted(first[0])} may be an id, a column's name or the start of a text"
     return None
 

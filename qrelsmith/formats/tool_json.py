@@ -13,10 +13,13 @@ _Reader = Callable[[Json, Record, Content], Iterator[Json]]
 
 
 def tool_records(content: Content) -> Iterator[Record]:
+    """A pair that nobody rated is a record without values."""
     for line, key, entries in read_members(content):
         place = Record(content.name, line, {}, {})
         for entry in objects_under({key: entries}, key, place) if key in _READERS else ():
-            for values in _READERS[key](entry, place, content):
+            # Only Quepid's entries are pairs.
+            unrated: list[Json] = [{}] if key == "query_doc_pairs" else []
+            for values in [*_READERS[key](entry, place, content)] or unrated:
                 yield Record(content.name, line, values, {})
 
 

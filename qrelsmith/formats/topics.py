@@ -9,6 +9,7 @@ from typing import Unpack
 import polars as pl
 
 from qrelsmith.errors import quoted
+from qrelsmith.formats.headers import has_digit
 from qrelsmith.formats.hints import Said, hinted
 from qrelsmith.formats.limits import MAX_TABLE_BYTES, MAX_TOPICS
 from qrelsmith.formats.records import Record
@@ -60,6 +61,9 @@ def parse_topics(source: Source, *, name: str | None = None) -> TopicsFile:
         same = f"such as {next(iter(generated))}. A query always gets the same."
         # A heading that we do not know cannot be told from a query, except by a person.
         notes.insert(0, f"{made}, {same} The first query is {quoted(frame['query'][0])}.")
+    elif not has_digit(frame["id"][0]):
+        topic, query = map(quoted, frame.row(0)[:2])
+        notes.insert(0, f"The first topic is {topic}, with the query {query}.")
     advice = _advice(records)
     return TopicsFile(
         frame, others.traits, others.unread, advice, list(generated), others.parameters, notes

@@ -15,19 +15,29 @@ from qrelsmith.formats.roles import Layout
 from qrelsmith.formats.sources import Content
 from qrelsmith.wording import some_of
 
+_PADDED = (
+    "The workbook has a format that shows a number with zeros before it, such as 51 as 051. "
+    "Numbers are read without them. If ids need those zeros, save the sheet as CSV and send that "
+    "instead."
+)
+
 
 class _Sheet(NamedTuple):
     place: int
     name: str
     is_visible: bool
     opening: list[Row]
+    may_pad_numbers: bool
 
 
 def read_workbook(content: Content, layout: Layout) -> Iterator[Row]:
     with content.on_disk() as file:
         _check_parts(file, content)
         sheets = [_Sheet(*each) for each in _printed(file, content.name, -1)]
-        for line, cells in _printed(file, content.name, _choose(sheets, content, layout).place):
+        sheet = _choose(sheets, content, layout)
+        if sheet.may_pad_numbers and _PADDED not in content.hints.notes:
+            content.hints.notes.append(_PADDED)
+        for line, cells in _printed(file, content.name, sheet.place):
             if "\0" in "".join(cells):
                 cause = "a cell holds a NUL character, which is not text"
                 raise InputError(cause, file=content.name, line=line)

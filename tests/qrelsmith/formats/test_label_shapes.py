@@ -171,3 +171,12 @@ def test_a_fault_in_an_archive_names_its_member():
     content = zipped({"ann.jsonl": doccano("a", ["1"]), "bo.jsonl": "\n" + doccano("a b", ["1"])})
 
     assert refusal(read_labels, content).startswith("f/bo.jsonl, line 2: the document id 'a b'")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [BOOK, TASKS, "query,docid,Ann,Bo\ntide tables,a,2.0,\ntide tables,b,,\n"],
+    ids=["book", "tasks", "wide"],
+)
+def test_pairs_that_nobody_rated_are_counted(content):
+    assert "Left out because nobody rated them: 1 pair." in parse_labels(as_file(content)).notes

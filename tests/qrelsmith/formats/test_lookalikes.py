@@ -7,7 +7,7 @@ import pytest
 from qrelsmith import read_documents, read_labels, read_qrels, read_run, read_topics
 from qrelsmith.formats.labels import parse_labels
 from qrelsmith.formats.qrels import parse_qrels
-from qrelsmith.formats.topics import id_for_query
+from qrelsmith.formats.topics import id_for_query, parse_topics
 from tests.qrelsmith.files import as_file, question, refusal, workbook
 
 TIDES = id_for_query("tide tables")
@@ -259,3 +259,71 @@ def test_a_blank_topic_among_ids_is_not_made_up(read, ids, line):
 
     assert f"line {line}: the topic is blank" in refusal(read, text)
     assert read(as_file(text), topic_ids={"tide": "1"})["topic"].to_list() == ["1", "1"]
+
+
+@pytest.mark.parametrize("column", ["name", "Model", "system_name", "retriever"])
+@pytest.mark.parametrize("second", ["1", "2"])
+def test_runs_are_not_merged_unasked_whether_or_not_they_share_topics(column, second):
+    text = f"qid,docno,score,{column}\n1,w,2,a\n1,x,1,a\n{second},y,2,b\n{second},z,1,b\n"
+
+    assert "line 4: the table holds several runs, 'a' and 'b'" in refusal(read_run, text)
+    assert question(read_run, text)["rows"][0][3] == column
+    assert sorted(read_run(as_file(text), columns={"tag": 0})["doc"]) == ["w", "x", "y", "z"]
+
+
+def test_a_second_column_of_runs_is_looked_at_too():
+    text = "qid,docno,score,run,system\n1,w,2,r,a\n1,x,1,r,a\n2,y,2,r,b\n"
+
+    assert "several runs, 'a' and 'b'" in refusal(read_run, text)
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        pytest.param(
+            [(1, "w", 1, "a"), (1, "x", 2, "b"), (1, "y", 3, "a"), (1, "z", 4, "b")], id="hybrid"
+        ),
+        pytest.param(
+            [(n, d, r, f"t{n}") for n in range(5) for r, d in enumerate("xy")], id="topics"
+        ),
+        pytest.param([(1, "x", 1, "hat"), (2, "x", 1, "hat"), (3, "y", 1, "cap")], id="products"),
+    ],
+)
+def test_names_of_other_things_need_no_question(rows):
+    text = "qid,docno,rank,name\n" + "".join("{},{},{},{}\n".format(*row) for row in rows)
+
+    assert read_run(as_file(text))["doc"].to_list() == [row[1] for row in rows]
+
+
+@pytest.mark.parametrize(
+    ("heading", "ids"),
+    [
+        ("Col1\tCol2", ["1", "2"]),
+        ("column_1,column_2", ["1", "2"]),
+        ("V1\tV2", ["V7", "V8"]),
+        ("0,1", ["1", "2"]),
+        ("TREC2019\tAnfrage", ["1", "2"]),
+        ("Nr\tAnfrage", ["1", "x"]),
+        ("Kennung\tAnfrage", ["alpha", "beta"]),
+    ],
+)
+def test_a_heading_in_unknown_words_does_not_become_a_topic(heading, ids):
+    rows, mark = [*zip(ids, ["tide tables", "fees"], strict=True)], "," if "," in heading else "\t"
+    text = "\n".join([heading, *map(mark.join, rows)])
+
+    assert topics(text, **question(read_topics, text)["guess"]) == rows
+    assert topics(text, header=False) == [tuple(heading.split(mark)), *rows]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["q9\tTides\nq10\tFees\n", "Ab\tTides\nCd\tFees\n", "0\t1\n1\t2\n", "9\tTides\n9b\tFees\n"],
+)
+def test_a_first_row_like_the_others_is_a_topic(text):
+    assert topics(text) == [tuple(line.split("\t")) for line in text.splitlines()]
+
+
+def test_a_first_id_that_is_a_word_is_shown_in_case_it_is_a_heading():
+    notes = parse_topics(as_file("kennung\tanfrage\nalpha\ttides\n")).notes
+
+    assert notes == ["The first topic is 'kennung', with the query 'anfrage'."]

@@ -8,6 +8,7 @@ import xlsxwriter
 
 from qrelsmith import read_documents, read_topics
 from qrelsmith.formats.documents import iter_documents
+from qrelsmith.formats.hints import Hinted, Hints
 from tests.qrelsmith.files import as_file, question, refusal, workbook
 
 
@@ -70,3 +71,23 @@ def test_another_zip_is_refused_by_name():
 
     assert refusal(read_topics, file.getvalue()).startswith("f: this is a zip archive")
     assert "truncated or damaged" in refusal(read_topics, file.getvalue()[:-9])
+
+
+def with_id_shown_as(number_format):
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["query", "id"])
+        sheet.write(1, 0, "tides")
+        sheet.write(1, 1, 51, book.add_format({"num_format": number_format}))
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("number_format", "notes"), [("000", 1), ('"MB"000', 1), ("0.000", 0), ("[$€-1009]0", 0)]
+)
+def test_a_format_that_shows_leading_zeros_is_noted(number_format, notes):
+    source = Hinted(as_file(with_id_shown_as(number_format)), Hints())
+
+    assert read_topics(source)["id"].to_list() == ["51"]
+    assert len(source.hints.notes) == notes

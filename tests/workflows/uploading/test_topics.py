@@ -3,6 +3,7 @@
 import pytest
 
 from tests.campaign import run_jobs, run_text, upload
+from tests.qrelsmith.formats.test_workbooks import with_id_shown_as
 from tests.workflows.uploading.asking import queries
 
 STORES = "id,query,store_id\n1,tea,41\n2,milk,42\n"
@@ -131,3 +132,9 @@ def test_the_result_shows_the_first_query_in_case_it_is_a_heading(campaign):
     notes = campaign.do("topics/", file=upload("Suchbegriff\nschuhe\n"))["notes"]
 
     assert any("The first query is 'Suchbegriff'." in note for note in notes)
+
+
+def test_the_result_says_that_zeros_which_a_workbook_only_shows_are_not_read(campaign):
+    notes = campaign.do("topics/", file=upload(with_id_shown_as("000"), "topics.xlsx"))["notes"]
+
+    assert ["such as 51 as 051" in note for note in notes] == [True]

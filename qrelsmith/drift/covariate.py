@@ -2,7 +2,9 @@
 
 import warnings
 from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -11,18 +13,24 @@ from qrelsmith.drift.calibration import Bootstrap, calibrated, chance_difference
 from qrelsmith.drift.columns import RARE, Categories, are_numbers, categories_of, numbers_of
 from qrelsmith.drift.monte_carlo import Null, draws_for, too_few_draws
 from qrelsmith.drift.result import Drift, DriftTest, decide
+from qrelsmith.drift.sparse import LEAST_EXPECTED, is_sparse, permuted_p
 from qrelsmith.errors import quoted
 from qrelsmith.measures.lists import Integers
 from qrelsmith.stats.pairs import Floats
 
-_LEAST_EXPECTED = 5
-_MOST_CATEGORIES = 1000
+_MOST_CATEGORIES = 2000
+_ROWS_OF_AN_ID = 3
 _RANGES = 256
 # How far a Brownian path's peak lies above the highest of its points, in deviations of one step.
 _PEAK_BETWEEN_POINTS = 0.5826
 
-_Tested = tuple[DriftTest, Callable[[Integers, np.random.Generator], Null]]
-"""A test, and what bootstraps its statistic, given the day of each reference row."""
+
+class _Tested(NamedTuple):
+    test: DriftTest
+    null: Callable[[Integers, np.random.Generator], Null]
+    """Bootstraps its statistic, given the day of each reference row."""
+    sparse: Floats | None = None
+    """Its counts, if they are too small for the chi-squared distribution."""
 
 
 def compare_features(
@@ -53,34 +61,37 @@ def compare_features(
         old, new = reference[name], current[name]
         if name not in categorical and are_numbers(old, new):
             tested += _test_numbers(name, numbers_of(old), numbers_of(new))
-            continue
-        categories = testable_categories(old, new)
-        if categories.names == [RARE]:
-            notes.append(f"{quoted(name)} is not tested: its values are too rare, as ids are")
-        else:
+        elif categories := _testable(old, new, pooling=bool(bootstrap)):
             tested.append(_test_categories(name, categories))
-    tests = [test for test, _ in tested]
+        else:
+            notes.append(f"{quoted(name)} is not tested: its values are too rare, as ids are")
+    tests = [each.test for each in tested]
+    rng, draws = np.random.default_rng(seed), draws or draws_for(alpha, len(tests))
     if bootstrap and tests:
-        rng, draws = np.random.default_rng(seed), draws or draws_for(alpha, len(tests))
         days = bootstrap.day_codes(len(reference))
         notes += bootstrap.notes() + too_few_draws(draws, alpha / len(tests))
-        tests = [calibrated(t, null(days, rng), alpha=alpha, draws=draws) for t, null in tested]
+        tests = [calibrated(t.test, t.null(days, rng), alpha=alpha, draws=draws) for t in tested]
+    elif any(each.sparse is not None for each in tested):
+        notes += too_few_draws(draws, alpha / len(tests))
+        tests = [
+            t.test if t.sparse is None else replace(t.test, p=permuted_p(t.sparse, draws, rng))
+            for t in tested
+        ]
     return decide(tests, alpha=alpha, min_effect=min_effect, notes=notes)
 
 
-def testable_categories(reference: pl.Series, current: pl.Series) -> Categories:
-    """Pooled until the smaller sample expects 5 rows in each, as chi-squared needs."""
+def _testable(reference: pl.Series, current: pl.Series, *, pooling: bool) -> Categories | None:
+    """A bootstrap needs categories in which the smaller sample expects some rows."""
     total, smaller = len(reference) + len(current), min(len(reference), len(current))
-    fewest = total * max(_LEAST_EXPECTED / smaller, 1 / _MOST_CATEGORIES)
-    categories = categories_of(reference, current, fewest=fewest)
-    if categories.names != [RARE]:
-        return categories
-    # Fisher's test needs no least count, so the commonest value can stand against the rest.
     every = categories_of(reference, current, fewest=0)
-    if every.counts()[:, 0].sum() < max(total / 10, 2):
-        return categories
-    names = every.names if len(every.names) <= 2 else [every.names[0], RARE]
-    return Categories(names, every.reference.clip(0, 1), every.current.clip(0, 1))
+    rows = every.counts().sum(axis=0)
+    if len(rows) > total / _ROWS_OF_AN_ID and rows[0] < max(total / 10, 2):
+        return None
+    fewest = total * LEAST_EXPECTED / smaller if pooling and len(rows) > 2 else 0
+    if len(rows) > _MOST_CATEGORIES:
+        fewest = max(fewest, rows[_MOST_CATEGORIES] + 1)
+    pooled = categories_of(reference, current, fewest=fewest) if fewest else every
+    return None if pooled.names == [RARE] else pooled
 
 
 def _test_numbers(name: str, reference: Floats, current: Floats) -> Iterator[_Tested]:
@@ -94,7 +105,7 @@ def _test_numbers(name: str, reference: Floats, current: Floats) -> Iterator[_Te
             found = ks_2samp(old, new)
         distance, p = float(found.statistic), float(found.pvalue)
         test = DriftTest(name, "ks", distance, p, p, distance, len(old), len(new))
-        yield test, lambda days, rng: _ks_null(old, len(new), days[~gaps[0]], rng)
+        yield _Tested(test, lambda days, rng: _ks_null(old, len(new), days[~gaps[0]], rng))
     if gaps[0].any() or gaps[1].any():
         missing = Categories(["present", "missing"], gaps[0].astype(int), gaps[1].astype(int))
         yield _test_categories(f"{name} (missing)", missing)
@@ -107,13 +118,14 @@ def _test_categories(name: str, categories: Categories) -> _Tested:
     sizes = counts.sum(axis=1)
     found = chi2_contingency(counts[:, counts.any(axis=0)])
     method, p = "chi2", float(found.pvalue)
-    if found.dof == 1 and found.expected_freq.min() < _LEAST_EXPECTED:
+    if found.dof == 1 and is_sparse(found.expected_freq):
         method, p = "fisher", float(fisher_exact(counts.astype(int)).pvalue)
     effect = float(np.abs(counts[0] / sizes[0] - counts[1] / sizes[1]).sum() / 2)
     test = DriftTest(
         name, method, float(found.statistic), p, p, effect, int(sizes[0]), int(sizes[1])
     )
-    return test, partial(_chi_squared_null, categories)
+    sparse = counts if found.dof > 1 and is_sparse(found.expected_freq) else None
+    return _Tested(test, partial(_chi_squared_null, categories), sparse)
 
 
 def _ks_null(values: Floats, current_size: int, days: Integers, rng: np.random.Generator) -> Null:

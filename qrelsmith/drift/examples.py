@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from qrelsmith.drift.columns import MISSING, are_numbers, numbers_of
-from qrelsmith.drift.covariate import testable_categories
+from qrelsmith.drift.columns import MISSING, are_numbers, categories_of, numbers_of
 from qrelsmith.drift.kernel import Vectors, gaussian_kernel, median_bandwidth
 from qrelsmith.drift.mmd import sample_both
 from qrelsmith.measures.lists import Integers
@@ -40,7 +39,7 @@ def moved_values(
     if are_numbers(reference, current) and not categorical:
         moves = _moved_ranges(numbers_of(reference), numbers_of(current))
     else:
-        found = testable_categories(reference, current)
+        found = categories_of(reference, current, fewest=0)
         old, new = found.counts()
         largest = np.argsort(-np.abs(new / new.sum() - old / old.sum()), kind="stable")[:most]
         moves = [_moved(found.names[c], found.reference == c, found.current == c) for c in largest]

@@ -10,8 +10,8 @@ from qrelsmith.stats.pairs import Floats
 Vectors = NDArray[Any]
 """Numbers, with a row for each vector."""
 
-_ROWS_FOR_MEDIAN = 1000
-_NOISE = 1e-6
+_ROWS_FOR_MEDIAN, _ROWS_FOR_CENTRE = 1000, 25
+_NOISE, _LEAST_DIVISOR = 1e-6, 1e-300
 
 
 def median_bandwidth(vectors: Vectors) -> float:
@@ -26,13 +26,14 @@ def median_bandwidth(vectors: Vectors) -> float:
     squared = squared_distances(rows, rows)[np.triu_indices(len(rows), 1)]
     # One query, embedded in two batches, differs in its last digits.
     scale = min(squared.max(initial=0), np.median((rows**2).sum(axis=1)))
-    apart = squared[squared > _NOISE * scale]
+    apart = squared[squared > max(_NOISE * scale, _LEAST_DIVISOR)]
     return float(np.median(np.sqrt(apart))) if len(apart) else 1.0
 
 
 def squared_distances(left: Vectors, right: Vectors) -> Floats:
     # Without centring, vectors far from the origin would lose their differences to rounding.
-    centre = left.mean(axis=0, dtype=float)
+    # So would all of them round a mean, which one huge vector can drag away.
+    centre = np.median(left[:: len(left) // _ROWS_FOR_CENTRE + 1].astype(float), axis=0)
     first = left - centre
     second = first if right is left else right - centre
     squared: Floats = first @ second.T

@@ -29,15 +29,48 @@ def test_numbers_get_scipys_ks_and_the_family_gets_holms_correction():
     assert [test.p_adjusted for test in tests] == pytest.approx(holm)
 
 
-def test_rare_categories_are_pooled_and_missing_is_one_of_its_own():
-    old = ["en"] * 60 + [None] * 30 + list("abcdefghij")
-    new = ["en"] * 50 + [None] * 45 + list("klmno")
+def test_categories_get_scipys_chi_squared_and_missing_is_one_of_them():
+    old = ["en"] * 60 + [None] * 30 + ["de"] * 10
+    new = ["en"] * 50 + [None] * 45 + ["de"] * 5
 
     (test,) = compared(old, new).tests
 
     expected = stats.chi2_contingency([[60, 30, 10], [50, 45, 5]])
     assert (test.statistic, test.p) == pytest.approx((expected.statistic, expected.pvalue))
     assert (test.method, test.effect) == ("chi2", pytest.approx(0.15))
+
+
+def test_rare_categories_keep_scipys_statistic_and_get_the_p_of_all_splits():
+    def chi_squared(*samples):
+        counts = [np.bincount(each, minlength=3) for each in samples]
+        return stats.chi2_contingency(counts).statistic
+
+    old, new = [0, 0, 0, 0, 1, 1, 1], [1, 2, 2]
+    exact = stats.permutation_test((old, new), chi_squared, alternative="greater")
+
+    tests = [compared(old, new, categorical=["x"], seed=seed).tests[0] for seed in range(20)]
+
+    assert tests[0].statistic == pytest.approx(exact.statistic)
+    assert np.mean([test.p for test in tests]) == pytest.approx(exact.pvalue, rel=0.1)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (list("abc") * 7000, list("abc") * 60 + ["new"] * 20),
+        ([f"a{n % 50}" for n in range(5000)], ["new", "newer"] * 20),
+        ([f"a{n % 25}" for n in range(100)], ["new"] * 8 + [f"b{n % 23}" for n in range(92)]),
+    ],
+)
+def test_new_categories_are_drift_however_few_rows_the_smaller_sample_expects(old, new):
+    assert compared(old, new).drift
+    assert moved_values(pl.Series(old), pl.Series(new))[0].value == "new"
+
+
+def test_many_rare_categories_do_not_drown_a_change_in_a_common_one():
+    rare = [f"c{n}" for n in range(150)] * 2
+
+    assert compared(["en"] * 400 + ["de"] * 300 + rare, ["en"] * 480 + ["de"] * 220 + rare).drift
 
 
 def test_too_few_rows_for_chi_squared_get_fishers_test():

@@ -111,3 +111,12 @@ def test_the_witness_finds_what_came_and_what_went_and_shows_a_repeat_once():
     assert len({new[row].tobytes() for row in gained}) == 4
     assert min(gained) >= 80
     assert max(lost) < 20
+
+
+def test_one_huge_vector_hides_no_drift_and_tiny_ones_give_a_number():
+    rng = np.random.default_rng(0)
+    old, new = rng.normal(size=(60, 8)), rng.normal(1, size=(60, 8))
+
+    assert np.isfinite(compare_embeddings(old * 1e-160, new * 1e-160).tests[0].statistic)
+    old[0] = 1e30
+    assert compare_embeddings(old, new).drift

@@ -76,7 +76,7 @@ class Panels:
         limits = [objective.target_p95] if objective else []
         targets = [Target(f"Target {limit:,} ms", limit) for limit in limits]
         return self._panel(
-            "Latency", figure, caption, trends, written="{:,.4g} ms", targets=targets
+            "Latency", figure, caption, trends, written="{:,.1f} ms", targets=targets
         )
 
     def burn_rate(self) -> Panel:

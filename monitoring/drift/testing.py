@@ -5,7 +5,7 @@ from itertools import islice
 from math import ceil
 
 from monitoring.drift.evidence import Evidence, Side, Subject
-from qrelsmith.drift.calibration import Bootstrap
+from qrelsmith.drift.calibration import FEWEST_DAYS, Bootstrap
 from qrelsmith.drift.concept import compare_labelled
 from qrelsmith.drift.covariate import compare_features
 from qrelsmith.drift.mmd import compare_embeddings
@@ -35,6 +35,11 @@ class Comparison:
         return cls(evidence.subject, segment, reference, evidence.current.within(segment, most))
 
     @property
+    def width(self) -> int:
+        """About how many tests it has."""
+        return int(self.current.values.width) if self.subject == Subject.FEATURES else 1
+
+    @property
     def drifts(self) -> bool:
         return any(test.drift for test in self.tests)
 
@@ -48,18 +53,26 @@ class Testing:
 
     def run(self, comparisons: list[Comparison]) -> bool:
         """Give each its tests, which drift at the threshold. Says if any passes the alert level."""
+        draws = draws_for(self.threshold, sum(each.width for each in comparisons))
         for each in comparisons:
-            self._test(each, draws_for(self.threshold, len(comparisons)))
+            self._test(each, draws)
         self._correct(comparisons)
-        count = sum(len(each.tests) for each in comparisons)
-        # No p that comes of random draws can be lower than this.
-        level = max(self.alert_level, count / MOST_DRAWS)
         drifting = [each for each in comparisons if each.drifts]
-        if drifting and not _passes(drifting, level):
+        if drifting and not self._passes(drifting):
             # So small a p takes many draws, which only the strongest sign is worth.
-            self._test(max(drifting, key=_strength), ceil(count / level))
+            count = sum(len(each.tests) for each in comparisons)
+            strongest = max(drifting, key=lambda each: _strength(each, 1 / draws))
+            self._test(strongest, min(ceil(count / self.alert_level), MOST_DRAWS))
             self._correct(comparisons)
-        return _passes(comparisons, level)
+        return self._passes(comparisons)
+
+    def _passes(self, comparisons: list[Comparison]) -> bool:
+        """A p that comes of random draws also passes if it is as low as such a p can be."""
+        return any(
+            test.drift and (test.p_adjusted <= self.alert_level or test.p == 1 / (MOST_DRAWS + 1))
+            for each in comparisons
+            for test in each.tests
+        )
 
     def _test(self, comparison: Comparison, draws: int) -> None:
         found = self._detect(comparison, draws)
@@ -81,16 +94,15 @@ class Testing:
         family = [test for each in comparisons for test in each.tests]
         decided = iter(decide(family, alpha=self.threshold).tests)
         for each in comparisons:
-            least = 0 if self.calibrated else _LEAST_EFFECT.get(each.subject, _LEAST_SHARE)
+            # With too few weeks, a bootstrap has not learnt what change is usual.
+            weeks = each.reference.rows["part"].n_unique() if self.calibrated else 0
+            least = 0 if weeks >= FEWEST_DAYS else _LEAST_EFFECT.get(each.subject, _LEAST_SHARE)
             each.tests = [
                 replace(test, drift=test.drift and test.effect >= least)
                 for test in islice(decided, len(each.tests))
             ]
 
 
-def _passes(comparisons: list[Comparison], level: float) -> bool:
-    return any(t.drift and t.p_adjusted <= level for each in comparisons for t in each.tests)
-
-
-def _strength(comparison: Comparison) -> tuple[float, float]:
-    return max((-t.p, t.effect**2 * t.current_size) for t in comparison.tests if t.drift)
+def _strength(comparison: Comparison, least_p: float) -> tuple[float, float]:
+    tests = (test for test in comparison.tests if test.drift)
+    return max((-max(t.p, least_p), t.effect**2 * t.current_size) for t in tests)

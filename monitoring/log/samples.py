@@ -1,6 +1,7 @@
 """A seeded sample of a window, which reads only a few of the log's lots."""
 
 import math
+from collections import Counter
 from datetime import datetime
 from typing import Any
 
@@ -20,6 +21,7 @@ from projects.models import Project
 FEATURE = "feature."
 """What the column of each user feature starts with."""
 MOST_READ = 200_000
+_MOST_FEATURES = 100
 
 _SCHEMA: dict[str, Any] = {
     "id": pl.String,
@@ -90,9 +92,9 @@ def pick(
 
 
 def _features(rows: list[dict[str, Any]]) -> list[pl.Series]:
-    """A feature is a number if all its values are."""
-    columns = []
-    for name in sorted({name for row in rows for name in row}):
+    """The commonest, as each event may bring new names. One is a number if all its values are."""
+    columns, uses = [], Counter(sorted(name for row in rows for name in row))
+    for name, _ in sorted(uses.most_common(_MOST_FEATURES)):
         own = [row.get(name) for row in rows]
         kind, dtype = (str, pl.String) if str in map(type, own) else (float, pl.Float64)
         given = [None if value is None else kind(value) for value in own]

@@ -270,3 +270,18 @@ def test_the_online_detector_goes_on_when_a_feature_goes_or_changes_type(service
     service.live(14, 14.1, change=lambda event: event | {"features": features})
 
     assert OnlineDetector.objects.get().steps == 1
+
+
+def test_odd_and_ever_new_names_of_features_fail_no_check(campaign):
+    def named(event):
+        odd = dict.fromkeys(["*", "^a.*$", "label", "part", "language"], 1e99)
+        return event | {"features": odd | {f"saw {event['id']}": True}, "embedding": [0, 0]}
+
+    service = Service(campaign)
+    service.log(0, 1, change=named)
+    service.live(1, 2, change=named)
+
+    overall = service.latest()["comparisons"][0]
+    assert {"*", "^a.*$", "label"} <= {test["feature"] for test in overall["tests"]}
+    assert len(overall["tests"]) <= 2 * 100
+    assert (service.latest()["state"], service.latest("representation")["state"]) == ("steady",) * 2

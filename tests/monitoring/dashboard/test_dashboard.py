@@ -94,6 +94,14 @@ def test_the_page_and_prometheus_give_the_same_worked_figures():
     assert (value("gate_open"), "Gate open" in page) == (1, True)
 
 
+def test_a_latency_of_many_seconds_is_written_out():
+    scene = watched()
+    scene.check(START + HOUR)
+    Check.objects.update(latency=12_345.0)
+
+    assert "p95 of checks: 12,345.0 ms" in page_of(scene)
+
+
 def test_an_outage_is_shaded_and_no_figure_falls_to_zero():
     scene = watched()
     scene.check(START + HOUR)

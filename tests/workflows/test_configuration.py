@@ -131,6 +131,7 @@ def test_a_preview_tells_what_applying_does_and_leaves_no_trace():
         ("slo: {error_budget: {burn_rate_alert: 9}}", "slo.error_budget: The critical burn rate"),
         ("drift: {concept: {method: ks_test}}", "The only method is classifier_based."),
         ("labeling: {adjudication: {inter_annotator_metric: x}}", "It takes krippendorffs_alpha, "),
+        ("labeling: {pooling: {depth: 1.000}}", "line 2: labeling.pooling.depth: Write it with no"),
         ("labeling: {pooling: {contributors: [[a]]}}", "must be a plain value"),
         ("labeling: {pooling: {depth: {a: 1}}}", "labeling.pooling.depth must be a plain value"),
         ("labeling: {pooling: {depth: !env DEPTH}}", "tags such as '!env'"),

@@ -1,11 +1,13 @@
 """Applying a file: all of it, or none. What it leaves out stays as it is."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
 from django.db import transaction
 from rest_framework.exceptions import ValidationError
+from rest_framework.fields import IntegerField
 
 from projects.access import Member
 from projects.consequences import Consequences
@@ -80,6 +82,8 @@ def _differing(section: Section, given: dict[str, Given], before: dict[str, Any]
     for key, name in named.items():
         is_blank = given[key].value is None and getattr(fields[name], "allow_blank", False)
         typed[name] = "" if is_blank else given[key].value
+        if isinstance(fields[name], IntegerField) and re.search(r"\.000$", str(typed[name])):
+            raise Refusal("Write it with no mark between thousands.", field=name)
     values = validated(section.inputs, typed, partial=True)
     written = section.inputs(values, partial=True).data
     return {

@@ -17,7 +17,11 @@ class _Name(serializers.CharField):
 
 
 class AlertAnswer(Shape):
-    note = Prose(label="Note (optional)", max_length=2000, help_text="It is sent to no channel.")
+    note = Prose(
+        label="Note (optional)",
+        max_length=2000,
+        help_text="It goes on the timeline, and into no message.",
+    )
 
 
 class AlertFilter(Shape):

@@ -3,6 +3,8 @@
 from datetime import datetime
 from typing import NamedTuple
 
+from django.db.models import F, OuterRef, Subquery
+
 from monitoring.alerts.history import incidents
 from monitoring.models.alerts import Alert
 from monitoring.models.schedules import Schedule
@@ -36,13 +38,20 @@ def events_of(
 
 
 def _outages(schedule: Schedule, since: datetime, until: datetime) -> list[Happened]:
-    """Checks in a row are one outage, which is taken to last until the next was due."""
-    failed = schedule.checks.filter(outage=True, at__gt=since, at__lte=until).order_by("at")
+    """Checks in a row are one outage, which is taken to last until the next was due.
+
+    A check that was answered before then ends it.
+    """
+    checks = schedule.checks.filter(at__gt=since, at__lte=until).order_by("at")
+    answered = checks.filter(at__gt=OuterRef("at"), queries__gt=F("errors")).values("at")
+    failed = checks.filter(outage=True).values_list("at", Subquery(answered[:1]))
     spans: list[list[datetime]] = []
-    for at in failed.values_list("at", flat=True):
-        if not spans or at > spans[-1][1] + schedule.every / 2:
+    ended = until
+    for at, back in failed:
+        if not spans or at > min(spans[-1][1] + schedule.every / 2, ended):
             spans.append([at, at])
-        spans[-1][1] = min(at + schedule.every, until)
+        ended = back or until
+        spans[-1][1] = min(at + schedule.every, ended)
     return [
         Happened("outage", f"{schedule.name} got no answer", start, end) for start, end in spans
     ]

@@ -1,3 +1,4 @@
+from datetime import datetime
 from typing import Any
 from urllib.parse import urlencode
 
@@ -9,10 +10,11 @@ from monitoring import clock
 from monitoring.dashboard.download import download
 from monitoring.dashboard.figures import Figures, figures_of
 from monitoring.dashboard.panels import Panels, fine_percent
-from monitoring.dashboard.periods import PERIODS
+from monitoring.dashboard.periods import DAY, HOUR, PERIODS
 from monitoring.dashboard.shapes import DashboardInput
 from monitoring.dashboard.status import status_of
 from monitoring.log.logs import counts_of, log_of
+from monitoring.models.schedules import Check
 from monitoring.present import ENDED_AFTER
 from monitoring.schedules.inputs import NoteInput
 from monitoring.schedules.notes import add_note
@@ -20,6 +22,7 @@ from monitoring.schedules.telling import summary_of
 from monitoring.spans import in_words
 from projects.access import Member, Permission
 from projects.errors import Refusal
+from projects.models import Project
 from projects.web.forms import Form, sentences
 from projects.web.pages import project_page, show
 from qrelsmith.charts.events import EventKind, event_sample
@@ -45,6 +48,8 @@ def dashboard(request: HttpRequest, member: Member) -> HttpResponse:
             return HttpResponseRedirect(request.get_full_path())
     asked, now = dict(choice.validated_data), clock.now()
     as_file = asked.pop("export")
+    if "period" not in request.GET and not as_file and _began_after(member.project, now - DAY):
+        asked["period"] = "24h"  # Or a first day's data would be one dot at the edge.
     with figures_of(member.project, **asked) as figures:
         if as_file:
             return download(figures)
@@ -54,6 +59,12 @@ def dashboard(request: HttpRequest, member: Member) -> HttpResponse:
         context = _choices(figures, asked) | _drawn(figures)
         context |= {"form": form, "has_ended": figures.until < now - ENDED_AFTER}
         return show(request, member, "monitoring/dashboard/dashboard.html", **context)
+
+
+def _began_after(project: Project, time: datetime) -> bool:
+    checks = Check.objects.filter(schedule__project=project, at__lte=time)
+    counts = counts_of(project).filter(segment="", grain=HOUR.seconds)
+    return not (checks.exists() or counts.filter(start__lte=time.timestamp()).exists())
 
 
 def _choices(figures: Figures, asked: dict[str, str]) -> dict[str, Any]:

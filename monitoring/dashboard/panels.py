@@ -52,7 +52,7 @@ class Panels:
         ]
         value, asked, source = self._traffic.availability, self._traffic.queries, "logged queries"
         if not asked:
-            asked, source = sum(point.queries for point in self._points), "queries of checks"
+            asked, source = sum(point.queries for point in self._points), "queries sent by checks"
             value = share(asked - sum(point.errors for point in self._points), asked)
         caption = f"of {asked:,} {source}" if asked else ""
         options = {"written": "{:.2%}", "holding": (0.98, 1), **self._target(Kind.AVAILABILITY)}
@@ -132,7 +132,7 @@ class Panels:
         first = next((place for place, step in enumerate(self._steps) if step.traffic.queries), 0)
         trends = [Trend("Queries an hour", readings[first:])] if count else []
         return self._panel(
-            "Queries", f"{count:,}", "in all, drawn per hour", trends, written="{:,.0f}"
+            "Queries", f"{count:,}", "in all; the chart is per hour", trends, written="{:,.0f}"
         )
 
     def _measure(self, name: str, title: str, figure: str, caption: str, **options: Any) -> Panel:

@@ -73,9 +73,10 @@ def _look(check: Check, report_progress: Callable[[float], None]) -> Draft:
     check.at = clock.now()  # Or a slow one could be out of the short window before it is saved.
     if failed:
         first = next(iter(failed))
+        which = f" (topics {some_of([*failed])})" if lists and len(failed) > 1 else ""
         check.problem = (
-            f"{check.errors:,} of {count_of(check.queries, 'query', 'queries')} got no answer "
-            f"({some_of([*failed])}). Topic {first}: {failed[first]}"
+            f"{check.errors:,} of {count_of(check.queries, 'query', 'queries')} got no answer"
+            f"{which}. Topic {first}: {failed[first]}"
         )
     if unasked := len(golden.topics) - check.queries:
         check.problem += f" Time ran out before {count_of(unasked, 'topic')} could be asked."

@@ -2,6 +2,8 @@
 
 from datetime import datetime
 
+from django.utils.text import Truncator
+
 from monitoring.models.schedules import Check
 from monitoring.schedules.rating import Fall
 from qrelsmith.wording import count_of
@@ -49,7 +51,7 @@ def _line(fall: Fall, query: str, k: int) -> str:
     )
     return (
         f"Topic {fall['topic']}"
-        + f" “{query[:100]}”" * bool(query)
+        + f" “{Truncator(query).chars(100)}”" * bool(query)
         + f": Recall@{k} is {fall['recall']:.3f}, under its floor of {fall['floor']:.3f}."
         + f" It lost {lost}." * bool(lost)
         + " Unjudged documents have come in above." * fall["stale"]

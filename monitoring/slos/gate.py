@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
+from math import inf
+
+from django.db.models import Max
 
 from monitoring import clock
 from monitoring.models.slos import GateOverride
@@ -99,7 +102,12 @@ def _override_of(project: Project) -> GateOverride | None:
 
 
 def _recovery_of(reading: Reading) -> datetime:
-    steps = steps_to_recover(list(reading.hours.values()), reading.objective.target)
+    hours, top_pace = list(reading.hours.values()), inf
+    if (schedule := reading.source.schedule) and not schedule.pushed:
+        # Checks asked for by hand, as in an incident, say nothing of the days to come.
+        sent = schedule.checks.aggregate(most=Max("queries"))["most"]
+        top_pace = sent * (HOUR / schedule.every) or inf
+    steps = steps_to_recover(hours, reading.objective.target, top_pace=top_pace)
     return min(reading.hours) + reading.objective.window + max(steps, 1) * HOUR
 
 

@@ -4,7 +4,7 @@ from django.urls import reverse
 
 from monitoring.models.slos import ObjectiveKind
 from monitoring.slos import budgets, gate, settings
-from monitoring.slos.budgets import Reading
+from monitoring.slos.budgets import Reading, Standing
 from monitoring.slos.inputs import OverrideInput, SloSettings
 from monitoring.slos.objectives import objectives_of
 from monitoring.slos.wording import bad_of
@@ -35,7 +35,7 @@ def slos(request: HttpRequest, member: Member) -> HttpResponse:
         form=form,
         gate=gate.gate_of(member.project, standings),
         gate_url=request.build_absolute_uri(reverse("api:gate", args=[member.project.slug])),
-        objectives=[(each, list(map(_in_words, each.readings))) for each in standings],
+        objectives=[(each, _poorest_first(each)) for each in standings],
         off=[each.label for each in objectives_of(member.project).values() if not each.enabled],
     )
 
@@ -56,6 +56,12 @@ def slo_settings(request: HttpRequest, member: Member) -> HttpResponse:
         fields = [form[field] for field in current[name] if field != "metric"]
         sections.append({"name": name, "title": titles[name], "form": form, "fields": fields})
     return show(request, member, "monitoring/slos/settings.html", sections=sections)
+
+
+def _poorest_first(standing: Standing) -> list[dict[str, object]]:
+    """Its badge speaks of that source."""
+    poorest = standing.poorest
+    return list(map(_in_words, sorted(standing.readings, key=lambda each: each is not poorest)))
 
 
 def _in_words(reading: Reading) -> dict[str, object]:

@@ -1,5 +1,6 @@
 """Filters and tags that every template can use."""
 
+from datetime import datetime, timedelta
 from decimal import Decimal
 from typing import Any
 
@@ -7,6 +8,7 @@ from django import template
 from django.conf import settings
 from django.urls import reverse
 from django.utils.html import format_html
+from django.utils.timesince import timesince
 
 from projects import jobs
 from projects.kept_figures import is_large
@@ -19,6 +21,11 @@ register = template.Library()
 def counted(number: int, words: str) -> str:
     """`3|counted:"run"`, or `3|counted:"person,people"`."""
     return count_of(number, *words.split(","))
+
+
+@register.filter
+def lasting(start: datetime, end: datetime) -> str:
+    return "under a minute" if end - start < timedelta(minutes=1) else timesince(start, end)
 
 
 @register.filter

@@ -6,6 +6,7 @@ A `target` is the share of good observations that is promised, above 0 and below
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from math import inf
 from typing import NamedTuple, Self
 
 CHANCE = 0.001
@@ -71,14 +72,15 @@ class Budget:
         )
 
 
-def steps_to_recover(history: Sequence[Counts], target: float) -> int:
+def steps_to_recover(history: Sequence[Counts], target: float, *, top_pace: float = inf) -> int:
     """Until a budget is no longer spent, if good observations come at the usual pace and no bad.
 
     `history` is the window in equal steps, the oldest first. Each new step pushes one out.
+    No step brings more than `top_pace` observations, whatever bursts there have been.
     """
     good, bad = sum(step.good for step in history), sum(step.bad for step in history)
     first = next((place for place, step in enumerate(history) if step.total), 0)
-    pace = (good + bad) / max(len(history) - first, 1)
+    pace = min((good + bad) / max(len(history) - first, 1), top_pace)
     for steps, leaving in enumerate(history):
         if not Budget(Counts(good + int(steps * pace), bad), target).is_spent:
             return steps

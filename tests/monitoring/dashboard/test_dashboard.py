@@ -122,6 +122,26 @@ def test_an_outage_is_shaded_and_no_figure_falls_to_zero():
     assert value("slo_budget_left_ratio", objective="satisfaction") is None
 
 
+def test_an_outage_ends_with_the_next_answer_though_no_check_was_due():
+    scene = watched()
+    for at in (START + HOUR, START + 1.5 * HOUR):
+        Check.objects.create(schedule=scene.schedule, at=at, outage=True, queries=10, errors=10)
+    Check.objects.create(schedule=scene.schedule, at=START + 1.25 * HOUR, queries=10)
+
+    events = scene.campaign.get("monitoring/dashboard/")["events"]
+
+    spans = [(e["start"][11:16], e["end"][11:16]) for e in events if e["kind"] == "outage"]
+    assert spans == [("01:30", "03:00"), ("01:00", "01:15")]  # The later one lasts until now.
+
+
+def test_a_first_day_is_shown_by_itself_and_later_a_week():
+    scene = watched()
+    scene.check(START + HOUR)
+    assert "Steps of 15 minutes" in page_of(scene)
+    with clock.held_at(START + 26 * HOUR):
+        assert "Steps of 2 hours" in page_of(scene)
+
+
 def test_the_line_on_top_follows_the_system():
     scene = watched()
     assert "No objective has recent observations." in page_of(scene)

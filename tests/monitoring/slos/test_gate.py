@@ -5,6 +5,7 @@ import pytest
 
 import qrelsmith
 from monitoring import clock
+from monitoring.models.schedules import Check
 from qrelsmith.client.errors import Refused
 from tests.monitoring.scenes import HOUR, START, watched
 from tests.monitoring.slos.scenes import DAY, GATE, OVERRIDE, Service
@@ -118,3 +119,12 @@ def test_the_client_raises_while_it_is_closed(spent, monkeypatch):
     spent.call("POST", OVERRIDE, reason="Ship the fix")
     with clock.held_at(spent.now):
         assert project.check_gate()["open"]
+
+
+def test_checks_asked_for_by_hand_do_not_bring_the_reopening_forward(service):
+    service.checks(1)
+    service.checks(3, errors=10)
+    Check.objects.update(at=service.now)
+    # 30 failures need over 3,000 queries. There are 400, and 100 come each hour.
+    hours = (datetime.fromisoformat(service.gate()["reopens"]) - service.now) / HOUR
+    assert 27 <= hours <= 29

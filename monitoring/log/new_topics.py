@@ -22,6 +22,7 @@ from projects.models import Project, Topic
 FREQUENT, BADLY_RATED = "frequent", "badly_rated"
 SAMPLED, MOST_TOPICS = 20_000, 100
 
+_TYPICAL = 0.8  # A bare majority would put a query that everyone asks in the largest segment.
 _COLUMNS = ("query", "rating", "user_hash", "session_hash", "segment_lines")
 
 
@@ -100,7 +101,7 @@ def _candidate(rows: list[Any]) -> Candidate:
     segments = Counter(chain.from_iterable(segments_in(row[4]) for row in rows))
     return Candidate(
         query=spellings.most_common(1)[0][0],
-        segments=sorted(segment for segment, count in segments.items() if 2 * count > len(rows)),
+        segments=sorted(each for each, count in segments.items() if count >= _TYPICAL * len(rows)),
         searches=len(rows),
         # A session stands in only where no user is known, as it may be a known user's.
         users=len({row[2] for row in rows} - {None} or {row[3] for row in rows} - {None}),

@@ -89,7 +89,8 @@ def test_the_trail_of_one_person_downloads_as_text_that_no_spreadsheet_runs(camp
 
 
 def test_every_action_that_a_kind_lists_is_one_that_the_product_records():
-    root, apps = Path(audit.__file__).parents[1], "projects pooling judging evaluation workflows"
+    root = Path(audit.__file__).parents[1]
+    apps = "projects pooling judging evaluation monitoring workflows"
     files = (path for app in apps.split() for path in (root / app).rglob("*.py"))
     source = "".join(path.read_text() for path in files if path.name != "audit.py")
     spelt = {

@@ -12,7 +12,7 @@ TOPICS = f"{LOG}topics/"
 def searches(owner):
     asked = [("Tide tables", 30), ("tide  TABLES", 10), ("<b>moon</b>", 3), ("known", 5)]
     events = [
-        {"id": f"{query}{n}", "query": query, "user": n, "segments": ["web", f"shop={n % 3}"]}
+        {"id": f"{query}{n}", "query": query, "user": n, "segments": ["web", f"shop={n % 3 > 0}"]}
         for query, count in asked
         for n in range(count)
     ]

@@ -100,7 +100,8 @@ class Channel(models.Model):
     least_severity = models.CharField(max_length=10, choices=Least, default=Least.WARNING)
     origin = models.TextField(blank=True)  # All that is shown of its address.
     sealed = models.TextField(blank=True)  # Its address and signing secret, encrypted.
-    recipient = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
+    # An erasure deletes the channel. A cascade would make moving load it after its runbooks.
+    recipient = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     # The newest try, of a message or a test.
     tried = models.DateTimeField(null=True)
     error = models.TextField(blank=True)

@@ -31,7 +31,7 @@ def test_a_schedule_finds_a_fall_and_its_alert_leads_to_a_runbook_and_the_gate(v
     expect(page.locator(".status")).to_contain_text("1 alert is open")
     click(page, "Recall and MRR are down")
     expect(page.get_by_role("heading", name="Runbook: Recall and MRR down")).to_be_visible()
-    click(page, "Acknowledge")
+    page.get_by_role("button", name="Acknowledge").click()
     click(page, "Dashboard")
     expect(page.locator(".status")).to_contain_text("acknowledged")
     click(page, "Gate closed")

@@ -24,4 +24,4 @@ def test_export_and_erasure_have_been_told_of_every_link_to_a_person():
 def test_rows_that_are_said_to_stay_do_not_go_with_the_account():
     for each in OF_AN_ACCOUNT:
         on_delete = each.model._meta.get_field(each.link).remote_field.on_delete
-        assert each.goes == (on_delete is CASCADE), each
+        assert each.goes or on_delete is not CASCADE, each

@@ -28,6 +28,9 @@ test-slow: install-dev
 # Both on PostgreSQL and Redis, with real workers. The library and the demo use neither.
 WITHOUT_SERVICES := qrelsmith benchmarks test_installing.py real_data/test_opensearch.py \
     $(patsubst %,browser/test_%.py,accessibility demo results)
+# Autovacuum cannot see rows inside a test's transaction. It would record the tables as empty,
+# and the plans for such tables can make a large test take an hour.
+test-scaled: export AUTOVACUUM = off
 test-scaled: install-dev
 	tests/with_services.sh $(PYTEST) $(addprefix --ignore=tests/,$(WITHOUT_SERVICES))
 

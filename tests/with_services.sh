@@ -26,7 +26,8 @@ trap 'exit 130' INT TERM
 port=$(free_port)
 unprivileged "$(command -v initdb)" -D "$folder/rows" -U qrelsmith -A trust -E UTF8 --locale C.UTF-8 --no-sync >/dev/null
 unprivileged "$(command -v pg_ctl)" start -s -w -D "$folder/rows" -l "$folder/log" \
-    -o "-h 127.0.0.1 -p $port -k $folder -c fsync=${FSYNC:-off} -c max_connections=400"
+    -o "-h 127.0.0.1 -p $port -k $folder -c max_connections=400 \
+        -c fsync=${FSYNC:-off} -c autovacuum=${AUTOVACUUM:-on}"
 export TEST_DATABASE_URL="postgresql://qrelsmith@127.0.0.1:$port/postgres"
 
 port=$(free_port)

@@ -290,7 +290,7 @@ def test_nothing_that_a_judge_reads_depends_on_what_a_model_was_told_or_said(db)
             campaign.do(f"models/{MINE}/agreement/sample/", size=40, overlap_share=0, seed=1)
             listed = list(addresses(campaign, [""]))
             held = person.post(f"{campaign.path}assignments/next/")
-            Assessor.objects.filter(user=person.user).update(key="not-by-chance")
+            Assessor.objects.filter(user=person.user).update(key="no-chance")
             judges = [("next", text_of(held)), *read_by(person, listed)]
             desk = person.browser().get(f"/projects/trial/judge/{held.json()['id']}/")
             judges.append(("desk", text_of(desk)))

@@ -11,6 +11,7 @@ from monitoring.watching import TICK
 from projects import jobs
 from projects.access import member_of
 from projects.database import batches
+from projects.models import Project
 from tests.campaign import run_jobs
 
 MONDAY = datetime(2026, 1, 5, tzinfo=UTC)
@@ -42,6 +43,7 @@ class Service:
     def __init__(self, campaign, *, seed=0, daily=300, wobble=0.0):
         """`wobble` is how far, as a share, one day's mix differs from the same day's next week."""
         self.campaign, self.seed, self.daily, self.wobble = campaign, seed, daily, wobble
+        Project.objects.filter(slug=campaign.slug).update(seed=seed)  # The detectors' come from it.
 
     @property
     def owner(self):

@@ -44,7 +44,7 @@ def simulate_history(
         drift_settings.change_settings(owner, covariate={"alert_on_drift": False})
     waiting: list[dict[str, Any]] = []
     for hour in range(1, END + 1):
-        waiting += searchers.in_hour(start + (hour - 1) * HOUR, _conditions_at(hour))
+        waiting += searchers.in_hour(start, hour - 1, _conditions_at(hour))
         is_checked = not hour % CHECK_EVERY
         is_reviewed = is_checked and (BROKEN <= hour <= CALM or hour == END)
         with clock.held_at(start + hour * HOUR):

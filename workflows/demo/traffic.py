@@ -31,9 +31,12 @@ class Searchers:
         vectors = embed(*count_terms(asked, texts, split=words), dimensions=_DIMENSIONS)
         self._vectors = dict(zip(asked, vectors.round(4).tolist(), strict=True))
 
-    def in_hour(self, start: datetime, conditions: Conditions) -> Iterator[dict[str, Any]]:
-        draw = self._draw
-        rush = 1 + 0.5 * math.sin((start.hour - 9) / 24 * math.tau)
+    def in_hour(
+        self, origin: datetime, hour: int, conditions: Conditions
+    ) -> Iterator[dict[str, Any]]:
+        """The rhythm goes by `hour`, so the history is the same whenever the demo is made."""
+        draw, start = self._draw, origin + hour * HOUR
+        rush = 1 + 0.5 * math.sin((hour + 13) / 24 * math.tau)
         for number in range(round(_AN_HOUR * rush * draw.uniform(0.85, 1.15))):
             (device,) = draw.choices(list(_MEDIAN_MS), (5, 4, 1))
             is_short = draw.random() < conditions.keywords
@@ -41,7 +44,7 @@ class Searchers:
             usual = _MEDIAN_MS[device] * conditions.slowness * rush**0.2
             thumbs = "up" if draw.random() < conditions.liked else "down"
             yield {
-                "id": f"simulated-{start:%m%d%H}-{number}",
+                "id": f"simulated-{hour}-{number}",
                 "time": start + draw.random() * HOUR,
                 "query": query,
                 "latency_ms": round(usual * draw.lognormvariate(0, 0.3), 1),

@@ -104,6 +104,7 @@ def spend_a_budget(project, engine):
     judge_all("first", {"grade": 2})
     judge_all("second", {"grade": 2})
     do("releases/", name="v2", provisional=True, fill_with="tiny")
+    project.wait_until_idle()  # Only settled items can be judged again.
     do("label-drift/", size=3, judgments_per_item=1, seed=1)
     judge_all("second", {"grade": 3})
     project.call("PUT", "members/owner/", roles=["owner"])  # Or the labels would be hidden.

@@ -1,3 +1,6 @@
+import time
+from datetime import UTC, datetime
+
 from playwright.sync_api import expect
 
 from tests.browser.driving import click, open_tab
@@ -19,11 +22,17 @@ def test_a_schedule_finds_a_fall_and_its_alert_leads_to_a_runbook_and_the_gate(v
         click(page, "Add a schedule")
         click(page, "Add it")
         expect(main).to_contain_text("reaches the floor for 10 of 10 topics")
+        # Or the first tick's check could be half done when the answers change.
+        schedule = f"monitoring/schedules/{page.url.split('/')[-2]}/"
+        while datetime.fromisoformat(project.call("GET", schedule)["due"]) < datetime.now(UTC):
+            time.sleep(0.1)
+        project.wait_until_idle()
 
         engine.answer = results("poor")
         click(page, "Check now")
         expect(main).to_contain_text("Quality fell")
-        project.call("PATCH", f"monitoring/schedules/{page.url.split('/')[-2]}/", paused=True)
+        project.wait_until_idle()
+        project.call("PATCH", schedule, paused=True)
         office.call("owner", "DELETE", f"hosts/{host}/")
 
     project.wait_until_idle()

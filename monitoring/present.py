@@ -7,7 +7,7 @@ from django.db.models import Max
 from monitoring import clock
 from monitoring.log.logs import queries_of
 from monitoring.models.schedules import Check
-from monitoring.models.watch import Watch
+from monitoring.watching import is_simulated
 from projects.models import Project
 
 ENDED_AFTER = timedelta(hours=12)
@@ -16,7 +16,7 @@ ENDED_AFTER = timedelta(hours=12)
 def present_of(project: Project) -> datetime:
     """Now, unless the history is simulated and has ended. Its windows would only run empty."""
     now = clock.now()
-    if not Watch.objects.filter(project=project, simulated=True).exists():
+    if not is_simulated(project):
         return now
     rows = Check.objects.filter(schedule__project=project), queries_of(project)
     ends = [end for each in rows if (end := each.aggregate(end=Max("at"))["end"])]

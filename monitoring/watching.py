@@ -10,3 +10,7 @@ CHECKED = "monitoring.checked"
 
 def start_watching(project: Project) -> Watch:
     return Watch.objects.get_or_create(project=project)[0]
+
+
+def is_simulated(project: Project) -> bool:
+    return Watch.objects.filter(project=project, simulated=True).exists()

@@ -11,9 +11,10 @@ from django.conf import settings
 from monitoring.alerts.messages import Message
 from monitoring.alerts.signing import signed_headers
 from monitoring.models.alerts import Channel
-from projects.access import Member, Permission
+from projects.access import Permission
 from projects.mail import sending as mail
-from projects.models import Project, Role, User
+from projects.members import as_member
+from projects.models import Project, User
 from projects.outgoing import credentials, hosts
 from projects.outgoing.calls import Call, CallFailed, Line
 
@@ -42,8 +43,7 @@ def why_no_mail(project: Project, user: User | None) -> str:
     """Only to those who could read the alert here, at an address that they confirmed themselves."""
     if not settings.SENDS_MAIL:
         return "This installation sends no mail: QRELSMITH_EMAIL_URL is not set."
-    roles = project.memberships.filter(user=user.pk if user else 0).values_list("role", flat=True)
-    member = user and Member(user, project, frozenset(map(Role, roles)))
+    member = user and as_member(project, user)
     if not (member and member.user.is_active and member.can(Permission.MONITOR)):
         return "The recipient must be a member of this project who can see its monitoring."
     return "" if member.user.email else "The recipient has confirmed no address on their account."

@@ -9,6 +9,7 @@ from monitoring.drift import alerting
 from monitoring.drift.latest import real_reports, standing_drift
 from monitoring.drift.settings import settings_of
 from monitoring.models.drift import DriftKind, DriftReport, DriftState, OnlineDetector
+from monitoring.schedules.telling import moment
 from projects import audit
 from projects.access import Member, Permission
 from projects.consequences import Consequences
@@ -20,7 +21,7 @@ def consequences_of_accepting(by: Member, kind: str) -> Consequences:
     since = _first_found(_streak(by.project, kind))
     return Consequences.of(
         [
-            f"Nothing from before {since:%-d %b %Y, %H:%M} UTC will serve as a reference for "
+            f"Nothing from before {moment(since)} will serve as a reference for "
             f"{kind} drift, and its alert is resolved.",
             kind != DriftKind.CONCEPT
             and "Until the new normal is a week old, further drift is shown but raises no alert.",

@@ -16,8 +16,7 @@ from monitoring.drift.periods import Past
 from monitoring.drift.settings import settings_of
 from monitoring.log.logs import queries_of
 from monitoring.models.drift import DriftKind, DriftReport, DriftSettings, DriftState
-from monitoring.models.watch import Watch
-from monitoring.watching import start_watching
+from monitoring.watching import is_simulated, start_watching
 from projects import jobs
 from projects.access import Member, Permission
 from projects.errors import Conflict
@@ -167,7 +166,7 @@ def _has_work(settings: DriftSettings, now: datetime) -> bool:
 
 def _is_shown_only(project: Project) -> bool:
     """A simulated history stays as it was made, until something more is logged."""
-    if not Watch.objects.filter(project=project, simulated=True).exists():
+    if not is_simulated(project):
         return False
     last = project.drift_reports.filter(drill=False).order_by("-at").first()
     return last is not None and not queries_of(project).filter(at__gte=last.at).exists()

@@ -14,7 +14,7 @@ from monitoring.log import logs
 from monitoring.log.counting import COUNTS_KEPT, FINE_COUNTS_KEPT
 from monitoring.log.importing import IMPORT_LOG
 from monitoring.models.log import EarlyRating, LogCount, LoggedQuery, LogSource, QueryLog
-from monitoring.models.watch import Watch
+from monitoring.watching import is_simulated
 from projects import audit, jobs
 from projects.access import Member, Permission
 from projects.bulk_turns import in_bulk
@@ -138,7 +138,7 @@ def _forget_rows(project: Project, log: QueryLog) -> Iterator[None]:
         with beside_judging():
             source.delete()
         _free_segments(project)
-    if Watch.objects.filter(project=project, simulated=True).exists():
+    if is_simulated(project):
         return
     now = clock.now()
     cutoff = now - timedelta(days=log.keep_days)

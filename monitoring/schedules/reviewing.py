@@ -6,8 +6,9 @@ from monitoring.alerts.raising import Finding
 from monitoring.models.schedules import STALE_SHARE, Check
 from monitoring.schedules.retention import clear_history
 from monitoring.schedules.signs import last_scored
-from monitoring.schedules.status import is_simulated, looked_over, statuses_of
+from monitoring.schedules.status import looked_over, statuses_of
 from monitoring.schedules.telling import examples_of, summary_of
+from monitoring.watching import is_simulated
 from projects.access import Permission
 from projects.job_execution import RunningJob
 from projects.jobs import JobKind

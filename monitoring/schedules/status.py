@@ -6,12 +6,12 @@ from django.db.models import OuterRef, Subquery
 
 from monitoring import clock
 from monitoring.models.schedules import LATE_BY, Check, Schedule
-from monitoring.models.watch import Watch
 from monitoring.schedules.checking import NO_ENDPOINT, require_callable
 from monitoring.schedules.golden import release_for
 from monitoring.schedules.schedules import schedules_of
 from monitoring.schedules.telling import moment
 from monitoring.spans import in_words
+from monitoring.watching import is_simulated
 from projects.errors import Refusal
 from projects.models import Project
 
@@ -51,10 +51,6 @@ def looked_over(status: Status) -> Status:
         except Refusal as refusal:
             return replace(status, trouble=str(refusal))
     return status
-
-
-def is_simulated(project: Project) -> bool:
-    return Watch.objects.filter(project=project, simulated=True).exists()
 
 
 def _trouble(schedule: Schedule, last: Check | None, can_fall_silent: bool) -> str:

@@ -2,6 +2,7 @@ from django.apps import apps
 from django.db.models import CASCADE
 
 from judging.models import Assessor
+from monitoring.models.alerts import Channel
 from projects.models import User
 from workflows.privacy.holdings import OF_AN_ACCOUNT, OF_AN_ASSESSOR
 
@@ -24,4 +25,5 @@ def test_export_and_erasure_have_been_told_of_every_link_to_a_person():
 def test_rows_that_are_said_to_stay_do_not_go_with_the_account():
     for each in OF_AN_ACCOUNT:
         on_delete = each.model._meta.get_field(each.link).remote_field.on_delete
-        assert each.goes or on_delete is not CASCADE, each
+        # Only the erasure deletes a channel: see its `recipient`.
+        assert each.goes == (on_delete is CASCADE or each.model is Channel), each
